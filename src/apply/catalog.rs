@@ -1,0 +1,130 @@
+//! What each kind in the input is: from discovery and the cluster's schemas, or from a CRD beside it.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::sync::Arc;
+
+use futures::future::try_join_all;
+use serde_json::Value;
+
+use crate::change::{Problem, Subject};
+use crate::cluster::{self, Cluster, Resource, SchemaIndex};
+use crate::manifest::Manifest;
+use crate::normalize::facts::CRD;
+use crate::normalize::{Schema, Schemas};
+
+pub struct Kind {
+    pub resource: Resource,
+    schemas: Arc<Schemas>,
+    /// False for a kind that exists only once a CRD in the input is applied.
+    pub is_served: bool,
+    /// The CRD in the input that defines this kind.
+    pub crd: Option<Subject>,
+}
+
+impl Kind {
+    pub fn schema(&self) -> Schema<'_> {
+        self.schemas.of(&self.resource.kind)
+    }
+
+    /// The same kind by its CRD as it is now, which OpenAPI lags behind. `None` if there is none to read.
+    pub async fn by_live_crd(&self, cluster: &Cluster) -> Option<Self> {
+        let Resource { group, version, plural, .. } = &self.resource;
+        let crds = Resource::stable(CRD.0, CRD.1, "customresourcedefinitions", false);
+        let crd = cluster.object(&crds, None, &format!("{plural}.{group}")).get().await.ok()??;
+        Some(Self { is_served: true, ..Self::by_crd(&crd, version)? })
+    }
+
+    fn by_crd(crd: &Value, version: &str) -> Option<Self> {
+        let spec = &crd["spec"];
+        let served = spec["versions"].as_array()?.iter().find(|it| it["name"] == version && it["served"] == true)?;
+        let resource = Resource {
+            group: spec["group"].as_str()?.into(),
+            version: version.into(),
+            kind: spec["names"]["kind"].as_str()?.into(),
+            plural: spec["names"]["plural"].as_str()?.into(),
+            is_namespaced: spec["scope"] == "Namespaced",
+            has_status: served["subresources"]["status"].is_object(),
+        };
+        // The server will say what is wrong with a schema that does not compile.
+        let schemas = Schemas::from_crd(&resource.kind, &served["schema"]["openAPIV3Schema"]).unwrap_or_default();
+        Some(Self { resource, schemas: Arc::new(schemas), is_served: false, crd: None })
+    }
+}
+
+/// Kinds by group and version, then by name.
+pub struct Catalog(HashMap<(String, String), BTreeMap<String, Arc<Kind>>>);
+
+impl Catalog {
+    pub async fn load(cluster: &Cluster, index: &SchemaIndex, manifests: &[Manifest]) -> Result<Self, Problem> {
+        let defined: BTreeSet<_> = manifests.iter().filter_map(defined_kind).collect();
+        let mut wanted: BTreeMap<(&str, &str), (&Manifest, BTreeSet<&str>)> = BTreeMap::new();
+        for manifest in manifests {
+            let (_, kinds) = wanted.entry((&manifest.subject.group, &manifest.version)).or_insert((manifest, BTreeSet::new()));
+            if !defined.contains(&manifest.subject.group_kind()) {
+                kinds.insert(&manifest.subject.kind);
+            }
+        }
+        let loads = wanted.into_iter().map(async |((group, version), (first, undefined))| {
+            let kinds = load_version(cluster, index, group, version, &undefined).await;
+            let failed = |error| Problem::at(first.place.clone(), format!("cannot look up {}: {error}", first.subject.kind));
+            Ok::<_, Problem>(((group.into(), version.into()), kinds.map_err(failed)?))
+        });
+        Ok(Self(try_join_all(loads).await?.into_iter().collect()))
+    }
+
+    /// Lets a CRD of the input speak for its kind, at the versions that the input uses.
+    pub fn define(&mut self, subject: &Subject, crd: &Value) {
+        let Some(name) = crd["spec"]["names"]["kind"].as_str() else { return };
+        for ((_, version), kinds) in self.0.iter_mut().filter(|((group, _), _)| crd["spec"]["group"] == **group) {
+            let is_served = kinds.remove(name).is_some();
+            let kind = Kind::by_crd(crd, version).map(|kind| Kind { is_served, crd: Some(subject.clone()), ..kind });
+            kinds.extend(kind.map(|kind| (name.into(), Arc::new(kind))));
+        }
+    }
+
+    pub fn replace(&mut self, kind: Kind) {
+        let Resource { group, version, kind: name, .. } = kind.resource.clone();
+        self.0.entry((group, version)).or_default().insert(name, Arc::new(kind));
+    }
+
+    pub fn kind_of(&self, manifest: &Manifest) -> Result<&Arc<Kind>, String> {
+        let Subject { group, kind, .. } = &manifest.subject;
+        let kinds = self.0.get(&(group.clone(), manifest.version.clone()));
+        kinds.and_then(|kinds| kinds.get(kind)).ok_or_else(|| {
+            let is_near = |known: &&String| strsim::damerau_levenshtein(&known.to_lowercase(), &kind.to_lowercase()) <= 2;
+            let advice = match kinds.and_then(|kinds| kinds.keys().find(is_near)) {
+                Some(near) => format!("did you mean {near}?"),
+                None => "check the apiVersion, or add its CRD to the input".into(),
+            };
+            let slash = if group.is_empty() { "" } else { "/" };
+            format!("the cluster has no kind {kind} in {group}{slash}{}; {advice}", manifest.version)
+        })
+    }
+}
+
+/// The group and kind that a CRD defines.
+fn defined_kind(manifest: &Manifest) -> Option<(&str, &str)> {
+    let spec = manifest.node.get("spec").filter(|_| manifest.subject.group_kind() == CRD)?;
+    Some((spec.get("group")?.text()?, spec.get("names")?.get("kind")?.text()?))
+}
+
+/// Every kind served at one version. Only those in `described` are sure to have a schema.
+async fn load_version(
+    cluster: &Cluster,
+    index: &SchemaIndex,
+    group: &str,
+    version: &str,
+    described: &BTreeSet<&str>,
+) -> Result<BTreeMap<String, Arc<Kind>>, cluster::Error> {
+    let schemas = async { if described.is_empty() { Ok(Schemas::default()) } else { cluster.schemas(index, group, version).await } };
+    let (resources, schemas) = futures::try_join!(cluster.resources(group, version), schemas)?;
+    let (schemas, mut kinds) = (Arc::new(schemas), BTreeMap::new());
+    for resource in resources {
+        let mut kind = Kind { resource, schemas: schemas.clone(), is_served: true, crd: None };
+        if described.contains(kind.resource.kind.as_str()) && !schemas.has(&kind.resource.kind) {
+            kind = kind.by_live_crd(cluster).await.unwrap_or(kind);
+        }
+        kinds.insert(kind.resource.kind.clone(), Arc::new(kind));
+    }
+    Ok(kinds)
+}

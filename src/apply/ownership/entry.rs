@@ -1,0 +1,72 @@
+//! One entry of `managedFields`.
+
+use serde_json::Value;
+
+use crate::change::Author;
+use crate::normalize::{FieldSet, Path};
+
+/// The server's name for whoever set the fields of an object that had no `managedFields`.
+const BEFORE_FIRST_APPLY: &str = "before-first-apply";
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    OurApply,
+    /// What our own JSON patch leaves behind.
+    OurUpdate,
+    /// Stands for no one, and is dropped when we take over.
+    Nobody,
+    Other,
+}
+
+pub struct Entry {
+    pub role: Role,
+    pub manager: String,
+    pub time: Option<String>,
+    pub is_apply: bool,
+    pub is_subresource: bool,
+    pub is_same_version: bool,
+    pub fields: FieldSet,
+}
+
+pub fn raw(object: &Value) -> &[Value] {
+    object["metadata"]["managedFields"].as_array().map_or(&[], Vec::as_slice)
+}
+
+pub fn role(raw: &Value, our_manager: &str) -> Role {
+    match raw["manager"].as_str() {
+        _ if !raw["subresource"].is_null() => Role::Other,
+        Some(manager) if manager == our_manager && raw["operation"] == "Apply" => Role::OurApply,
+        Some(manager) if manager == our_manager => Role::OurUpdate,
+        Some(BEFORE_FIRST_APPLY) => Role::Nobody,
+        _ => Role::Other,
+    }
+}
+
+pub fn read(object: &Value, our_manager: &str) -> Vec<Entry> {
+    let entry = |raw: &Value| Entry {
+        role: role(raw, our_manager),
+        manager: raw["manager"].as_str().unwrap_or("unknown").into(),
+        time: raw["time"].as_str().map(Into::into),
+        is_apply: raw["operation"] == "Apply",
+        is_subresource: !raw["subresource"].is_null(),
+        is_same_version: raw["apiVersion"] == object["apiVersion"],
+        fields: FieldSet::parse(&raw["fieldsV1"]),
+    };
+    raw(object).iter().map(entry).collect()
+}
+
+impl Entry {
+    pub fn author(&self) -> Author {
+        Author { manager: self.manager.clone(), time: self.time.clone() }
+    }
+
+    /// Another manager whose entry we may edit.
+    pub fn is_rival(&self) -> bool {
+        self.role == Role::Other && self.is_same_version && !self.is_subresource
+    }
+
+    pub fn is_client_side(&self, annotation: &Path) -> bool {
+        let wrote_it = !self.is_apply && self.fields.touches(annotation);
+        self.role == Role::Other && (wrote_it || self.manager == "kubectl-client-side-apply")
+    }
+}

@@ -1,0 +1,100 @@
+//! Who owns which field of a live object, by its `managedFields` and its last-applied annotation.
+
+mod claim;
+mod entry;
+mod hand_edits;
+
+use serde_json::Value;
+
+use super::resolve::Desired;
+use crate::change::Author;
+use crate::normalize::{FieldSet, LAST_APPLIED, Path, Step, normalize};
+pub use claim::{Claim, without_update_entry};
+use entry::{Entry, Role};
+pub use hand_edits::HandAddition;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Standing {
+    /// Our Apply entry, if we have one, says all that is ours.
+    Settled,
+    /// The same, but in the terms of another API version, whose paths may not be ours.
+    OtherVersion,
+    /// The object comes from client-side apply, and is judged as if we had applied it.
+    Adopting,
+    /// An earlier run stopped between a patch and tidying up after it.
+    Interrupted,
+}
+
+pub struct Owners {
+    entries: Vec<Entry>,
+    pub ours: FieldSet,
+    pub standing: Standing,
+}
+
+impl Owners {
+    pub fn of(live: &Value, desired: &Desired, manager: &str) -> Self {
+        let mut entries = entry::read(live, manager);
+        let mut ours = FieldSet::default();
+        let mut standing = Standing::Settled;
+        let mut has_applied = false;
+        for entry in entries.iter_mut().filter(|entry| matches!(entry.role, Role::OurApply | Role::OurUpdate)) {
+            has_applied |= entry.role == Role::OurApply;
+            ours.add(std::mem::take(&mut entry.fields));
+            match entry.role {
+                Role::OurUpdate => standing = Standing::Interrupted,
+                _ if !entry.is_same_version && standing == Standing::Settled => standing = Standing::OtherVersion,
+                _ => {}
+            }
+        }
+        let mut owners = Self { entries, ours, standing };
+        if let Some(last_applied) = live["metadata"]["annotations"][LAST_APPLIED].as_str().filter(|_| !has_applied) {
+            owners.adopt(last_applied, desired);
+        }
+        owners
+    }
+
+    /// What was ours is what was last applied, less what others have taken since. The client-side entry cannot
+    /// say, because it also owns every default.
+    fn adopt(&mut self, last_applied: &str, desired: &Desired) {
+        let annotation = Path::fields(&["metadata", "annotations", LAST_APPLIED]);
+        for entry in self.entries.iter_mut().filter(|entry| entry.is_client_side(&annotation)) {
+            entry.role = Role::Nobody;
+        }
+        let manifest: Value = serde_json::from_str(last_applied).unwrap_or_default();
+        let (value, _) = normalize(&(&manifest).into(), &desired.subject, desired.schema(), desired.kind.resource.has_status);
+        let mut adopted = FieldSet::declared_by(&value, desired.schema()).beyond(&FieldSet::default());
+        for taken in adopted.leaves().iter().filter(|path| self.others().any(|other| other.fields.touches(path))) {
+            adopted.remove(taken);
+        }
+        self.ours.add(adopted);
+        self.standing = Standing::Adopting;
+    }
+
+    fn others(&self) -> impl Iterator<Item = &Entry> {
+        self.entries.iter().filter(|entry| entry.role == Role::Other)
+    }
+
+    /// The other manager that last wrote at or beneath `path`.
+    pub fn author(&self, path: &Path) -> Option<Author> {
+        self.others().filter(|entry| entry.fields.touches(path)).max_by_key(|entry| &entry.time).map(Entry::author)
+    }
+
+    /// A manager whose paths are those of another API version, and whom the server took fields from in `after`.
+    pub fn displaced_author(&self, after: &Self) -> Option<Author> {
+        let is_intact = |entry: &Entry| after.others().any(|it| it.manager == entry.manager && it.fields == entry.fields);
+        self.others().find(|entry| !entry.is_same_version && !is_intact(entry)).map(Entry::author)
+    }
+
+    /// Whether another manager keeps `path` alive when we let go of it, as the server judges: a field for as long
+    /// as anything beneath it is owned, a list entry only for as long as the entry itself is.
+    pub fn is_held(&self, path: &Path) -> bool {
+        let is_field = matches!(path.0.last(), Some(Step::Field(_)));
+        self.others().any(|other| if is_field { other.fields.touches(path) } else { other.fields.contains(path) })
+    }
+
+    /// Whether anyone else has any of `paths`, short of a subresource's manager.
+    pub fn shares(&self, paths: &[Path]) -> bool {
+        let rivals = self.entries.iter().filter(|entry| entry.role == Role::Nobody || entry.is_rival());
+        rivals.into_iter().any(|entry| paths.iter().any(|path| entry.fields.touches(path)))
+    }
+}

@@ -1,0 +1,64 @@
+//! Compiled schemas on disk. An entry is named after the server's hash of its source and carries a checksum,
+//! so it is either right or ignored. Failing to read or write one is no error.
+
+use std::fs;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use base64::Engine;
+use base64::prelude::BASE64_URL_SAFE_NO_PAD;
+use sha2::{Digest, Sha256};
+
+use crate::normalize::Schemas;
+
+const KEPT_FOR: Duration = Duration::from_secs(30 * 24 * 3600);
+
+pub struct Entry {
+    name: String,
+    folder: PathBuf,
+}
+
+impl Entry {
+    pub fn new(url: &str) -> Option<Self> {
+        // Another build may compile schemas differently.
+        let program = std::env::current_exe().and_then(fs::metadata).ok()?;
+        let build = format!("{} {} {:?}", env!("CARGO_PKG_VERSION"), program.len(), program.modified().ok()?);
+        let name = BASE64_URL_SAFE_NO_PAD.encode(Sha256::digest(format!("{build} {url}")));
+        Some(Self { name, folder: dirs::cache_dir()?.join("tfsafe").join("schemas") })
+    }
+
+    pub fn read(&self) -> Option<Schemas> {
+        let bytes = fs::read(self.folder.join(&self.name)).ok()?;
+        let (checksum, json) = bytes.split_first_chunk()?;
+        (*checksum == self.checksum(json)).then(|| serde_json::from_slice(json).ok())?
+    }
+
+    pub fn write(&self, schemas: &Schemas) {
+        if let Err(error) = self.try_write(schemas) {
+            tracing::debug!("schemas are not cached: {error}");
+        }
+    }
+
+    fn try_write(&self, schemas: &Schemas) -> io::Result<()> {
+        let json = serde_json::to_vec(schemas)?;
+        fs::create_dir_all(&self.folder)?;
+        let mut file = tempfile::NamedTempFile::new_in(&self.folder)?;
+        file.write_all(&[&self.checksum(&json)[..], &json].concat())?;
+        file.persist(self.folder.join(&self.name))?;
+        sweep(&self.folder)
+    }
+
+    fn checksum(&self, json: &[u8]) -> [u8; 32] {
+        Sha256::new().chain_update(&self.name).chain_update(json).finalize().into()
+    }
+}
+
+fn sweep(folder: &Path) -> io::Result<()> {
+    for entry in fs::read_dir(folder)?.flatten() {
+        if entry.metadata()?.modified()?.elapsed().is_ok_and(|age| age > KEPT_FOR) {
+            fs::remove_file(entry.path())?;
+        }
+    }
+    Ok(())
+}

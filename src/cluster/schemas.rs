@@ -1,0 +1,47 @@
+//! Fetches the schemas of just the API versions in use.
+
+use std::collections::HashMap;
+
+use serde::Deserialize;
+
+use super::discovery::root;
+use super::{Cluster, Error, cache};
+use crate::normalize::Schemas;
+
+/// Where each API version's schemas are. Every URL carries a hash of its content.
+#[derive(Default, Deserialize)]
+pub struct SchemaIndex {
+    paths: HashMap<String, Location>,
+}
+
+#[derive(Deserialize)]
+struct Location {
+    #[serde(rename = "serverRelativeURL")]
+    url: String,
+}
+
+impl Cluster {
+    pub async fn schema_index(&self) -> Result<SchemaIndex, Error> {
+        let index = self.get_json("/openapi/v3".into()).await?;
+        index.ok_or_else(|| Error::Garbled(format!("{} serves no /openapi/v3", self.server())))
+    }
+
+    /// Empty if the server publishes none for this version.
+    pub async fn schemas(&self, index: &SchemaIndex, group: &str, version: &str) -> Result<Schemas, Error> {
+        let Some(Location { url }) = index.paths.get(&root(group, version)) else { return Ok(Schemas::default()) };
+        let entry = url.contains("hash=").then(|| cache::Entry::new(url)).flatten();
+        if let Some(schemas) = entry.as_ref().and_then(cache::Entry::read) {
+            return Ok(schemas);
+        }
+        let (document, entry) = match self.get_bytes(url.clone()).await {
+            Ok(document) => (document, entry),
+            Err(error) if error.is_not_found() => return Ok(Schemas::default()),
+            // A hash that went stale since the index was read gets a redirect.
+            Err(error) if error.is_moved() => (self.get_bytes(format!("/openapi/v3/{}", root(group, version))).await?, None),
+            Err(error) => return Err(error),
+        };
+        let schemas = Schemas::from_openapi(&document, group, version).map_err(Error::from_json)?;
+        entry.inspect(|entry| entry.write(&schemas));
+        Ok(schemas)
+    }
+}

@@ -1,0 +1,112 @@
+//! Files, folders and stdin into manifests that remember their text, file and line.
+
+mod files;
+mod limits;
+mod syntax;
+mod yaml;
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use crate::change::{Place, Problem, Subject};
+use crate::normalize::{Content, Node};
+use limits::Budget;
+
+/// Where manifests come from.
+#[derive(Clone, Debug, Default)]
+pub struct Input {
+    /// Files, folders, or `-` for stdin.
+    pub paths: Vec<PathBuf>,
+    pub recursive: bool,
+    /// Manifests given as text, each with the name to cite it by.
+    pub texts: Vec<(String, String)>,
+}
+
+/// One object as written.
+#[derive(Debug)]
+pub struct Manifest {
+    /// With the namespace as written, if any.
+    pub subject: Subject,
+    pub version: String,
+    pub place: Place,
+    pub node: Node,
+}
+
+/// Every object of the input, or what is wrong with each file.
+pub fn read(input: &Input) -> Result<Vec<Manifest>, Vec<Problem>> {
+    let mut reader = Reader::default();
+    for file in files::find(input).map_err(|problem| vec![problem])? {
+        match files::read(&file, &mut reader.budget) {
+            Ok(text) => reader.add_text(files::name(&file), &text),
+            Err(problem) => reader.problems.push(problem),
+        }
+        if reader.budget.is_spent() {
+            break;
+        }
+    }
+    for (name, text) in &input.texts {
+        reader.add_text(name.as_str().into(), text);
+    }
+    if reader.problems.is_empty() && reader.manifests.is_empty() {
+        let names: Vec<_> = input.paths.iter().map(|path| files::name(path)).collect();
+        let source = if names.is_empty() { "the input".into() } else { names.join(", ") };
+        let hint = if input.paths.iter().any(|path| path.is_dir()) && !input.recursive { "; -R reads subfolders too" } else { "" };
+        reader.problems.push(Problem::new(format!("no objects in {source}{hint}")));
+    }
+    if reader.problems.is_empty() { Ok(reader.manifests) } else { Err(reader.problems) }
+}
+
+#[derive(Default)]
+struct Reader {
+    budget: Budget,
+    manifests: Vec<Manifest>,
+    problems: Vec<Problem>,
+}
+
+impl Reader {
+    fn add_text(&mut self, file: Arc<str>, text: &str) {
+        let start = Place { file, line: 1 };
+        let documents = yaml::parse(text, &mut self.budget).map_err(|fault| syntax::explain(&fault, text, &start));
+        let added = documents.and_then(|nodes| nodes.into_iter().try_for_each(|node| self.add(node, &start, None)));
+        self.problems.extend(added.err());
+    }
+
+    /// `implied` is the `apiVersion` and `kind` of the items of a typed list, which may omit their own.
+    fn add(&mut self, node: Node, file: &Place, implied: Option<(&str, &str)>) -> Result<(), Problem> {
+        let place = file.at(node.line);
+        let problem = |cause: &str| Problem::at(place.clone(), cause);
+        match node.content {
+            Content::List(items) => return items.into_iter().try_for_each(|item| self.add(item, file, implied)),
+            Content::Scalar(_) if node.is_null() => return Ok(()),
+            Content::Scalar(_) => return Err(problem("expected a Kubernetes object, found a lone value")),
+            Content::Map(_) => {}
+        }
+        let written = |field: &str| node.get(field).and_then(Node::text);
+        let (api_version, kind) = match (written("apiVersion"), written("kind"), implied) {
+            (Some(api_version), Some(kind), _) | (None, None, Some((api_version, kind))) => (api_version, kind),
+            (api_version, kind, _) => return Err(problem(syntax::not_an_object(&place, api_version, kind))),
+        };
+        if api_version.starts_with("kustomize.config.k8s.io/") {
+            return Err(problem(syntax::KUSTOMIZATION));
+        }
+        let metadata = |field: &str| node.get("metadata")?.get(field)?.text();
+        if let (Some(item_kind), Some(_)) = (kind.strip_suffix("List"), node.get("items")) {
+            let (api_version, item_kind) = (api_version.to_owned(), item_kind.to_owned());
+            let implied = Some((api_version.as_str(), item_kind.as_str())).filter(|_| !item_kind.is_empty());
+            return node.take("items").map_or(Ok(()), |items| self.add(items, file, implied));
+        }
+        let name = match (metadata("name"), metadata("generateName")) {
+            (Some(name), _) => name,
+            (None, Some(_)) => return Err(problem(&format!("{kind} needs a metadata.name; a generated one could not be found again"))),
+            (None, None) => return Err(problem(&format!("{kind} has no metadata.name"))),
+        };
+        let (group, version) = api_version.split_once('/').unwrap_or(("", api_version));
+        let subject = Subject::new(group, kind, metadata("namespace"), name);
+        self.budget.object().map_err(|limit| problem(&limit.to_string()))?;
+        self.manifests.push(Manifest { subject, version: version.into(), place, node });
+        Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,52 @@
+//! Says why a file is no manifest, in terms of what its author probably did. The text is never quoted,
+//! since it could be a secret.
+
+use std::path::Path;
+
+use granit_parser::ErrorKind;
+
+use super::yaml::{Cause, Fault};
+use crate::change::{Place, Problem};
+
+pub const KUSTOMIZATION: &str = "this is a kustomization, not a manifest; run `kubectl kustomize DIR | tfsafe apply -f -`";
+
+pub fn explain(fault: &Fault, text: &str, file: &Place) -> Problem {
+    // A parser often notices a fault only on the line after it.
+    let near = || (1..=fault.line).zip(text.lines()).skip(fault.line.saturating_sub(2) as usize);
+    let template = near().filter(|(_, line)| line.contains("{{") || line.contains("${")).last();
+    let is_tabbed = |line: &str| line.trim_start_matches(' ').starts_with('\t');
+    let cause = match (&fault.cause, template) {
+        (Cause::Limit(limit), _) => limit.to_string(),
+        (Cause::RepeatedKey { key, first_line }, _) => {
+            format!("the key {key:?} is repeated from line {first_line}; keep one, or put --- between two objects")
+        }
+        (_, Some((line, _))) => {
+            return Problem::at(file.at(line), "this looks like an unrendered template ({{ }} or ${ }); render it first");
+        }
+        (Cause::Other(cause), _) => (*cause).into(),
+        (Cause::Syntax(error), _) => match error.kind() {
+            _ if near().last().is_some_and(|(_, line)| is_tabbed(line)) && !text.trim_start().starts_with(['{', '[']) => {
+                "this line is indented with a tab, and YAML allows only spaces".into()
+            }
+            ErrorKind::UnknownAnchor => "an alias names no anchor; quote a value that starts with *".into(),
+            ErrorKind::RecursionLimitExceeded => super::limits::Limit::Depth.to_string(),
+            ErrorKind::UnexpectedCharacter { character: '\0' } => "this is not UTF-8 text; save the file as UTF-8".into(),
+            ErrorKind::UnexpectedCharacter { .. } => "not valid YAML: a character here needs quotes around its value".into(),
+            kind => format!("not valid YAML or JSON: {kind}"),
+        },
+    };
+    Problem::at(file.at(fault.line), cause)
+}
+
+pub fn not_an_object(place: &Place, api_version: Option<&str>, kind: Option<&str>) -> &'static str {
+    let stem = Path::new(&*place.file).file_stem().unwrap_or_default().to_string_lossy().to_lowercase();
+    match (api_version, kind) {
+        _ if stem == "kustomization" => KUSTOMIZATION,
+        (_, None) if stem == "chart" || stem.starts_with("values") => {
+            "this is part of a Helm chart, not a manifest; run `helm template CHART | tfsafe apply -f -`"
+        }
+        (None, None) => "not a Kubernetes object: it has no apiVersion and no kind",
+        (None, Some(_)) => "this object has no apiVersion",
+        (Some(_), _) => "this object has no kind",
+    }
+}

@@ -1,0 +1,29 @@
+//! What values mean: the core that `apply`, `add-cloud` and `verify` share. Nothing here does I/O.
+
+mod compare;
+mod conform;
+mod edit;
+pub mod facts;
+mod field_set;
+mod ignore;
+mod node;
+mod path;
+mod path_syntax;
+mod quantity;
+mod redact;
+mod scalar;
+mod schema;
+
+#[cfg(test)]
+mod properties;
+
+pub use compare::{Difference, Nature, compare, diff, equal};
+pub use conform::{LAST_APPLIED, normalize, strip_server_fields};
+pub use edit::{merge, undeclared};
+pub use field_set::FieldSet;
+pub use ignore::{Ignore, leave_alone};
+pub use node::{Content, Node};
+pub use path::{Path, Step};
+pub use redact::Redactor;
+pub use scalar::{Scalar, ScalarKind};
+pub use schema::{Schema, Schemas};
