@@ -36,7 +36,8 @@ impl Kind {
 
     fn by_crd(crd: &Value, version: &str) -> Option<Self> {
         let spec = &crd["spec"];
-        let served = spec["versions"].as_array()?.iter().find(|it| it["name"] == version && it["served"] == true)?;
+        let served =
+            spec["versions"].as_array()?.iter().find(|it| it["name"] == version && it["served"] == true)?;
         let resource = Resource {
             group: spec["group"].as_str()?.into(),
             version: version.into(),
@@ -46,7 +47,8 @@ impl Kind {
             has_status: served["subresources"]["status"].is_object(),
         };
         // The server will say what is wrong with a schema that does not compile.
-        let schemas = Schemas::from_crd(&resource.kind, &served["schema"]["openAPIV3Schema"]).unwrap_or_default();
+        let schemas =
+            Schemas::from_crd(&resource.kind, &served["schema"]["openAPIV3Schema"]).unwrap_or_default();
         Some(Self { resource, schemas: Arc::new(schemas), is_served: false, crd: None })
     }
 }
@@ -55,18 +57,26 @@ impl Kind {
 pub struct Catalog(HashMap<(String, String), BTreeMap<String, Arc<Kind>>>);
 
 impl Catalog {
-    pub async fn load(cluster: &Cluster, index: &SchemaIndex, manifests: &[Manifest]) -> Result<Self, Problem> {
+    pub async fn load(
+        cluster: &Cluster,
+        index: &SchemaIndex,
+        manifests: &[Manifest],
+    ) -> Result<Self, Problem> {
         let defined: BTreeSet<_> = manifests.iter().filter_map(defined_kind).collect();
         let mut wanted: BTreeMap<(&str, &str), (&Manifest, BTreeSet<&str>)> = BTreeMap::new();
         for manifest in manifests {
-            let (_, kinds) = wanted.entry((&manifest.subject.group, &manifest.version)).or_insert((manifest, BTreeSet::new()));
+            let (_, kinds) = wanted
+                .entry((&manifest.subject.group, &manifest.version))
+                .or_insert((manifest, BTreeSet::new()));
             if !defined.contains(&manifest.subject.group_kind()) {
                 kinds.insert(&manifest.subject.kind);
             }
         }
         let loads = wanted.into_iter().map(async |((group, version), (first, undefined))| {
             let kinds = load_version(cluster, index, group, version, &undefined).await;
-            let failed = |error| Problem::at(first.place.clone(), format!("cannot look up {}: {error}", first.subject.kind));
+            let failed = |error| {
+                Problem::at(first.place.clone(), format!("cannot look up {}: {error}", first.subject.kind))
+            };
             Ok::<_, Problem>(((group.into(), version.into()), kinds.map_err(failed)?))
         });
         Ok(Self(try_join_all(loads).await?.into_iter().collect()))
@@ -75,9 +85,12 @@ impl Catalog {
     /// Lets a CRD of the input speak for its kind, at the versions that the input uses.
     pub fn define(&mut self, subject: &Subject, crd: &Value) {
         let Some(name) = crd["spec"]["names"]["kind"].as_str() else { return };
-        for ((_, version), kinds) in self.0.iter_mut().filter(|((group, _), _)| crd["spec"]["group"] == **group) {
+        for ((_, version), kinds) in
+            self.0.iter_mut().filter(|((group, _), _)| crd["spec"]["group"] == **group)
+        {
             let is_served = kinds.remove(name).is_some();
-            let kind = Kind::by_crd(crd, version).map(|kind| Kind { is_served, crd: Some(subject.clone()), ..kind });
+            let kind =
+                Kind::by_crd(crd, version).map(|kind| Kind { is_served, crd: Some(subject.clone()), ..kind });
             kinds.extend(kind.map(|kind| (name.into(), Arc::new(kind))));
         }
     }
@@ -91,7 +104,9 @@ impl Catalog {
         let Subject { group, kind, .. } = &manifest.subject;
         let kinds = self.0.get(&(group.clone(), manifest.version.clone()));
         kinds.and_then(|kinds| kinds.get(kind)).ok_or_else(|| {
-            let is_near = |known: &&String| strsim::damerau_levenshtein(&known.to_lowercase(), &kind.to_lowercase()) <= 2;
+            let is_near = |known: &&String| {
+                strsim::damerau_levenshtein(&known.to_lowercase(), &kind.to_lowercase()) <= 2
+            };
             let advice = match kinds.and_then(|kinds| kinds.keys().find(is_near)) {
                 Some(near) => format!("did you mean {near}?"),
                 None => "check the apiVersion, or add its CRD to the input".into(),
@@ -116,7 +131,13 @@ async fn load_version(
     version: &str,
     described: &BTreeSet<&str>,
 ) -> Result<BTreeMap<String, Arc<Kind>>, cluster::Error> {
-    let schemas = async { if described.is_empty() { Ok(Schemas::default()) } else { cluster.schemas(index, group, version).await } };
+    let schemas = async {
+        if described.is_empty() {
+            Ok(Schemas::default())
+        } else {
+            cluster.schemas(index, group, version).await
+        }
+    };
     let (resources, schemas) = futures::try_join!(cluster.resources(group, version), schemas)?;
     let (schemas, mut kinds) = (Arc::new(schemas), BTreeMap::new());
     for resource in resources {

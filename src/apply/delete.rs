@@ -24,21 +24,32 @@ impl<'a> Deletion<'a> {
     pub async fn of_manifests(context: Context<'a>, manifests: &[Manifest]) -> Result<Self, Problem> {
         // Any served version reaches the same object.
         let kinds: BTreeSet<_> = manifests.iter().map(|manifest| manifest.subject.group_kind()).collect();
-        let lookups = kinds.into_iter().map(async |(group, kind)| context.cluster.find_kind(group, kind).await.map(|found| ((group, kind), found)));
+        let lookups = kinds.into_iter().map(async |(group, kind)| {
+            context.cluster.find_kind(group, kind).await.map(|found| ((group, kind), found))
+        });
         let resources: BTreeMap<_, _> = context.concurrently(lookups).try_collect().await?;
 
         let mut groups: BTreeMap<(&Resource, Option<String>), BTreeMap<&str, Record>> = BTreeMap::new();
         let mut gone = Vec::new();
         for manifest in manifests {
-            let record = |subject| Record { place: Some(manifest.place.clone()), ..Record::new(subject, Action::Gone) };
+            let record = |subject| Record {
+                place: Some(manifest.place.clone()),
+                ..Record::new(subject, Action::Gone)
+            };
             let Some(Some(resource)) = resources.get(&manifest.subject.group_kind()) else {
                 gone.push(record(manifest.subject.clone()).noting("the cluster has no such kind"));
                 continue;
             };
-            let subject = identify(context, manifest, resource).map_err(|cause| Problem::at(manifest.place.clone(), cause))?;
-            groups.entry((resource, subject.namespace.clone())).or_default().insert(&manifest.subject.name, record(subject));
+            let subject = identify(context, manifest, resource)
+                .map_err(|cause| Problem::at(manifest.place.clone(), cause))?;
+            groups
+                .entry((resource, subject.namespace.clone()))
+                .or_default()
+                .insert(&manifest.subject.name, record(subject));
         }
-        let reads = groups.into_iter().map(|((resource, namespace), records)| read(context, resource, namespace, records));
+        let reads = groups
+            .into_iter()
+            .map(|((resource, namespace), records)| read(context, resource, namespace, records));
         let mut removals = context.concurrently(reads).boxed_local().try_concat().await?;
         removals.sort_by(|a, b| a.record.subject.cmp(&b.record.subject));
         Ok(Self::new(context, vec![removals], gone).await)
@@ -47,10 +58,18 @@ impl<'a> Deletion<'a> {
     pub async fn of_set(context: Context<'a>, name: &SetName) -> Result<Self, Problem> {
         let set = ApplySet::read(context, name).await?;
         let Some(mut record) = set.removal() else {
-            return Ok(Self::new(context, Vec::new(), vec![Record::new(set.subject, Action::Gone).noting("there is no such set")]).await);
+            return Ok(Self::new(
+                context,
+                Vec::new(),
+                vec![Record::new(set.subject, Action::Gone).noting("there is no such set")],
+            )
+            .await);
         };
         record.record.notes.push("the set's record".into());
-        let members = leavers(context, &set, &HashSet::<&Subject>::new()).await?.into_iter().map(|(removal, _)| removal);
+        let members = leavers(context, &set, &HashSet::<&Subject>::new())
+            .await?
+            .into_iter()
+            .map(|(removal, _)| removal);
         let (home, members) = members.partition(|removal| is_home(&removal.record.subject, &set));
         Ok(Self::new(context, vec![members, home, vec![record]], Vec::new()).await)
     }
@@ -63,7 +82,8 @@ impl<'a> Deletion<'a> {
     }
 
     pub fn outcome(&self) -> Outcome {
-        let records = self.phases.iter().flatten().map(|removal| &removal.record).chain(&self.gone).cloned().collect();
+        let records =
+            self.phases.iter().flatten().map(|removal| &removal.record).chain(&self.gone).cloned().collect();
         Outcome { records, warnings: self.context.cluster.warnings(), ..Outcome::new(self.context.mode) }
     }
 
@@ -78,13 +98,23 @@ impl<'a> Deletion<'a> {
     }
 }
 
-async fn read(context: Context<'_>, resource: &Resource, namespace: Option<String>, mut records: BTreeMap<&str, Record>) -> Result<Vec<Removal>, Problem> {
+async fn read(
+    context: Context<'_>,
+    resource: &Resource,
+    namespace: Option<String>,
+    mut records: BTreeMap<&str, Record>,
+) -> Result<Vec<Removal>, Problem> {
     let mut found = Vec::new();
     let names = records.keys().copied().collect();
     let each = |name: &str, stored: Option<Stored>| {
         found.extend(records.remove(name).map(|record| match stored.map(|it| it.parse(resource)) {
-            None => Ok(Removal { record, resource: resource.clone(), uid: String::new(), is_released: false }),
-            Some(live) => live.map(|live| Removal { record: Record { action: Action::Delete, ..record }, ..Removal::of(resource, &live) }),
+            None => {
+                Ok(Removal { record, resource: resource.clone(), uid: String::new(), is_released: false })
+            }
+            Some(live) => live.map(|live| Removal {
+                record: Record { action: Action::Delete, ..record },
+                ..Removal::of(resource, &live)
+            }),
         }));
     };
     context.cluster.collection(resource, namespace.as_deref()).read(names, each).await?;

@@ -42,13 +42,20 @@ impl<'a> Context<'a> {
     }
 
     /// Runs `tasks` as many at a time as `--concurrency` allows, and yields their results as they come.
-    pub(super) fn concurrently<F: Future>(self, tasks: impl IntoIterator<Item = F>) -> impl Stream<Item = F::Output> {
+    pub(super) fn concurrently<F: Future>(
+        self,
+        tasks: impl IntoIterator<Item = F>,
+    ) -> impl Stream<Item = F::Output> {
         stream::iter(tasks).buffer_unordered(self.cluster.limits.concurrency)
     }
 
     /// `None` if `--timeout` passes, or the user interrupts, before `task` is done.
     pub(super) async fn patiently<T>(self, task: impl Future<Output = T>) -> Option<T> {
-        self.cluster.interrupt.run_until_cancelled(tokio::time::timeout(self.cluster.limits.timeout, task)).await?.ok()
+        self.cluster
+            .interrupt
+            .run_until_cancelled(tokio::time::timeout(self.cluster.limits.timeout, task))
+            .await?
+            .ok()
     }
 
     /// Why `patiently` gave up.

@@ -1,6 +1,6 @@
 //! From manifests as written to the objects that are wanted, or to everything that is wrong with the input.
 
-use std::collections::{HashMap, BTreeSet};
+use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
 use serde_json::Value;
@@ -38,17 +38,27 @@ impl Desired {
     }
 }
 
-pub async fn resolve(context: Context<'_>, index: &SchemaIndex, manifests: Vec<Manifest>) -> Result<Vec<Desired>, Vec<Problem>> {
-    let mut catalog = Catalog::load(context.cluster, index, &manifests).await.map_err(|problem| vec![problem])?;
+pub async fn resolve(
+    context: Context<'_>,
+    index: &SchemaIndex,
+    manifests: Vec<Manifest>,
+) -> Result<Vec<Desired>, Vec<Problem>> {
+    let mut catalog =
+        Catalog::load(context.cluster, index, &manifests).await.map_err(|problem| vec![problem])?;
     // CRDs first, since they say what the rest means.
-    let (crds, others): (Vec<_>, Vec<_>) = manifests.into_iter().enumerate().partition(|(_, it)| it.subject.group_kind() == CRD);
+    let (crds, others): (Vec<_>, Vec<_>) =
+        manifests.into_iter().enumerate().partition(|(_, it)| it.subject.group_kind() == CRD);
     let (mut results, mut reread) = (Vec::new(), BTreeSet::new());
     for (position, manifest) in crds.into_iter().chain(others) {
         let mut result = desire(context, &catalog, &manifest);
         match (&result, catalog.kind_of(&manifest)) {
             (Ok(crd), _) if crd.subject.group_kind() == CRD => catalog.define(&crd.subject, &crd.value),
             // The fault may be that of a published schema that lags behind its CRD.
-            (Err(_), Ok(kind)) if kind.crd.is_none() && !kind.schema().is_built_in() && reread.insert(kind.resource.clone()) => {
+            (Err(_), Ok(kind))
+                if kind.crd.is_none()
+                    && !kind.schema().is_built_in()
+                    && reread.insert(kind.resource.clone()) =>
+            {
                 if let Some(current) = kind.by_live_crd(context.cluster).await {
                     catalog.replace(current);
                     result = desire(context, &catalog, &manifest);
@@ -62,7 +72,9 @@ pub async fn resolve(context: Context<'_>, index: &SchemaIndex, manifests: Vec<M
     without_repeats(results.into_iter().map(|(_, result)| result))
 }
 
-fn without_repeats(results: impl Iterator<Item = Result<Desired, Vec<Problem>>>) -> Result<Vec<Desired>, Vec<Problem>> {
+fn without_repeats(
+    results: impl Iterator<Item = Result<Desired, Vec<Problem>>>,
+) -> Result<Vec<Desired>, Vec<Problem>> {
     let (mut objects, mut problems, mut positions) = (Vec::<Desired>::new(), Vec::new(), HashMap::new());
     for result in results {
         let Ok(desired) = result.map_err(|faults| problems.extend(faults)) else { continue };
@@ -70,7 +82,10 @@ fn without_repeats(results: impl Iterator<Item = Result<Desired, Vec<Problem>>>)
             None => objects.push(desired),
             Some(first) if first.value == desired.value => {}
             Some(first) => {
-                let cause = format!("{} is also declared at {}, with other content; keep one", first.subject, first.place);
+                let cause = format!(
+                    "{} is also declared at {}, with other content; keep one",
+                    first.subject, first.place
+                );
                 problems.push(Problem::at(desired.place, cause));
             }
         }
@@ -84,15 +99,21 @@ fn desire(context: Context<'_>, catalog: &Catalog, manifest: &Manifest) -> Resul
     let subject = identify(context, manifest, &kind.resource).map_err(problem)?;
     let (value, faults) = normalize(&manifest.node, &subject, kind.schema(), kind.resource.has_status);
     if !faults.is_empty() {
-        return Err(faults.iter().map(|it| Problem::at(manifest.place.at(it.line), format!("{subject}: {}", it.cause))).collect());
+        return Err(faults
+            .iter()
+            .map(|it| Problem::at(manifest.place.at(it.line), format!("{subject}: {}", it.cause)))
+            .collect());
     }
     let annotation = value["metadata"]["annotations"][IGNORE_ANNOTATION].as_str().unwrap_or_default();
-    let in_annotation = |cause: String| problem(format!("{subject}: in the annotation {IGNORE_ANNOTATION}, {cause}"));
+    let in_annotation =
+        |cause: String| problem(format!("{subject}: in the annotation {IGNORE_ANNOTATION}, {cause}"));
     let mut ignore = Path::parse_list(annotation).map_err(|error| in_annotation(error.to_string()))?;
     if let Some(path) = ignore.iter().find(|path| kind.schema().at(path).is_none()) {
         return Err(in_annotation(format!("{path} is not a field of this kind")));
     }
-    ignore.extend(context.options.ignore.iter().filter(|rule| rule.applies_to(&subject)).map(|rule| rule.path.clone()));
+    ignore.extend(
+        context.options.ignore.iter().filter(|rule| rule.applies_to(&subject)).map(|rule| rule.path.clone()),
+    );
     Ok(Desired { subject, place: manifest.place.clone(), kind, value, ignore })
 }
 
@@ -102,7 +123,9 @@ pub fn identify(context: Context<'_>, manifest: &Manifest, resource: &Resource) 
     let namespace = match (&written.namespace, &context.options.namespace) {
         _ if !resource.is_namespaced => None,
         (Some(own), Some(flag)) if own != flag && !context.options.allow_other_namespaces => {
-            return Err(format!("{written} is not in the namespace that -n gives, {flag}; drop -n or change the manifest"));
+            return Err(format!(
+                "{written} is not in the namespace that -n gives, {flag}; drop -n or change the manifest"
+            ));
         }
         (own, _) => Some(own.as_deref().unwrap_or(context.namespace())),
     };

@@ -2,13 +2,13 @@
 
 use std::collections::{BTreeSet, HashSet};
 
+use super::Context;
 use super::applyset::{ApplySet, Scope, enrol, leavers};
 use super::execute::{execute, execute_wave};
 use super::plan::{Plan, survey};
 use super::ready::await_ready;
 use super::removal::{self, Removal};
 use super::resolve::{Desired, resolve};
-use super::Context;
 use crate::change::{Action, Mode, Outcome, Problem, Record, Status, Subject};
 use crate::cluster::{self, SchemaIndex};
 use crate::manifest::Manifest;
@@ -27,19 +27,30 @@ pub struct Run<'a> {
 
 impl<'a> Run<'a> {
     /// Reads and compares. Writes nothing.
-    pub async fn plan(context: Context<'a>, index: &SchemaIndex, manifests: Vec<Manifest>) -> Result<Self, Vec<Problem>> {
+    pub async fn plan(
+        context: Context<'a>,
+        index: &SchemaIndex,
+        manifests: Vec<Manifest>,
+    ) -> Result<Self, Vec<Problem>> {
         let read_set = async {
             let Some(name) = &context.options.applyset else { return Ok(None) };
             ApplySet::read(context, name).await.map(Some).map_err(|problem| vec![problem])
         };
         let (objects, set) = futures::join!(resolve(context, index, manifests), read_set);
         let (mut objects, set) = (objects?, set?);
-        if let Some((set, twin)) = set.as_ref().and_then(|set| Some((set, objects.iter().find(|it| it.subject == set.subject)?))) {
-            return Err(vec![set.problem(format!("the input declares it too, at {}; give the set another name", twin.place))]);
+        if let Some((set, twin)) =
+            set.as_ref().and_then(|set| Some((set, objects.iter().find(|it| it.subject == set.subject)?)))
+        {
+            return Err(vec![set.problem(format!(
+                "the input declares it too, at {}; give the set another name",
+                twin.place
+            ))]);
         }
         objects.iter_mut().for_each(|desired| enrol(desired, set.as_ref()));
-        let (plans, removals) = futures::join!(survey(context, &objects), plan_pruning(context, set.as_ref(), &objects));
-        let removals = removals.map_err(|error| vec![Problem::new(format!("cannot list the set's members: {error}"))])?;
+        let (plans, removals) =
+            futures::join!(survey(context, &objects), plan_pruning(context, set.as_ref(), &objects));
+        let removals = removals
+            .map_err(|error| vec![Problem::new(format!("cannot list the set's members: {error}"))])?;
         let mut run = Self { context, objects, plans, removals, set, recording: None, problems: Vec::new() };
         run.plan_recording().await;
         Ok(run)
@@ -50,9 +61,16 @@ impl<'a> Run<'a> {
         let Some(set) = self.set.as_mut().filter(|set| !set.covers(&scope)) else { return };
         let action = if set.exists() { Action::Update } else { Action::Create };
         let mut record = Record::new(set.subject.clone(), action).noting("the set's record");
-        let is_namespace_new = self.plans.iter().any(|it| it.record.action == Action::Create && is_home(&it.record.subject, set));
+        let is_namespace_new = self
+            .plans
+            .iter()
+            .any(|it| it.record.action == Action::Create && is_home(&it.record.subject, set));
         if self.context.mode != Mode::Verify && !is_namespace_new {
-            record.refusal = set.widen(self.context.cluster, &scope, cluster::Run::Dry).await.err().map(|error| error.to_string());
+            record.refusal = set
+                .widen(self.context.cluster, &scope, cluster::Run::Dry)
+                .await
+                .err()
+                .map(|error| error.to_string());
         }
         self.recording = Some(record);
     }
@@ -60,10 +78,14 @@ impl<'a> Run<'a> {
     /// Where members are once this run has pruned.
     fn scope(&self) -> Scope {
         let Some(set) = &self.set else { return Scope::default() };
-        let spared: Vec<_> = self.removals.iter().filter(|it| it.record.action == Action::Keep && !it.is_released).collect();
+        let spared: Vec<_> =
+            self.removals.iter().filter(|it| it.record.action == Action::Keep && !it.is_released).collect();
         let mut managers = if spared.is_empty() { BTreeSet::new() } else { set.scope().managers };
         managers.insert(self.context.options.field_manager.clone());
-        set.scope_of(self.objects.iter().map(|it| &it.subject).chain(spared.iter().map(|it| &it.record.subject)), managers)
+        set.scope_of(
+            self.objects.iter().map(|it| &it.subject).chain(spared.iter().map(|it| &it.record.subject)),
+            managers,
+        )
     }
 
     /// The token that the last successful run stored in the set's record.
@@ -73,9 +95,12 @@ impl<'a> Run<'a> {
 
     /// What has been found, and done, so far.
     pub fn outcome(&self) -> Outcome {
-        let records = self.plans.iter().map(|plan| &plan.record).chain(self.removals.iter().map(|it| &it.record));
-        let is_idle = |path| !self.objects.iter().any(|it| it.ignore.contains(path) && it.schema().at(path).is_some());
-        let idle_rules = self.context.options.ignore.iter().map(|rule| &rule.path).filter(|path| is_idle(*path));
+        let records =
+            self.plans.iter().map(|plan| &plan.record).chain(self.removals.iter().map(|it| &it.record));
+        let is_idle =
+            |path| !self.objects.iter().any(|it| it.ignore.contains(path) && it.schema().at(path).is_some());
+        let idle_rules =
+            self.context.options.ignore.iter().map(|rule| &rule.path).filter(|path| is_idle(*path));
         let warnings = idle_rules.map(|path| format!("--ignore {path} fits no object of the input"));
         Outcome {
             records: self.recording.iter().chain(records).cloned().collect(),
@@ -85,11 +110,12 @@ impl<'a> Run<'a> {
         }
     }
 
-    /// The end of a run that writes nothing.
-    pub async fn conclude(mut self) -> Outcome {
-        if self.context.options.wait && self.context.mode == Mode::Verify && self.outcome().status() == Status::Ok {
-            self.await_ready().await;
+    /// The end of a run that writes nothing, given its outcome so far.
+    pub async fn conclude(mut self, planned: Outcome) -> Outcome {
+        if !self.context.options.wait || self.context.mode != Mode::Verify || planned.status() != Status::Ok {
+            return planned;
         }
+        self.await_ready().await;
         self.outcome()
     }
 
@@ -108,10 +134,14 @@ impl<'a> Run<'a> {
     async fn write(&mut self, may_recreate_unseen: bool) -> Result<(), Problem> {
         let (context, scope) = (self.context, self.scope());
         if let (Some(set), Some(record)) = (&mut self.set, &mut self.recording) {
-            if !execute_wave(context, &self.objects, &mut self.plans, |it| is_home(&it.subject, set), false).await {
+            if !execute_wave(context, &self.objects, &mut self.plans, |it| is_home(&it.subject, set), false)
+                .await
+            {
                 return Ok(());
             }
-            set.widen(context.cluster, &scope, cluster::Run::Real).await.map_err(|error| set.problem(error))?;
+            set.widen(context.cluster, &scope, cluster::Run::Real)
+                .await
+                .map_err(|error| set.problem(error))?;
             record.done = true;
         }
         // What replaces an object is ready before that object is pruned.
@@ -120,7 +150,9 @@ impl<'a> Run<'a> {
             && removal::execute(context, &mut self.removals, context.options.wait).await;
         if let Some(set) = self.set.as_mut().filter(|_| is_done) {
             let remaining = Some(&scope).filter(|_| context.options.prune);
-            set.close(context.cluster, remaining, context.options.token.as_deref()).await.map_err(|error| set.problem(error))?;
+            set.close(context.cluster, remaining, context.options.token.as_deref())
+                .await
+                .map_err(|error| set.problem(error))?;
         }
         Ok(())
     }
@@ -136,9 +168,14 @@ pub fn is_home(subject: &Subject, set: &ApplySet) -> bool {
     subject.group_kind() == NAMESPACE && subject.name == set.namespace()
 }
 
-async fn plan_pruning(context: Context<'_>, set: Option<&ApplySet>, objects: &[Desired]) -> Result<Vec<Removal>, cluster::Error> {
+async fn plan_pruning(
+    context: Context<'_>,
+    set: Option<&ApplySet>,
+    objects: &[Desired],
+) -> Result<Vec<Removal>, cluster::Error> {
     let Some(set) = set.filter(|_| context.options.prune) else { return Ok(Vec::new()) };
-    let stay: HashSet<&Subject> = objects.iter().map(|desired| &desired.subject).chain([&set.subject]).collect();
+    let stay: HashSet<&Subject> =
+        objects.iter().map(|desired| &desired.subject).chain([&set.subject]).collect();
     let mut removals = Vec::new();
     for (mut removal, live) in leavers(context, set, &stay).await? {
         let record = &mut removal.record;
@@ -147,8 +184,12 @@ async fn plan_pruning(context: Context<'_>, set: Option<&ApplySet>, objects: &[D
             if !context.options.wait {
                 continue;
             }
-        } else if record.action == Action::Delete && holds_data(&record.subject) && !context.options.allow_data_loss {
-            record.refusal = Some("pruning it would delete all that it holds; --allow-data-loss allows that".into());
+        } else if record.action == Action::Delete
+            && holds_data(&record.subject)
+            && !context.options.allow_data_loss
+        {
+            record.refusal =
+                Some("pruning it would delete all that it holds; --allow-data-loss allows that".into());
         }
         removals.push(removal);
     }

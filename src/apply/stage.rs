@@ -18,7 +18,9 @@ impl Stage {
         match subject.group_kind() {
             NAMESPACE | CRD | ("rbac.authorization.k8s.io", "ClusterRole") => Self::Foundations,
             ("rbac.authorization.k8s.io", _)
-            | ("", "ServiceAccount" | "ConfigMap" | "Secret" | "ResourceQuota" | "LimitRange") => Self::Configuration,
+            | ("", "ServiceAccount" | "ConfigMap" | "Secret" | "ResourceQuota" | "LimitRange") => {
+                Self::Configuration
+            }
             (_, kind) if kind.ends_with("Class") => Self::Configuration,
             ("admissionregistration.k8s.io" | "apiregistration.k8s.io", _) => Self::Gatekeepers,
             _ => Self::Workloads,
@@ -29,7 +31,10 @@ impl Stage {
 /// Within a stage, what goes in a second wave because the server checks that its referent exists.
 pub fn follows_its_stage(subject: &Subject) -> bool {
     // A binding's role is looked up for a user who may not escalate; a token Secret without its account is deleted.
-    matches!(subject.group_kind(), ("rbac.authorization.k8s.io", "RoleBinding" | "ClusterRoleBinding") | ("", "Secret"))
+    matches!(
+        subject.group_kind(),
+        ("rbac.authorization.k8s.io", "RoleBinding" | "ClusterRoleBinding") | ("", "Secret")
+    )
 }
 
 /// Sorts first what is deleted first. Custom resources go before the operator that must release their finalizers.

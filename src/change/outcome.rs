@@ -91,7 +91,9 @@ impl Outcome {
         match self.mode {
             Mode::DryRun | Mode::Write if self.is_blocked() => Status::Error,
             Mode::DryRun | Mode::Write => Status::Ok,
-            Mode::Verify if !self.problems.is_empty() || any(|record| record.error.is_some()) => Status::Error,
+            Mode::Verify if !self.problems.is_empty() || any(|record| record.error.is_some()) => {
+                Status::Error
+            }
             Mode::Verify if any(|record| record.action.is_drift()) => Status::Drift,
             Mode::Verify if any(|record| record.action == Action::Unknown) => Status::Error,
             Mode::Verify => Status::Ok,

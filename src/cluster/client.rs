@@ -9,28 +9,19 @@ use std::time::{Duration, Instant};
 use bytes::Bytes;
 use http::{HeaderMap, HeaderValue, Method, header};
 use kube::client::{AuthError, Body};
-use kube::config::ExecInteractiveMode;
+use kube::config::{AuthInfo, ExecInteractiveMode};
 use parking_lot::Mutex;
 use serde::de::DeserializeOwned;
 use tokio::sync::Semaphore;
 use tokio_rustls::rustls;
 use tokio_util::sync::CancellationToken;
 
-use super::{Error, Patience};
+use super::Error;
 use crate::kubeconfig::Selection;
+use crate::patience::{CONNECT_TIMEOUT, Limits, Patience};
 
-const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 /// Each watch holds a connection. Past this many, waiting falls back to polling.
 const MAX_WATCHES: usize = 64;
-
-#[derive(Clone, Copy, Debug)]
-pub struct Limits {
-    pub concurrency: usize,
-    /// For one attempt.
-    pub request_timeout: Duration,
-    /// For all attempts of one request, and for each wait.
-    pub timeout: Duration,
-}
 
 pub struct Cluster {
     selection: Selection,
@@ -65,7 +56,11 @@ pub(super) struct Reply {
 }
 
 impl Cluster {
-    pub fn connect(selection: Selection, limits: Limits, interrupt: CancellationToken) -> Result<Self, Error> {
+    pub fn connect(
+        selection: Selection,
+        limits: Limits,
+        interrupt: CancellationToken,
+    ) -> Result<Self, Error> {
         Ok(Self {
             client: Mutex::new(Arc::new(build_client(&selection)?)),
             selection,
@@ -76,6 +71,12 @@ impl Cluster {
             hopeless: Mutex::default(),
             warnings: Mutex::default(),
         })
+    }
+
+    /// The same server, as whoever holds `token`.
+    pub fn with_token(&self, token: &str) -> Result<Self, Error> {
+        let user = AuthInfo { token: Some(token.into()), ..AuthInfo::default() };
+        Self::connect(Selection { user, ..self.selection.clone() }, self.limits, self.interrupt.clone())
     }
 
     pub fn server(&self) -> String {
@@ -135,7 +136,8 @@ impl Cluster {
             }
             let persists = error.retry_after().is_some() || (request.is_persistent && error.is_refusal());
             let goes_on = (persists || !patience.attempts_are_spent())
-                && self.interrupt.run_until_cancelled(patience.pause(error.retry_after())).await == Some(true);
+                && self.interrupt.run_until_cancelled(patience.pause(error.retry_after())).await
+                    == Some(true);
             if !goes_on {
                 self.hopeless.lock().insert(error.to_string());
                 return Err(error);
@@ -152,7 +154,12 @@ impl Cluster {
         Ok(())
     }
 
-    async fn attempt(&self, client: &Arc<kube::Client>, request: &Request, time_left: Duration) -> Result<Reply, Error> {
+    async fn attempt(
+        &self,
+        client: &Arc<kube::Client>,
+        request: &Request,
+        time_left: Duration,
+    ) -> Result<Reply, Error> {
         let (client, http_request, started) = (client.clone(), build_request(request)?, Instant::now());
         let limit = self.limits.request_timeout.min(time_left);
         let exchange = async move {
@@ -161,22 +168,37 @@ impl Cluster {
         };
         // A task of its own keeps replies flowing in while the planner is busy with earlier ones.
         let Ok(Ok(answer)) = tokio::spawn(tokio::time::timeout(limit, exchange)).await else {
-            return Err(Error::Unreachable { server: self.server(), cause: "no answer in time; see --request-timeout".into() });
+            return Err(Error::Unreachable {
+                server: self.server(),
+                cause: "no answer in time; see --request-timeout".into(),
+            });
         };
-        let (head, body) = answer.map_err(|error| transport_error(&self.selection, &error))?;
-        tracing::debug!("{} {} {} in {:.0?}", request.method, request.url, head.status.as_u16(), started.elapsed());
+        let (head, body) = answer.map_err(|error| transport_error(self.server(), &error))?;
+        tracing::debug!(
+            "{} {} {} in {:.0?}",
+            request.method,
+            request.url,
+            head.status.as_u16(),
+            started.elapsed()
+        );
         if head.status.is_success() {
             return Ok(Reply { body, warnings: warnings(&head.headers) });
         }
-        let seconds = head.headers.get(header::RETRY_AFTER).and_then(|value| value.to_str().ok()?.parse().ok());
+        let seconds =
+            head.headers.get(header::RETRY_AFTER).and_then(|value| value.to_str().ok()?.parse().ok());
         Err(Error::from_reply(head.status, seconds.map(Duration::from_secs), &body))
     }
 }
 
 pub(super) fn build_request(request: &Request) -> Result<http::Request<Body>, Error> {
-    let builder = http::Request::builder().method(&request.method).uri(&request.url).header(header::ACCEPT, "application/json");
+    let builder = http::Request::builder()
+        .method(&request.method)
+        .uri(&request.url)
+        .header(header::ACCEPT, "application/json");
     let built = match &request.body {
-        Some((content_type, body)) => builder.header(header::CONTENT_TYPE, *content_type).body(body.clone().into()),
+        Some((content_type, body)) => {
+            builder.header(header::CONTENT_TYPE, *content_type).body(body.clone().into())
+        }
         None => builder.body(Body::empty()),
     };
     built.map_err(|error| Error::Garbled(error.to_string()))
@@ -187,16 +209,19 @@ fn build_client(selection: &Selection) -> Result<kube::Client, Error> {
     let mut config = selection.client_config().map_err(|error| misconfigured(error.to_string()))?;
     config.default_retry = false;
     config.connect_timeout = Some(CONNECT_TIMEOUT);
-    config.headers.push((header::USER_AGENT, HeaderValue::from_static(concat!("tfsafe/", env!("CARGO_PKG_VERSION")))));
+    config
+        .headers
+        .push((header::USER_AGENT, HeaderValue::from_static(concat!("tfsafe/", env!("CARGO_PKG_VERSION")))));
     if let Some(exec) = config.auth_info.exec.as_mut().filter(|_| !io::stdin().is_terminal()) {
         exec.interactive_mode = Some(ExecInteractiveMode::Never);
     }
     config.try_into().map_err(|error| misconfigured(describe(&error)))
 }
 
-fn transport_error(selection: &Selection, error: &kube::Error) -> Error {
-    let (server, cause) = (selection.server(), describe(error));
-    let is_lasting = matches!(error, kube::Error::Auth(_)) || causes(error).any(|cause| cause.is::<rustls::Error>() || cause.is::<AuthError>());
+pub(super) fn transport_error(server: String, error: &kube::Error) -> Error {
+    let cause = describe(error);
+    let is_lasting = matches!(error, kube::Error::Auth(_))
+        || causes(error).any(|cause| cause.is::<rustls::Error>() || cause.is::<AuthError>());
     if is_lasting { Error::Misconfigured { server, cause } } else { Error::Unreachable { server, cause } }
 }
 
@@ -212,11 +237,19 @@ fn causes(error: &kube::Error) -> impl Iterator<Item = &(dyn std::error::Error +
 fn describe(error: &kube::Error) -> String {
     match causes(error).find_map(|cause| cause.downcast_ref::<AuthError>()) {
         Some(AuthError::AuthExecRun { cmd, out }) => {
-            format!("the credential plugin {cmd} failed ({}): {}", out.status, String::from_utf8_lossy(&out.stderr).trim())
+            format!(
+                "the credential plugin {cmd} failed ({}): {}",
+                out.status,
+                String::from_utf8_lossy(&out.stderr).trim()
+            )
         }
         Some(AuthError::AuthExecParse(_)) => "the credential plugin did not print an ExecCredential".into(),
-        Some(AuthError::AuthExecStart(cause)) => format!("cannot start the kubeconfig's credential plugin: {cause}"),
-        _ if matches!(error, kube::Error::ProxyProtocolUnsupported { .. }) => "a proxy must be http, https or socks5".into(),
+        Some(AuthError::AuthExecStart(cause)) => {
+            format!("cannot start the kubeconfig's credential plugin: {cause}")
+        }
+        _ if matches!(error, kube::Error::ProxyProtocolUnsupported { .. }) => {
+            "a proxy must be http, https or socks5".into()
+        }
         _ => causes(error).last().map_or_else(|| error.to_string(), ToString::to_string),
     }
 }

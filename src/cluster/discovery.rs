@@ -19,7 +19,14 @@ pub struct Resource {
 impl Resource {
     /// For a kind that every cluster serves at `v1`, which needs no discovery.
     pub fn stable(group: &str, kind: &str, plural: &str, is_namespaced: bool) -> Self {
-        Self { group: group.into(), version: "v1".into(), kind: kind.into(), plural: plural.into(), is_namespaced, has_status: false }
+        Self {
+            group: group.into(),
+            version: "v1".into(),
+            kind: kind.into(),
+            plural: plural.into(),
+            is_namespaced,
+            has_status: false,
+        }
     }
 
     pub fn storage_classes() -> Self {
@@ -40,7 +47,11 @@ impl Resource {
 }
 
 pub(super) fn root(group: &str, version: &str) -> String {
-    if group.is_empty() { format!("api/{}", escape(version)) } else { format!("apis/{}/{}", escape(group), escape(version)) }
+    if group.is_empty() {
+        format!("api/{}", escape(version))
+    } else {
+        format!("apis/{}/{}", escape(group), escape(version))
+    }
 }
 
 pub(super) fn escape(text: &str) -> PercentEncode<'_> {
@@ -70,7 +81,11 @@ struct Version {
 impl Cluster {
     /// The kinds served at one API version; none if it is not served.
     pub async fn resources(&self, group: &str, version: &str) -> Result<Vec<Resource>, Error> {
-        let listed = self.get_json::<Listing>(format!("/{}", root(group, version))).await?.unwrap_or_default().resources;
+        let listed = self
+            .get_json::<Listing>(format!("/{}", root(group, version)))
+            .await?
+            .unwrap_or_default()
+            .resources;
         let resource = |it: &Listed| Resource {
             group: group.into(),
             version: version.into(),
@@ -86,10 +101,16 @@ impl Cluster {
     pub async fn find_kind(&self, group: &str, kind: &str) -> Result<Option<Resource>, Error> {
         let versions = match group {
             "" => vec![Version { version: "v1".into() }],
-            _ => self.get_json::<Listing>(format!("/apis/{}", escape(group))).await?.unwrap_or_default().versions,
+            _ => {
+                self.get_json::<Listing>(format!("/apis/{}", escape(group)))
+                    .await?
+                    .unwrap_or_default()
+                    .versions
+            }
         };
         for Version { version } in versions {
-            if let Some(found) = self.resources(group, &version).await?.into_iter().find(|it| it.kind == kind) {
+            if let Some(found) = self.resources(group, &version).await?.into_iter().find(|it| it.kind == kind)
+            {
                 return Ok(Some(found));
             }
         }

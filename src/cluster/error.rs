@@ -47,7 +47,9 @@ impl Error {
     pub(super) fn from_reply(code: http::StatusCode, retry_after: Option<Duration>, body: &[u8]) -> Self {
         let mut status: Status = serde_json::from_slice(body).unwrap_or_default();
         if code == http::StatusCode::UNAUTHORIZED {
-            status.message = "the server does not accept these credentials (401 Unauthorized); renew the kubeconfig".into();
+            status.message =
+                "the server does not accept these credentials (401 Unauthorized); renew the kubeconfig"
+                    .into();
         } else if status.message.is_empty() {
             status.message = format!("the server answered {code}");
         } else if status.details.causes.iter().any(|cause| cause.field == "patch") {
@@ -109,7 +111,9 @@ impl Error {
 
     /// The object itself is not there, as opposed to its namespace or its kind.
     pub fn is_gone(&self) -> bool {
-        self.is(404) && !self.is_missing_namespace() && self.status().is_some_and(|status| !status.details.kind.is_empty())
+        self.is(404)
+            && !self.is_missing_namespace()
+            && self.status().is_some_and(|status| !status.details.kind.is_empty())
     }
 
     pub fn is_unsupported(&self) -> bool {
@@ -131,7 +135,8 @@ impl Error {
 
     /// The fields that validation objects to. A policy's refusal is also a 422, but names none.
     pub fn invalid_fields(&self) -> Vec<&str> {
-        let causes = self.status().filter(|status| status.code == 422).into_iter().flat_map(|it| &it.details.causes);
+        let causes =
+            self.status().filter(|status| status.code == 422).into_iter().flat_map(|it| &it.details.causes);
         causes.map(|cause| cause.field.as_str()).filter(|field| !field.is_empty()).collect()
     }
 
@@ -153,7 +158,12 @@ impl Error {
         let Some(status) = self.status() else { return matches!(self, Self::Unreachable { .. }) };
         match status.code {
             408 | 429 | 502..=504 => true,
-            500 => !self.is_ill_typed() && !self.is_unmergeable() && !self.says("too large") && !self.says("larger than max"),
+            500 => {
+                !self.is_ill_typed()
+                    && !self.is_unmergeable()
+                    && !self.says("too large")
+                    && !self.says("larger than max")
+            }
             // Writers race to update a quota's usage, and a new quota has none yet.
             409 => status.details.kind == "resourcequotas",
             403 => self.says("status unknown for quota"),

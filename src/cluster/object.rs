@@ -27,7 +27,12 @@ pub struct Object<'c> {
 impl Cluster {
     pub fn object(&self, resource: &Resource, namespace: Option<&str>, name: &str) -> Object<'_> {
         let collection_url = resource.url(namespace);
-        Object { cluster: self, url: format!("{collection_url}/{}", escape(name)), collection_url, warnings: Mutex::default() }
+        Object {
+            cluster: self,
+            url: format!("{collection_url}/{}", escape(name)),
+            collection_url,
+            warnings: Mutex::default(),
+        }
     }
 }
 
@@ -42,7 +47,13 @@ impl Object<'_> {
     }
 
     /// A forced apply onto `live`, provided that nobody has written or deleted it since.
-    pub async fn apply(&self, live: &Value, mut body: Value, manager: &str, run: Run) -> Result<Value, Error> {
+    pub async fn apply(
+        &self,
+        live: &Value,
+        mut body: Value,
+        manager: &str,
+        run: Run,
+    ) -> Result<Value, Error> {
         for path in ["uid", "resourceVersion"].map(|name| Path::fields(&["metadata", name])) {
             path.set(&mut body, path.get(live).cloned());
         }
@@ -55,11 +66,24 @@ impl Object<'_> {
     }
 
     async fn apply_with(&self, body: &Value, query: &str, run: Run) -> Result<Value, Error> {
-        self.write(Method::PATCH, format!("{}?{query}", self.url), "application/apply-patch+yaml", yaml_safe(body), run).await
+        self.write(
+            Method::PATCH,
+            format!("{}?{query}", self.url),
+            "application/apply-patch+yaml",
+            yaml_safe(body),
+            run,
+        )
+        .await
     }
 
     /// Turns `live` into `target` with one JSON patch, provided that nobody has written since.
-    pub async fn rewrite(&self, live: &Value, target: &Value, manager: &str, run: Run) -> Result<Value, Error> {
+    pub async fn rewrite(
+        &self,
+        live: &Value,
+        target: &Value,
+        manager: &str,
+        run: Run,
+    ) -> Result<Value, Error> {
         let [old, new] = [live, target].map(|object| object.as_object().into_iter().flatten());
         let pointer = |name: &str| format!("/{}", name.replace('~', "~0").replace('/', "~1"));
         // `metadata` is always sent: its `resourceVersion` is the precondition.
@@ -67,7 +91,10 @@ impl Object<'_> {
         let added = changed.map(|(name, value)| json!({"op": "add", "path": pointer(name), "value": value}));
         // `add` before `remove`, since removing what someone else already removed would hide the conflict.
         let dropped = old.filter(|(name, _)| target.get(name).is_none()).flat_map(|(name, _)| {
-            [json!({"op": "add", "path": pointer(name), "value": 0}), json!({"op": "remove", "path": pointer(name)})]
+            [
+                json!({"op": "add", "path": pointer(name), "value": 0}),
+                json!({"op": "remove", "path": pointer(name)}),
+            ]
         });
         let patch = added.chain(dropped).collect::<Value>().to_string();
         let url = format!("{}?fieldManager={}", self.url, escape(manager));
@@ -84,18 +111,33 @@ impl Object<'_> {
     pub async fn delete(&self, uid: &str, run: Run) -> Result<(), Error> {
         // The server reads a delete's options from the body alone. A Job would orphan its Pods by default.
         let dry_run = if run == Run::Dry { json!(["All"]) } else { json!([]) };
-        let options = json!({"preconditions": {"uid": uid}, "propagationPolicy": "Background", "dryRun": dry_run});
-        match self.write(Method::DELETE, format!("{}?", self.url), "application/json", options.to_string(), run).await {
+        let options =
+            json!({"preconditions": {"uid": uid}, "propagationPolicy": "Background", "dryRun": dry_run});
+        match self
+            .write(Method::DELETE, format!("{}?", self.url), "application/json", options.to_string(), run)
+            .await
+        {
             Err(error) if error.is_not_found() => Ok(()),
             Err(error) if error.is_conflict() => match self.get().await? {
-                Some(live) if live["metadata"]["uid"] == uid && live["metadata"]["deletionTimestamp"].is_null() => Err(error),
+                Some(live)
+                    if live["metadata"]["uid"] == uid && live["metadata"]["deletionTimestamp"].is_null() =>
+                {
+                    Err(error)
+                }
                 _ => Ok(()),
             },
             other => other.map(drop),
         }
     }
 
-    async fn write(&self, method: Method, url: String, media: &'static str, body: String, run: Run) -> Result<Value, Error> {
+    async fn write(
+        &self,
+        method: Method,
+        url: String,
+        media: &'static str,
+        body: String,
+        run: Run,
+    ) -> Result<Value, Error> {
         let reply = self.cluster.send(&request(method, url, media, body, run)).await?;
         self.warnings.lock().extend(reply.warnings);
         serde_json::from_slice(&reply.body).map_err(Error::from_json)
@@ -110,7 +152,9 @@ fn request(method: Method, url: String, media: &'static str, body: String, run: 
 /// The server reads an apply as YAML, which refuses or folds some characters that JSON leaves unescaped.
 fn yaml_safe(body: &Value) -> String {
     let json = body.to_string();
-    let is_unsafe = |c: char| matches!(c, '\u{7f}'..='\u{9f}' | '\u{2028}' | '\u{2029}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}');
+    let is_unsafe = |c: char| {
+        matches!(c, '\u{7f}'..='\u{9f}' | '\u{2028}' | '\u{2029}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}')
+    };
     if !json.contains(is_unsafe) {
         return json;
     }

@@ -25,6 +25,13 @@ pub struct Collection<'c> {
     pub(super) namespace: Option<&'c str>,
 }
 
+#[derive(Clone, Copy)]
+pub enum Selector<'s> {
+    All,
+    Labels(&'s str),
+    Fields(&'s str),
+}
+
 /// A live object as the server sent it: a tenth the size of its parsed form.
 pub struct Stored(Bytes);
 
@@ -77,15 +84,27 @@ impl Cluster {
 
 impl Collection<'_> {
     /// Hands `each` every one of `names`, with its object if there is one, as the replies come in.
-    pub async fn read(&self, mut names: BTreeSet<&str>, mut each: impl FnMut(&str, Option<Stored>)) -> Result<(), Error> {
+    pub async fn read(
+        &self,
+        mut names: BTreeSet<&str>,
+        mut each: impl FnMut(&str, Option<Stored>),
+    ) -> Result<(), Error> {
         if names.len() > FEW {
             match self.read_by_list(&mut names, &mut each).await {
-                Err(error) if error.is_forbidden() || error.is_expired() || error.is_unsupported() || error.is_not_found() => {}
+                Err(error)
+                    if error.is_forbidden()
+                        || error.is_expired()
+                        || error.is_unsupported()
+                        || error.is_not_found() => {}
                 other => other?,
             }
         }
         let get = |name| async move {
-            match self.cluster.get_bytes(format!("{}/{}", self.resource.url(self.namespace), escape(name))).await {
+            match self
+                .cluster
+                .get_bytes(format!("{}/{}", self.resource.url(self.namespace), escape(name)))
+                .await
+            {
                 Err(error) if error.is_not_found() => Ok((name, None)),
                 other => other.map(|body| (name, Some(Stored(body)))),
             }
@@ -98,13 +117,18 @@ impl Collection<'_> {
     }
 
     /// Lists for as long as that is cheaper than GETs, and leaves in `names` what it has not settled.
-    async fn read_by_list(&self, names: &mut BTreeSet<&str>, each: &mut impl FnMut(&str, Option<Stored>)) -> Result<(), Error> {
+    async fn read_by_list(
+        &self,
+        names: &mut BTreeSet<&str>,
+        each: &mut impl FnMut(&str, Option<Stored>),
+    ) -> Result<(), Error> {
         let mut cursor = Cursor::default();
         loop {
             let items;
             (cursor, items) = self.page("", PAGE.min(names.len() * ITEMS_PER_GET), &cursor).await?;
             for stored in items {
-                let name = serde_json::from_slice::<Named>(&stored.0).map_err(Error::from_json)?.metadata.name;
+                let name =
+                    serde_json::from_slice::<Named>(&stored.0).map_err(Error::from_json)?.metadata.name;
                 if names.remove(name.as_str()) {
                     each(&name, Some(stored));
                 }
@@ -112,15 +136,25 @@ impl Collection<'_> {
             if cursor.r#continue.is_empty() {
                 std::mem::take(names).into_iter().for_each(|name| each(name, None));
             }
-            if names.len() <= FEW || cursor.remaining_item_count.is_some_and(|left| left > names.len() * ITEMS_PER_GET) {
+            if names.len() <= FEW
+                || cursor.remaining_item_count.is_some_and(|left| left > names.len() * ITEMS_PER_GET)
+            {
                 return Ok(());
             }
         }
     }
 
-    /// Every object that matches a label `selector` and passes `keep`.
-    pub async fn list(&self, selector: &str, keep: impl Fn(&str) -> bool) -> Result<Vec<Value>, Error> {
-        let query = format!("&labelSelector={}", escape(selector));
+    /// Every object that matches `selector` and whose name passes `keep`.
+    pub async fn list(
+        &self,
+        selector: Selector<'_>,
+        keep: impl Fn(&str) -> bool,
+    ) -> Result<Vec<Value>, Error> {
+        let query = match selector {
+            Selector::All => String::new(),
+            Selector::Labels(labels) => format!("&labelSelector={}", escape(labels)),
+            Selector::Fields(fields) => format!("&fieldSelector={}", escape(fields)),
+        };
         let (mut cursor, mut objects, mut page_size) = (Cursor::default(), Vec::new(), PAGE);
         loop {
             let items;
@@ -134,7 +168,8 @@ impl Collection<'_> {
                 other => other?,
             };
             for stored in items {
-                if keep(&serde_json::from_slice::<Named>(&stored.0).map_err(Error::from_json)?.metadata.name) {
+                if keep(&serde_json::from_slice::<Named>(&stored.0).map_err(Error::from_json)?.metadata.name)
+                {
                     objects.push(stored.parse(self.resource)?);
                 }
             }
@@ -146,14 +181,32 @@ impl Collection<'_> {
 
     /// The first `count` objects.
     pub async fn sample(&self, count: usize) -> Result<Vec<Value>, Error> {
-        self.page("", count, &Cursor::default()).await?.1.iter().map(|stored| stored.parse(self.resource)).collect()
+        self.page("", count, &Cursor::default())
+            .await?
+            .1
+            .iter()
+            .map(|stored| stored.parse(self.resource))
+            .collect()
     }
 
-    pub(super) async fn page(&self, query: &str, limit: usize, after: &Cursor) -> Result<(Cursor, Vec<Stored>), Error> {
-        let token = if after.r#continue.is_empty() { String::new() } else { format!("&continue={}", escape(&after.r#continue)) };
-        let body = self.cluster.get_bytes(format!("{}?limit={limit}{query}{token}", self.resource.url(self.namespace))).await?;
+    pub(super) async fn page(
+        &self,
+        query: &str,
+        limit: usize,
+        after: &Cursor,
+    ) -> Result<(Cursor, Vec<Stored>), Error> {
+        let token = if after.r#continue.is_empty() {
+            String::new()
+        } else {
+            format!("&continue={}", escape(&after.r#continue))
+        };
+        let body = self
+            .cluster
+            .get_bytes(format!("{}?limit={limit}{query}{token}", self.resource.url(self.namespace)))
+            .await?;
         let listing: Listing<'_> = serde_json::from_slice(&body).map_err(Error::from_json)?;
-        let items = listing.items.into_iter().flatten().map(|item| Stored(body.slice_ref(item.get().as_bytes())));
+        let items =
+            listing.items.into_iter().flatten().map(|item| Stored(body.slice_ref(item.get().as_bytes())));
         Ok((listing.metadata, items.collect()))
     }
 }

@@ -28,7 +28,9 @@ impl Cluster {
 
     /// Empty if the server publishes none for this version.
     pub async fn schemas(&self, index: &SchemaIndex, group: &str, version: &str) -> Result<Schemas, Error> {
-        let Some(Location { url }) = index.paths.get(&root(group, version)) else { return Ok(Schemas::default()) };
+        let Some(Location { url }) = index.paths.get(&root(group, version)) else {
+            return Ok(Schemas::default());
+        };
         let entry = url.contains("hash=").then(|| cache::Entry::new(url)).flatten();
         if let Some(schemas) = entry.as_ref().and_then(cache::Entry::read) {
             return Ok(schemas);
@@ -37,7 +39,9 @@ impl Cluster {
             Ok(document) => (document, entry),
             Err(error) if error.is_not_found() => return Ok(Schemas::default()),
             // A hash that went stale since the index was read gets a redirect.
-            Err(error) if error.is_moved() => (self.get_bytes(format!("/openapi/v3/{}", root(group, version))).await?, None),
+            Err(error) if error.is_moved() => {
+                (self.get_bytes(format!("/openapi/v3/{}", root(group, version))).await?, None)
+            }
             Err(error) => return Err(error),
         };
         let schemas = Schemas::from_openapi(&document, group, version).map_err(Error::from_json)?;

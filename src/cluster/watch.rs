@@ -26,21 +26,28 @@ struct Event {
 impl Collection<'_> {
     /// Shows `is_settled` each state of each of `names` (`None` once gone), until it has said yes to all.
     /// Never ends otherwise: the caller sets the deadline.
-    pub async fn follow(&self, mut names: BTreeSet<&str>, mut is_settled: impl FnMut(&str, Option<&Value>) -> bool) -> Result<(), Error> {
+    pub async fn follow(
+        &self,
+        mut names: BTreeSet<&str>,
+        mut is_settled: impl FnMut(&str, Option<&Value>) -> bool,
+    ) -> Result<(), Error> {
         // Most waits are over before they start, so the first round only reads.
         let mut since = None;
         let mut is_first_round = true;
         loop {
             let mut garbled = Ok(());
-            self.read(names.clone(), |name, stored| match stored.map(|it| it.parse(self.resource)).transpose() {
-                Ok(live) if is_settled(name, live.as_ref()) => drop(names.remove(name)),
-                Ok(_) => {}
-                Err(error) => garbled = Err(error),
+            self.read(names.clone(), |name, stored| {
+                match stored.map(|it| it.parse(self.resource)).transpose() {
+                    Ok(live) if is_settled(name, live.as_ref()) => drop(names.remove(name)),
+                    Ok(_) => {}
+                    Err(error) => garbled = Err(error),
+                }
             })
             .await?;
             garbled?;
             if let Some(version) = since.filter(|_| !names.is_empty()) {
-                let _ = tokio::time::timeout(LONGEST_WATCH, self.watch(version, &mut names, &mut is_settled)).await;
+                let _ = tokio::time::timeout(LONGEST_WATCH, self.watch(version, &mut names, &mut is_settled))
+                    .await;
             }
             if names.is_empty() {
                 return Ok(());
@@ -49,20 +56,36 @@ impl Collection<'_> {
                 tokio::time::sleep(PAUSE).await;
             }
             // Taken before the read, so that no change falls between the read and the watch.
-            since = self.page(&selector(&names), 1, &Cursor::default()).await.ok().map(|(cursor, _)| cursor.resource_version);
+            since = self
+                .page(&selector(&names), 1, &Cursor::default())
+                .await
+                .ok()
+                .map(|(cursor, _)| cursor.resource_version);
         }
     }
 
     /// However this ends, the caller reads again, so a failure needs no report.
-    async fn watch(&self, since: String, names: &mut BTreeSet<&str>, is_settled: &mut impl FnMut(&str, Option<&Value>) -> bool) -> Option<()> {
+    async fn watch(
+        &self,
+        since: String,
+        names: &mut BTreeSet<&str>,
+        is_settled: &mut impl FnMut(&str, Option<&Value>) -> bool,
+    ) -> Option<()> {
         let _slot = self.cluster.watches.try_acquire().ok()?;
-        let url = format!("{}?watch=true&resourceVersion={}{}", self.resource.url(self.namespace), escape(&since), selector(names));
+        let url = format!(
+            "{}?watch=true&resourceVersion={}{}",
+            self.resource.url(self.namespace),
+            escape(&since),
+            selector(names)
+        );
         let request = build_request(&Request::get(url)).ok()?.map(|_| Vec::new());
         let mut lines = std::pin::pin!(self.cluster.client().request_stream(request).await.ok()?.lines());
         while !names.is_empty() {
             let event: Event = serde_json::from_str(&lines.next().await?.ok()?).ok()?;
             let name = event.object["metadata"]["name"].as_str()?;
-            if names.contains(name) && is_settled(name, Some(&event.object).filter(|_| event.r#type != "DELETED")) {
+            if names.contains(name)
+                && is_settled(name, Some(&event.object).filter(|_| event.r#type != "DELETED"))
+            {
                 names.remove(name);
             }
         }

@@ -55,12 +55,17 @@ fn from_environment() -> Result<Loaded, Error> {
             None => next,
             Some(first) => {
                 let origin = format!("{}, {}", first.origin, next.origin);
-                let unusable = |error: KubeconfigError| Error::Unusable { origin: origin.clone(), cause: error.to_string() };
+                let unusable = |error: KubeconfigError| Error::Unusable {
+                    origin: origin.clone(),
+                    cause: error.to_string(),
+                };
                 Loaded { config: first.config.merge(next.config).map_err(unusable)?, origin }
             }
         });
     }
-    merged.ok_or_else(|| Error::NotFound(paths.iter().map(|path| path.to_string_lossy()).collect::<Vec<_>>().join(", ")))
+    merged.ok_or_else(|| {
+        Error::NotFound(paths.iter().map(|path| path.to_string_lossy()).collect::<Vec<_>>().join(", "))
+    })
 }
 
 fn from_file(path: &Path) -> Result<Loaded, Error> {
@@ -86,13 +91,18 @@ fn read_text(reader: impl Read, name: &str) -> Result<String, Error> {
     let unreadable = |cause| Error::Unreadable { name: name.into(), cause };
     let text = io::read_to_string(DecodeReaderBytes::new(reader).take(MAX_BYTES)).map_err(unreadable)?;
     if text.len() as u64 == MAX_BYTES {
-        return Err(unreadable(io::Error::other(format!("a kubeconfig is limited to {} MiB", MAX_BYTES >> 20))));
+        return Err(unreadable(io::Error::other(format!(
+            "a kubeconfig is limited to {} MiB",
+            MAX_BYTES >> 20
+        ))));
     }
     Ok(text)
 }
 
 fn invalid(error: &KubeconfigError, text: &str, origin: &str) -> Error {
-    let KubeconfigError::Parse(error) = error else { return Error::Invalid { place: origin.into(), hint: "" } };
+    let KubeconfigError::Parse(error) = error else {
+        return Error::Invalid { place: origin.into(), hint: "" };
+    };
     let number = error.location().map_or(1, |location| location.line().max(1));
     let line = text.lines().nth(number as usize - 1).unwrap_or_default();
     let hint = if line.trim_start_matches(' ').starts_with('\t') {
@@ -112,7 +122,11 @@ fn anchor_paths(config: &mut Kubeconfig, folder: &Path) {
     let clusters = config.clusters.iter_mut().filter_map(|named| named.cluster.as_mut());
     let users = config.auth_infos.iter_mut().filter_map(|named| named.auth_info.as_mut());
     let of_users = users.flat_map(|user| {
-        let command = user.exec.as_mut().and_then(|exec| exec.command.as_mut()).filter(|it| it.contains(MAIN_SEPARATOR));
+        let command = user
+            .exec
+            .as_mut()
+            .and_then(|exec| exec.command.as_mut())
+            .filter(|it| it.contains(MAIN_SEPARATOR));
         [user.client_certificate.as_mut(), user.client_key.as_mut(), user.token_file.as_mut(), command]
     });
     let paths = clusters.map(|cluster| cluster.certificate_authority.as_mut()).chain(of_users);

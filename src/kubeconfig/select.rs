@@ -39,14 +39,17 @@ pub struct Selection {
 
 impl Selection {
     pub fn new(source: &Source, overrides: &Overrides) -> Result<Self, Error> {
-        let names_entries = overrides.context.is_some() || overrides.cluster.is_some() || overrides.user.is_some();
+        let names_entries =
+            overrides.context.is_some() || overrides.cluster.is_some() || overrides.user.is_some();
         let mut selection = match source.load() {
             Ok(loaded) => Self::choose(loaded, overrides)?,
             Err(Error::NotFound(_)) if overrides.server.is_some() && !names_entries => {
                 Self { origin: "the command line".into(), ..Self::default() }
             }
             // A KUBECONFIG that names no file is a mistake, not a wish to use the cluster that we run in.
-            Err(missing @ Error::NotFound(_)) if env::var_os("KUBECONFIG").is_none_or(|it| it.is_empty()) && !names_entries => {
+            Err(missing @ Error::NotFound(_))
+                if env::var_os("KUBECONFIG").is_none_or(|it| it.is_empty()) && !names_entries =>
+            {
                 Self::in_cluster().ok_or(missing)?
             }
             Err(error) => return Err(error),
@@ -72,7 +75,8 @@ impl Selection {
         };
         let cluster = overrides.cluster.as_ref().or(Some(&context.cluster)).filter(|name| !name.is_empty());
         let clusters = config.clusters.iter().map(|it| (&it.name, &it.cluster));
-        let cluster = cluster.map(|name| find(clusters, "cluster", name, &origin)).transpose()?.unwrap_or_default();
+        let cluster =
+            cluster.map(|name| find(clusters, "cluster", name, &origin)).transpose()?.unwrap_or_default();
         let user = overrides.user.as_ref().or(context.user.as_ref()).filter(|name| !name.is_empty());
         let users = config.auth_infos.iter().map(|it| (&it.name, &it.auth_info));
         let user = match user.map(|name| find(users, "user", name, &origin)) {
@@ -90,32 +94,57 @@ impl Selection {
             ..Cluster::default()
         };
         let origin = "the pod's service account".into();
-        Some(Self { origin, context: None, namespace: Some(config.default_namespace), cluster, user: config.auth_info })
+        Some(Self {
+            origin,
+            context: None,
+            namespace: Some(config.default_namespace),
+            cluster,
+            user: config.auth_info,
+        })
     }
 
     /// To kubectl an empty string is no value; to `kube` it is one.
     fn drop_blanks(&mut self) {
         let Self { namespace, cluster, user, .. } = self;
         let data = [&mut cluster.certificate_authority_data, &mut user.client_certificate_data];
-        let files = [&mut cluster.certificate_authority, &mut user.client_certificate, &mut user.client_key, &mut user.token_file];
-        let names = [namespace, &mut cluster.server, &mut cluster.tls_server_name, &mut user.username, &mut user.impersonate];
+        let files = [
+            &mut cluster.certificate_authority,
+            &mut user.client_certificate,
+            &mut user.client_key,
+            &mut user.token_file,
+        ];
+        let names = [
+            namespace,
+            &mut cluster.server,
+            &mut cluster.tls_server_name,
+            &mut user.username,
+            &mut user.impersonate,
+        ];
         for text in data.into_iter().chain(files).chain(names) {
             text.take_if(|text| text.is_empty());
         }
         for secret in [&mut user.token, &mut user.password, &mut user.client_key_data] {
-            *secret = secret.take().map(|it| it.expose_secret().trim().to_owned()).filter(|it| !it.is_empty()).map(Into::into);
+            *secret = secret
+                .take()
+                .map(|it| it.expose_secret().trim().to_owned())
+                .filter(|it| !it.is_empty())
+                .map(Into::into);
         }
         // Go's base64 reads across line breaks, so people wrap these.
-        for data in [&mut cluster.certificate_authority_data, &mut user.client_certificate_data].into_iter().flatten() {
+        for data in
+            [&mut cluster.certificate_authority_data, &mut user.client_certificate_data].into_iter().flatten()
+        {
             data.retain(|c| !c.is_whitespace());
         }
-        user.client_key_data = user.client_key_data.take().map(|it| it.expose_secret().replace(char::is_whitespace, "").into());
+        user.client_key_data =
+            user.client_key_data.take().map(|it| it.expose_secret().replace(char::is_whitespace, "").into());
     }
 
     fn lay_over(&mut self, overrides: Overrides) {
         let Self { cluster, user, .. } = self;
         if overrides.certificate_authority.is_some() || overrides.insecure == Some(true) {
-            (cluster.certificate_authority, cluster.certificate_authority_data) = (overrides.certificate_authority, None);
+            (cluster.certificate_authority, cluster.certificate_authority_data) =
+                (overrides.certificate_authority, None);
             cluster.insecure_skip_tls_verify = None;
         }
         cluster.insecure_skip_tls_verify = overrides.insecure.or(cluster.insecure_skip_tls_verify);
@@ -123,9 +152,11 @@ impl Selection {
             cluster.tls_server_name = overrides.tls_server_name;
         }
         let server = overrides.server.or(cluster.server.take());
-        cluster.server = server.map(|server| if server.contains("://") { server } else { format!("https://{server}") });
+        cluster.server =
+            server.map(|server| if server.contains("://") { server } else { format!("https://{server}") });
         if overrides.token.is_some() {
-            (user.token, user.token_file, user.username, user.auth_provider) = (overrides.token, None, None, None);
+            (user.token, user.token_file, user.username, user.auth_provider) =
+                (overrides.token, None, None, None);
         }
         if overrides.client_certificate.is_some() {
             (user.client_certificate, user.client_certificate_data) = (overrides.client_certificate, None);
@@ -173,12 +204,20 @@ impl Selection {
     pub fn client_config(&self) -> Result<kube::Config, Error> {
         let name = || String::from("selected");
         let user = AuthInfo { token: self.token()?, token_file: None, ..self.user.clone() };
-        if user.token.as_ref().is_some_and(|token| !token.expose_secret().bytes().all(|byte| matches!(byte, b' '..=b'~'))) {
+        if user
+            .token
+            .as_ref()
+            .is_some_and(|token| !token.expose_secret().bytes().all(|byte| matches!(byte, b' '..=b'~')))
+        {
             return Err(self.unusable("its token has a line break or another character that no token has"));
         }
         let context = Context { cluster: name(), user: Some(name()), ..Context::default() };
         let config = Kubeconfig {
-            clusters: vec![NamedCluster { name: name(), cluster: Some(self.cluster.clone()), ..Default::default() }],
+            clusters: vec![NamedCluster {
+                name: name(),
+                cluster: Some(self.cluster.clone()),
+                ..Default::default()
+            }],
             auth_infos: vec![NamedAuthInfo { name: name(), auth_info: Some(user), ..Default::default() }],
             contexts: vec![NamedContext { name: name(), context: Some(context), ..Default::default() }],
             current_context: Some(name()),
@@ -193,8 +232,10 @@ impl Selection {
 }
 
 fn context_of(config: &Kubeconfig, cluster: &str, origin: &str) -> Result<String, Error> {
-    let uses = |named: &&NamedContext| named.context.as_ref().is_some_and(|context| context.cluster == cluster);
-    match config.contexts.iter().filter(uses).map(|named| named.name.as_str()).collect::<Vec<_>>().as_slice() {
+    let uses =
+        |named: &&NamedContext| named.context.as_ref().is_some_and(|context| context.cluster == cluster);
+    match config.contexts.iter().filter(uses).map(|named| named.name.as_str()).collect::<Vec<_>>().as_slice()
+    {
         [only] => Ok((*only).into()),
         [] => {
             let known = config.contexts.iter().filter_map(|named| Some(&named.context.as_ref()?.cluster));
@@ -211,10 +252,22 @@ fn find<'c, T: Clone + Default + 'c>(
     origin: &str,
 ) -> Result<T, Error> {
     let found = entries.clone().find(|(known, _)| *known == name);
-    found.map(|(_, entry)| entry.clone().unwrap_or_default()).ok_or_else(|| no_such(what, name, entries.map(|it| it.0), origin))
+    found
+        .map(|(_, entry)| entry.clone().unwrap_or_default())
+        .ok_or_else(|| no_such(what, name, entries.map(|it| it.0), origin))
 }
 
-fn no_such<'c>(what: &'static str, name: &str, known: impl Iterator<Item = &'c String>, origin: &str) -> Error {
+fn no_such<'c>(
+    what: &'static str,
+    name: &str,
+    known: impl Iterator<Item = &'c String>,
+    origin: &str,
+) -> Error {
     let known = known.map(String::as_str).collect::<Vec<_>>().join(", ");
-    Error::NoSuch { origin: origin.into(), what, name: name.into(), known: if known.is_empty() { "none".into() } else { known } }
+    Error::NoSuch {
+        origin: origin.into(),
+        what,
+        name: name.into(),
+        known: if known.is_empty() { "none".into() } else { known },
+    }
 }

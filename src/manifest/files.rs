@@ -11,7 +11,7 @@ use walkdir::{DirEntry, WalkDir};
 use super::{Budget, Input};
 use crate::change::Problem;
 
-fn is_stdin(path: &Path) -> bool {
+pub fn is_stdin(path: &Path) -> bool {
     path == Path::new("-")
 }
 
@@ -33,7 +33,9 @@ pub fn find(input: &Input) -> Result<Vec<PathBuf>, Problem> {
         let walk = WalkDir::new(path).min_depth(1).max_depth(depth).follow_links(true).sort_by_file_name();
         for entry in walk.into_iter().filter_entry(|entry| !is_hidden(entry)) {
             match entry {
-                Ok(entry) if entry.file_type().is_file() && is_manifest(entry.path()) => files.push(entry.into_path()),
+                Ok(entry) if entry.file_type().is_file() && is_manifest(entry.path()) => {
+                    files.push(entry.into_path())
+                }
                 Ok(_) => {}
                 // A dangling link, such as an editor's lock, matters only if it would have been read.
                 Err(error) if error.path().is_some_and(|path| !path.exists() && !is_manifest(path)) => {}
@@ -51,8 +53,12 @@ fn is_hidden(entry: &DirEntry) -> bool {
 
 fn is_manifest(path: &Path) -> bool {
     // Emacs locks and macOS resource forks carry the name of the file that they belong to.
-    let is_litter = path.file_name().is_some_and(|name| matches!(name.as_encoded_bytes(), [b'.', b'#' | b'_', ..]));
-    !is_litter && path.extension().is_some_and(|end| ["yaml", "yml", "json"].iter().any(|known| end.eq_ignore_ascii_case(known)))
+    let is_litter =
+        path.file_name().is_some_and(|name| matches!(name.as_encoded_bytes(), [b'.', b'#' | b'_', ..]));
+    !is_litter
+        && path
+            .extension()
+            .is_some_and(|end| ["yaml", "yml", "json"].iter().any(|known| end.eq_ignore_ascii_case(known)))
 }
 
 pub fn read(path: &Path, budget: &mut Budget) -> Result<String, Problem> {
@@ -66,7 +72,12 @@ pub fn read(path: &Path, budget: &mut Budget) -> Result<String, Problem> {
     decoder.take(budget.bytes_left() as u64 + 1).read_to_end(&mut bytes).map_err(|error| failed(&error))?;
     budget.bytes(bytes.len()).map_err(|limit| failed(&limit))?;
     String::from_utf8(bytes).map_err(|error| {
-        let line = 1 + error.as_bytes().iter().take(error.utf8_error().valid_up_to()).filter(|&&byte| byte == b'\n').count();
+        let line = 1 + error
+            .as_bytes()
+            .iter()
+            .take(error.utf8_error().valid_up_to())
+            .filter(|&&byte| byte == b'\n')
+            .count();
         Problem::new(format!("{}:{line}: this is not UTF-8 text; save the file as UTF-8", name(path)))
     })
 }

@@ -10,6 +10,7 @@ use std::sync::Arc;
 
 use crate::change::{Place, Problem, Subject};
 use crate::normalize::{Content, Node};
+pub use files::is_stdin;
 use limits::Budget;
 
 /// Where manifests come from.
@@ -50,7 +51,11 @@ pub fn read(input: &Input) -> Result<Vec<Manifest>, Vec<Problem>> {
     if reader.problems.is_empty() && reader.manifests.is_empty() {
         let names: Vec<_> = input.paths.iter().map(|path| files::name(path)).collect();
         let source = if names.is_empty() { "the input".into() } else { names.join(", ") };
-        let hint = if input.paths.iter().any(|path| path.is_dir()) && !input.recursive { "; -R reads subfolders too" } else { "" };
+        let hint = if input.paths.iter().any(|path| path.is_dir()) && !input.recursive {
+            "; -R reads subfolders too"
+        } else {
+            ""
+        };
         reader.problems.push(Problem::new(format!("no objects in {source}{hint}")));
     }
     if reader.problems.is_empty() { Ok(reader.manifests) } else { Err(reader.problems) }
@@ -66,8 +71,10 @@ struct Reader {
 impl Reader {
     fn add_text(&mut self, file: Arc<str>, text: &str) {
         let start = Place { file, line: 1 };
-        let documents = yaml::parse(text, &mut self.budget).map_err(|fault| syntax::explain(&fault, text, &start));
-        let added = documents.and_then(|nodes| nodes.into_iter().try_for_each(|node| self.add(node, &start, None)));
+        let documents =
+            yaml::parse(text, &mut self.budget).map_err(|fault| syntax::explain(&fault, text, &start));
+        let added =
+            documents.and_then(|nodes| nodes.into_iter().try_for_each(|node| self.add(node, &start, None)));
         self.problems.extend(added.err());
     }
 
@@ -76,14 +83,18 @@ impl Reader {
         let place = file.at(node.line);
         let problem = |cause: &str| Problem::at(place.clone(), cause);
         match node.content {
-            Content::List(items) => return items.into_iter().try_for_each(|item| self.add(item, file, implied)),
+            Content::List(items) => {
+                return items.into_iter().try_for_each(|item| self.add(item, file, implied));
+            }
             Content::Scalar(_) if node.is_null() => return Ok(()),
             Content::Scalar(_) => return Err(problem("expected a Kubernetes object, found a lone value")),
             Content::Map(_) => {}
         }
         let written = |field: &str| node.get(field).and_then(Node::text);
         let (api_version, kind) = match (written("apiVersion"), written("kind"), implied) {
-            (Some(api_version), Some(kind), _) | (None, None, Some((api_version, kind))) => (api_version, kind),
+            (Some(api_version), Some(kind), _) | (None, None, Some((api_version, kind))) => {
+                (api_version, kind)
+            }
             (api_version, kind, _) => return Err(problem(syntax::not_an_object(&place, api_version, kind))),
         };
         if api_version.starts_with("kustomize.config.k8s.io/") {
@@ -97,7 +108,11 @@ impl Reader {
         }
         let name = match (metadata("name"), metadata("generateName")) {
             (Some(name), _) => name,
-            (None, Some(_)) => return Err(problem(&format!("{kind} needs a metadata.name; a generated one could not be found again"))),
+            (None, Some(_)) => {
+                return Err(problem(&format!(
+                    "{kind} needs a metadata.name; a generated one could not be found again"
+                )));
+            }
             (None, None) => return Err(problem(&format!("{kind} has no metadata.name"))),
         };
         let (group, version) = api_version.split_once('/').unwrap_or(("", api_version));

@@ -8,7 +8,8 @@ use granit_parser::ErrorKind;
 use super::yaml::{Cause, Fault};
 use crate::change::{Place, Problem};
 
-pub const KUSTOMIZATION: &str = "this is a kustomization, not a manifest; run `kubectl kustomize DIR | tfsafe apply -f -`";
+pub const KUSTOMIZATION: &str =
+    "this is a kustomization, not a manifest; run `kubectl kustomize DIR | tfsafe apply -f -`";
 
 pub fn explain(fault: &Fault, text: &str, file: &Place) -> Problem {
     // A parser often notices a fault only on the line after it.
@@ -18,20 +19,31 @@ pub fn explain(fault: &Fault, text: &str, file: &Place) -> Problem {
     let cause = match (&fault.cause, template) {
         (Cause::Limit(limit), _) => limit.to_string(),
         (Cause::RepeatedKey { key, first_line }, _) => {
-            format!("the key {key:?} is repeated from line {first_line}; keep one, or put --- between two objects")
+            format!(
+                "the key {key:?} is repeated from line {first_line}; keep one, or put --- between two objects"
+            )
         }
         (_, Some((line, _))) => {
-            return Problem::at(file.at(line), "this looks like an unrendered template ({{ }} or ${ }); render it first");
+            return Problem::at(
+                file.at(line),
+                "this looks like an unrendered template ({{ }} or ${ }); render it first",
+            );
         }
         (Cause::Other(cause), _) => (*cause).into(),
         (Cause::Syntax(error), _) => match error.kind() {
-            _ if near().last().is_some_and(|(_, line)| is_tabbed(line)) && !text.trim_start().starts_with(['{', '[']) => {
+            _ if near().last().is_some_and(|(_, line)| is_tabbed(line))
+                && !text.trim_start().starts_with(['{', '[']) =>
+            {
                 "this line is indented with a tab, and YAML allows only spaces".into()
             }
             ErrorKind::UnknownAnchor => "an alias names no anchor; quote a value that starts with *".into(),
             ErrorKind::RecursionLimitExceeded => super::limits::Limit::Depth.to_string(),
-            ErrorKind::UnexpectedCharacter { character: '\0' } => "this is not UTF-8 text; save the file as UTF-8".into(),
-            ErrorKind::UnexpectedCharacter { .. } => "not valid YAML: a character here needs quotes around its value".into(),
+            ErrorKind::UnexpectedCharacter { character: '\0' } => {
+                "this is not UTF-8 text; save the file as UTF-8".into()
+            }
+            ErrorKind::UnexpectedCharacter { .. } => {
+                "not valid YAML: a character here needs quotes around its value".into()
+            }
             kind => format!("not valid YAML or JSON: {kind}"),
         },
     };

@@ -48,7 +48,9 @@ fn mistakes_are_named_with_their_line() {
 
 #[test]
 fn files_of_other_tools_point_to_those_tools() {
-    assert!(read_text("app/kustomization.yaml", "resources: [a.yaml]").unwrap_err().contains("kubectl kustomize"));
+    assert!(
+        read_text("app/kustomization.yaml", "resources: [a.yaml]").unwrap_err().contains("kubectl kustomize")
+    );
     assert!(read_text("values-prod.yaml", "replicas: 2").unwrap_err().contains("helm template"));
 }
 
@@ -58,6 +60,7 @@ fn nesting_and_alias_bombs_are_refused() {
     assert!(error(&"- ".repeat(100_000)).contains("nested deeper"));
     let deep_by_alias: String = (1..200).map(|n| format!("k{n}: &k{n} [*k{}]\n", n - 1)).collect();
     assert!(error(&format!("k0: &k0 x\n{deep_by_alias}")).contains("nested deeper"));
-    let laughs: String = (1..12).map(|n| format!("k{n}: &k{n} [{}]\n", format!("*k{},", n - 1).repeat(9))).collect();
+    let laughs: String =
+        (1..12).map(|n| format!("k{n}: &k{n} [{}]\n", format!("*k{},", n - 1).repeat(9))).collect();
     assert!(error(&format!("k0: &k0 {}\n{laughs}", "lol".repeat(100))).contains("aliases expand"));
 }

@@ -29,7 +29,13 @@ pub fn parse(text: &str, budget: &mut Budget) -> Result<Vec<Node>, Fault> {
     let (mut lines_before, mut offset) = (0, 0);
     for end in json_stream_ends(text).unwrap_or_else(|| vec![text.len()]) {
         let part = text.get(offset..end).unwrap_or_default();
-        let mut builder = Builder { events: Parser::new_from_str(part), budget, anchors: HashMap::new(), lines_before, line: 1 };
+        let mut builder = Builder {
+            events: Parser::new_from_str(part),
+            budget,
+            anchors: HashMap::new(),
+            lines_before,
+            line: 1,
+        };
         while let Some(event) = builder.next()? {
             if event.is_node() {
                 documents.push(builder.node(event, 0)?);
@@ -87,8 +93,10 @@ impl<'t> Builder<'t, '_> {
             Event::MappingStart(..) => self.map(depth + 1)?,
             other => {
                 let anchored = other.alias_id().and_then(|id| self.anchors.get(&id));
-                let anchored = anchored.ok_or_else(|| self.fault(Cause::Other("an alias lies inside its own anchor")))?;
-                charge(anchored, depth, self.budget).map_err(|limit| Fault { line, cause: Cause::Limit(limit) })?;
+                let anchored = anchored
+                    .ok_or_else(|| self.fault(Cause::Other("an alias lies inside its own anchor")))?;
+                charge(anchored, depth, self.budget)
+                    .map_err(|limit| Fault { line, cause: Cause::Limit(limit) })?;
                 anchored.content.clone()
             }
         };
@@ -101,16 +109,24 @@ impl<'t> Builder<'t, '_> {
     }
 
     fn scalar(&self, text: &str, style: ScalarStyle, tag: Option<Cow<'_, Tag>>) -> Result<Scalar, Fault> {
-        match tag.as_ref().map(|tag| tag.suffix_in_namespace("tag:yaml.org,2002:")).as_ref().map(Option::as_deref) {
+        match tag
+            .as_ref()
+            .map(|tag| tag.suffix_in_namespace("tag:yaml.org,2002:"))
+            .as_ref()
+            .map(Option::as_deref)
+        {
             None if style == ScalarStyle::Plain => Ok(Scalar::plain(text)),
             Some(Some("int" | "float" | "bool" | "null")) => Ok(Scalar::plain(text)),
             Some(Some("binary")) => {
                 let bytes = BASE64_STANDARD.decode(text.replace(char::is_whitespace, "")).ok();
                 let text = bytes.and_then(|bytes| String::from_utf8(bytes).ok());
-                text.map(|text| Scalar::quoted(&text)).ok_or_else(|| self.fault(Cause::Other("this !!binary value is not base64 of text")))
+                text.map(|text| Scalar::quoted(&text))
+                    .ok_or_else(|| self.fault(Cause::Other("this !!binary value is not base64 of text")))
             }
             // kubectl drops the tag and goes on, so the password `!abc` becomes "".
-            Some(None) => Err(self.fault(Cause::Other("a value that starts with ! is read as a YAML tag; quote it"))),
+            Some(None) => {
+                Err(self.fault(Cause::Other("a value that starts with ! is read as a YAML tag; quote it")))
+            }
             _ => Ok(Scalar::quoted(text)),
         }
     }
@@ -143,7 +159,10 @@ impl<'t> Builder<'t, '_> {
         for same_key in entries.chunk_by(|a, b| a.0 == b.0) {
             let mut written = same_key.iter().filter(|(_, _, is_written)| *is_written);
             if let (Some((key, first, _)), Some((_, again, _))) = (written.next(), written.next()) {
-                return Err(Fault { line: again.line, cause: Cause::RepeatedKey { key: key.clone(), first_line: first.line } });
+                return Err(Fault {
+                    line: again.line,
+                    cause: Cause::RepeatedKey { key: key.clone(), first_line: first.line },
+                });
             }
         }
         // Between a merged key and a written one, the later wins.

@@ -122,7 +122,12 @@ impl Walk {
     fn fields(&mut self, wanted: Option<&Value>, live: Option<&Value>, schema: Schema<'_>) {
         let (wanted, live) = (wanted.and_then(Value::as_object), live.and_then(Value::as_object));
         for (name, value) in wanted.into_iter().flatten() {
-            self.descend(Step::field(name), Some(value), live.and_then(|live| live.get(name)), schema.field(name));
+            self.descend(
+                Step::field(name),
+                Some(value),
+                live.and_then(|live| live.get(name)),
+                schema.field(name),
+            );
         }
         if !self.is_whole && self.atomic_depth.is_none() {
             return;
@@ -134,7 +139,11 @@ impl Walk {
                 self.descend(Step::field(name), None, Some(value), field);
             } else if stored(Some(value), field).is_some_and(|value| field.default() != Some(value)) {
                 self.path.0.push(Step::field(name));
-                self.report(if self.is_built_in { Nature::Surplus } else { Nature::Plain }, None, Some(value));
+                self.report(
+                    if self.is_built_in { Nature::Surplus } else { Nature::Plain },
+                    None,
+                    Some(value),
+                );
                 self.path.0.pop();
             }
         }
@@ -194,7 +203,8 @@ impl Walk {
 
     /// Updates, unlike applies, can give two entries one key.
     fn repeated(&mut self, step: Step, wanted: &[(usize, &Value)], live: &[(usize, &Value)]) {
-        let [wanted, live] = [wanted, live].map(|side| side.iter().map(|(_, entry)| (*entry).clone()).collect::<Value>());
+        let [wanted, live] =
+            [wanted, live].map(|side| side.iter().map(|(_, entry)| (*entry).clone()).collect::<Value>());
         if wanted != live {
             self.path.0.push(step);
             self.report(Nature::Plain, Some(&wanted), Some(&live));
@@ -204,7 +214,13 @@ impl Walk {
 
     fn report(&mut self, nature: Nature, wanted: Option<&Value>, live: Option<&Value>) {
         let unit = self.path.prefix(self.atomic_depth.unwrap_or(usize::MAX));
-        self.found.push(Difference { path: self.path.clone(), unit, nature, wanted: wanted.cloned(), live: live.cloned() });
+        self.found.push(Difference {
+            path: self.path.clone(),
+            unit,
+            nature,
+            wanted: wanted.cloned(),
+            live: live.cloned(),
+        });
     }
 }
 

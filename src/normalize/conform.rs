@@ -34,7 +34,12 @@ pub struct Fault {
 }
 
 /// The value that `manifest` declares, and all that is wrong with it. What is wrong is left out of the value.
-pub fn normalize(manifest: &Node, subject: &Subject, schema: Schema<'_>, has_status: bool) -> (Value, Vec<Fault>) {
+pub fn normalize(
+    manifest: &Node,
+    subject: &Subject,
+    schema: Schema<'_>,
+    has_status: bool,
+) -> (Value, Vec<Fault>) {
     let mut walk = Walk { has_status, is_in_atomic_list: false, path: Path::default(), faults: Vec::new() };
     let mut value = walk.value(manifest, schema).unwrap_or_default();
     Path::fields(&["metadata", "namespace"]).set(&mut value, subject.namespace.as_deref().map(Value::from));
@@ -129,7 +134,9 @@ impl Walk {
             match schema.step_to(index, &entry) {
                 Step::Index(_) => {}
                 _ if self.is_in_atomic_list => {}
-                Step::Key(keys) if keys.is_empty() => self.fault(node, "has an entry that lacks its key field"),
+                Step::Key(keys) if keys.is_empty() => {
+                    self.fault(node, "has an entry that lacks its key field")
+                }
                 step if !seen.insert(step.clone()) => {
                     self.fault(node, &format!("has two entries for {}; keep one", Path(vec![step])));
                 }
@@ -152,7 +159,9 @@ fn fill_keys(entry: &mut Value, list: Schema<'_>) {
     };
     for key in keys {
         let is_blank = fields.get(key.as_str()).is_none_or(|value| list.is_built_in() && value == "");
-        if let Some(default) = list.items().field(key).default().filter(|it| is_blank && *it != "" && *it != 0) {
+        if let Some(default) =
+            list.items().field(key).default().filter(|it| is_blank && *it != "" && *it != 0)
+        {
             fields.insert(key.to_string(), default.clone());
         }
     }
@@ -165,11 +174,15 @@ fn is_plain_text(schema: Schema<'_>) -> bool {
 fn convert(scalar: &Scalar, shape: &Shape) -> Result<Value, &'static str> {
     let value = match shape {
         Shape::Text | Shape::Bytes | Shape::Time if !scalar.is_canonical() => {
-            return Err("needs text, and YAML would change this value by reading it as a number or boolean; quote it");
+            return Err(
+                "needs text, and YAML would change this value by reading it as a number or boolean; quote it",
+            );
         }
         Shape::Text | Shape::Bytes | Shape::Time => Some(scalar.text.as_str().into()),
         Shape::Integer | Shape::Number | Shape::Boolean if scalar.kind == ScalarKind::Text => {
-            Some(Scalar::plain(&scalar.text)).filter(Scalar::is_canonical).and_then(|unquoted| unquoted.value())
+            Some(Scalar::plain(&scalar.text))
+                .filter(Scalar::is_canonical)
+                .and_then(|unquoted| unquoted.value())
         }
         _ => scalar.value(),
     };
@@ -203,7 +216,8 @@ fn expectation(shape: &Shape) -> &'static str {
 
 fn unknown_field(name: &str, parent: Schema<'_>) -> String {
     let Shape::Object { fields, .. } = parent.shape() else { return "is not a known field".into() };
-    let distance = |known: &&SmolStr| strsim::damerau_levenshtein(&known.to_lowercase(), &name.to_lowercase());
+    let distance =
+        |known: &&SmolStr| strsim::damerau_levenshtein(&known.to_lowercase(), &name.to_lowercase());
     match fields.keys().min_by_key(distance) {
         Some(nearest) => format!("is not a known field; the nearest is {nearest}"),
         None => "is not a known field".into(),

@@ -20,7 +20,8 @@ pub fn complete(subject: &Subject, object: &mut Value) {
     match subject.group_kind() {
         // `stringData` is write-only, so a key removed from it would stay: pkg/apis/core/v1/conversion.go
         SECRET => {
-            let texts = object.as_object_mut().and_then(|fields| fields.remove("stringData")).unwrap_or_default();
+            let texts =
+                object.as_object_mut().and_then(|fields| fields.remove("stringData")).unwrap_or_default();
             for (key, text) in texts.as_object().into_iter().flatten() {
                 let encoded = BASE64_STANDARD.encode(text.as_str().unwrap_or_default());
                 Path::fields(&["data", key]).set(object, Some(encoded.into()));
@@ -54,9 +55,11 @@ pub fn allocations(subject: &Subject, object: &Value) -> Vec<Path> {
         return Vec::new();
     }
     let ports = 0..object["spec"]["ports"].as_array().map_or(0, Vec::len);
-    let node_ports = ports.map(|index| Path::fields(&["spec", "ports"]).join(Step::Index(index)).join(Step::field("nodePort")));
+    let node_ports = ports
+        .map(|index| Path::fields(&["spec", "ports"]).join(Step::Index(index)).join(Step::field("nodePort")));
     let others = ["clusterIP", "clusterIPs", "healthCheckNodePort"].map(|name| Path::fields(&["spec", name]));
-    let is_allocated = |path: &Path| path.get(object).is_some_and(|value| value != "None" && value[0] != "None");
+    let is_allocated =
+        |path: &Path| path.get(object).is_some_and(|value| value != "None" && value[0] != "None");
     node_ports.chain(others).filter(is_allocated).collect()
 }
 
@@ -75,17 +78,31 @@ pub fn contradictions(subject: &Subject, declared: &Value, live: &Value, schema:
         found.push(Path::fields(&["spec", "clusterIP"]));
     }
     if schema.is_built_in() {
-        overridden_blank_variables(wanted, spec, schema.field("spec"), &mut Path::fields(&["spec"]), &mut found);
+        overridden_blank_variables(
+            wanted,
+            spec,
+            schema.field("spec"),
+            &mut Path::fields(&["spec"]),
+            &mut found,
+        );
     }
     found
 }
 
 /// `valueFrom` is refused beside any `value` but "": `validateEnvVarValueFrom` in pkg/apis/core/validation
-fn overridden_blank_variables(declared: &Value, live: &Value, schema: Schema<'_>, path: &mut Path, found: &mut Vec<Path>) {
+fn overridden_blank_variables(
+    declared: &Value,
+    live: &Value,
+    schema: Schema<'_>,
+    path: &mut Path,
+    found: &mut Vec<Path>,
+) {
     if declared["value"] == "" && declared["valueFrom"].is_null() && live["valueFrom"].is_object() {
         found.push(path.join(Step::field("valueFrom")));
     }
-    for (step, schema, child) in schema.children(declared).filter(|(_, schema, child)| !schema.is_atomic(child)) {
+    for (step, schema, child) in
+        schema.children(declared).filter(|(_, schema, child)| !schema.is_atomic(child))
+    {
         if let Some(live) = step.get(live) {
             path.0.push(step);
             overridden_blank_variables(child, live, schema, path, found);
@@ -115,7 +132,11 @@ pub(super) fn unpublished_default(type_name: &str, field: &str) -> Option<Value>
         ("core.v1.PersistentVolumeClaim", "status") => json!({"phase": "Pending"}),
         ("core.v1.PersistentVolumeClaimSpec", "volumeMode") => json!("Filesystem"),
         ("rbac.v1.Subject" | "rbac.v1.RoleRef", "apiGroup") => json!("rbac.authorization.k8s.io"),
-        ("admissionregistration.v1.RuleWithOperations" | "admissionregistration.v1.NamedRuleWithOperations", "scope") => json!("*"),
+        (
+            "admissionregistration.v1.RuleWithOperations"
+            | "admissionregistration.v1.NamedRuleWithOperations",
+            "scope",
+        ) => json!("*"),
         ("networking.v1.NetworkPolicyPort", "protocol") => json!("TCP"),
         _ => return None,
     })

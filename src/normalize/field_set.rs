@@ -21,12 +21,14 @@ impl FieldSet {
     /// Reads `fieldsV1`. As in the server, a key of an unknown form is skipped.
     pub fn parse(fields: &Value) -> Self {
         let entries = fields.as_object().into_iter().flatten();
-        let children: BTreeMap<_, _> = entries.filter_map(|(key, child)| Some((parse_step(key)?, Self::parse(child)))).collect();
+        let children: BTreeMap<_, _> =
+            entries.filter_map(|(key, child)| Some((parse_step(key)?, Self::parse(child)))).collect();
         Self { is_member: children.is_empty() || fields.get(".").is_some(), is_hollow: false, children }
     }
 
     pub fn to_json(&self) -> Value {
-        let mut fields: Map<_, _> = self.children.iter().map(|(step, child)| (print_step(step), child.to_json())).collect();
+        let mut fields: Map<_, _> =
+            self.children.iter().map(|(step, child)| (print_step(step), child.to_json())).collect();
         if self.is_member && !fields.is_empty() {
             fields.insert(".".into(), Map::new().into());
         }
@@ -52,7 +54,11 @@ impl FieldSet {
             (step, set)
         };
         let children: BTreeMap<_, _> = schema.children(value).map(child).collect();
-        Self { is_member: children.is_empty(), is_hollow: children.values().all(|child| child.is_hollow), children }
+        Self {
+            is_member: children.is_empty(),
+            is_hollow: children.values().all(|child| child.is_hollow),
+            children,
+        }
     }
 
     pub fn is_empty(&self) -> bool {
@@ -148,7 +154,8 @@ impl FieldSet {
             let part = self.child(&step)?.extract(child, schema);
             Some((step, part))
         });
-        let named = |(step, part)| if let Step::Field(name) = step { Some((name.to_string(), part)) } else { None };
+        let named =
+            |(step, part)| if let Step::Field(name) = step { Some((name.to_string(), part)) } else { None };
         match value {
             _ if schema.is_atomic(value) => value.clone(),
             Value::Array(_) => covered.map(|(step, part)| step.keyed(part)).collect(),
@@ -200,12 +207,16 @@ mod tests {
     #[test]
     fn identity_and_empty_maps_are_nothing_to_gain() {
         let object = json!({"kind": "A", "metadata": {"name": "a", "labels": {}}, "spec": {"a": 1, "b": {}}});
-        assert_eq!(leaves(&FieldSet::declared_by(&object, Schema::ANY).beyond(&FieldSet::default())), ["spec.a"]);
+        assert_eq!(
+            leaves(&FieldSet::declared_by(&object, Schema::ANY).beyond(&FieldSet::default())),
+            ["spec.a"]
+        );
     }
 
     #[test]
     fn striking_leaves_what_lies_beneath_a_struck_field() {
-        let mut theirs = FieldSet::parse(&json!({"f:a": {".": {}, "f:b": {}, "f:c": {}}, "f:d": {"f:e": {}}}));
+        let mut theirs =
+            FieldSet::parse(&json!({"f:a": {".": {}, "f:b": {}, "f:c": {}}, "f:d": {"f:e": {}}}));
         assert!(theirs.strike(&FieldSet::parse(&json!({"f:a": {".": {}, "f:b": {}}, "f:d": {"f:e": {}}}))));
         assert_eq!(theirs.to_json(), json!({"f:a": {"f:c": {}}}));
     }

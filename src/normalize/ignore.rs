@@ -33,14 +33,25 @@ impl FromStr for Ignore {
         let Some((scope, _)) = head.rsplit_once(':') else {
             return Ok(Self { kind: None, name: None, path: text.parse()? });
         };
-        let (kind, name) = scope.split_once('/').map_or((scope, None), |(kind, name)| (kind, Some(name.into())));
-        Ok(Self { kind: Some(kind.into()), name, path: text.get(scope.len() + 1..).unwrap_or_default().parse()? })
+        let (kind, name) =
+            scope.split_once('/').map_or((scope, None), |(kind, name)| (kind, Some(name.into())));
+        Ok(Self {
+            kind: Some(kind.into()),
+            name,
+            path: text.get(scope.len() + 1..).unwrap_or_default().parse()?,
+        })
     }
 }
 
 /// Rewrites `declared` so that applying it leaves whatever `patterns` match as it is in `live`, and returns
 /// the paths matched. What is `ours` is sent with its live value, since leaving it out would remove it.
-pub fn leave_alone(declared: &mut Value, live: &Value, ours: &FieldSet, patterns: &[Path], schema: Schema<'_>) -> Vec<Path> {
+pub fn leave_alone(
+    declared: &mut Value,
+    live: &Value,
+    ours: &FieldSet,
+    patterns: &[Path],
+    schema: Schema<'_>,
+) -> Vec<Path> {
     let mut matches = BTreeSet::new();
     for pattern in patterns {
         for object in [&*declared, live] {
@@ -52,15 +63,19 @@ pub fn leave_alone(declared: &mut Value, live: &Value, ours: &FieldSet, patterns
         .map(|path| (path.get(declared).cloned(), path));
     // Last first, so that removing an entry does not shift the index of the next.
     for path in matches.iter().rev().filter(|path| !path.is_key_field()) {
-        let value = match atomic_ancestor(path, live, schema).or_else(|| atomic_ancestor(path, declared, schema)) {
-            Some(atomic) if atomic.get(declared).is_none() => continue,
-            Some(_) => path.get(live).cloned(),
-            None => ours.at(path).zip(path.get(live)).map(|(owned, value)| {
-                let part = owned.extract(value, schema.at(path).unwrap_or(Schema::ANY));
-                path.0.last().map_or(part.clone(), |step| step.keyed(part))
-            }),
-        };
-        if value.is_some() && !matches!(path.0.last(), Some(Step::Field(_))) && path.parent().get(declared).is_none() {
+        let value =
+            match atomic_ancestor(path, live, schema).or_else(|| atomic_ancestor(path, declared, schema)) {
+                Some(atomic) if atomic.get(declared).is_none() => continue,
+                Some(_) => path.get(live).cloned(),
+                None => ours.at(path).zip(path.get(live)).map(|(owned, value)| {
+                    let part = owned.extract(value, schema.at(path).unwrap_or(Schema::ANY));
+                    path.0.last().map_or(part.clone(), |step| step.keyed(part))
+                }),
+            };
+        if value.is_some()
+            && !matches!(path.0.last(), Some(Step::Field(_)))
+            && path.parent().get(declared).is_none()
+        {
             path.parent().set(declared, Some(Value::Array(Vec::new())));
         }
         path.set(declared, value);
@@ -84,7 +99,8 @@ fn expand(pattern: &[Step], value: &Value, schema: Schema<'_>, path: Path, match
 }
 
 fn atomic_ancestor(path: &Path, object: &Value, schema: Schema<'_>) -> Option<Path> {
-    let is_atomic = |above: &Path| above.get(object).zip(schema.at(above)).is_some_and(|(value, it)| it.is_atomic(value));
+    let is_atomic =
+        |above: &Path| above.get(object).zip(schema.at(above)).is_some_and(|(value, it)| it.is_atomic(value));
     (0..path.0.len()).map(|length| path.prefix(length)).find(is_atomic)
 }
 

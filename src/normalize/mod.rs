@@ -9,6 +9,7 @@ mod ignore;
 mod node;
 mod path;
 mod path_syntax;
+pub mod pem;
 mod quantity;
 mod redact;
 mod scalar;

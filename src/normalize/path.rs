@@ -48,7 +48,9 @@ impl Step {
     pub fn selects(&self, index: usize, entry: &Value) -> bool {
         match self {
             Self::Field(_) => false,
-            Self::Key(fields) => fields.iter().all(|(name, literal)| literal.matches(entry.get(name.as_str()))),
+            Self::Key(fields) => {
+                fields.iter().all(|(name, literal)| literal.matches(entry.get(name.as_str())))
+            }
             Self::Member(literal) => literal.matches(Some(entry)),
             Self::Index(wanted) => index == *wanted,
             Self::Any => true,
@@ -58,7 +60,10 @@ impl Step {
     /// `entry` with the key fields of this step put in.
     pub fn keyed(&self, mut entry: Value) -> Value {
         if let (Self::Key(keys), Value::Object(fields)) = (self, &mut entry) {
-            fields.extend(keys.iter().filter_map(|(name, literal)| Some((name.to_string(), literal.json().parse().ok()?))));
+            fields.extend(
+                keys.iter()
+                    .filter_map(|(name, literal)| Some((name.to_string(), literal.json().parse().ok()?))),
+            );
         }
         entry
     }

@@ -8,7 +8,9 @@ use serde_json::Value;
 use super::path::{Literal, Path, Step};
 
 #[derive(Debug, PartialEq, thiserror::Error)]
-#[error("expected {expected} at {rest:?}; a path looks like spec.containers[name=web].image or metadata.labels[\"a.b/c\"]")]
+#[error(
+    "expected {expected} at {rest:?}; a path looks like spec.containers[name=web].image or metadata.labels[\"a.b/c\"]"
+)]
 pub struct PathError {
     expected: &'static str,
     rest: String,
@@ -38,7 +40,9 @@ impl fmt::Display for Path {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         for (position, step) in self.0.iter().enumerate() {
             match step {
-                Step::Field(name) if !is_all(name, is_name_char) => write!(f, "[{}]", Value::from(name.as_str()))?,
+                Step::Field(name) if !is_all(name, is_name_char) => {
+                    write!(f, "[{}]", Value::from(name.as_str()))?
+                }
                 Step::Field(name) if position == 0 => f.write_str(name)?,
                 Step::Field(name) => write!(f, ".{name}")?,
                 Step::Key(fields) => {
@@ -145,7 +149,11 @@ impl<'t> Reader<'t> {
     fn quoted(&mut self) -> Result<Option<String>, PathError> {
         if self.eat('\'') {
             let text = self.take(|c| c != '\'');
-            return if self.eat('\'') { Ok(Some(text.into())) } else { Err(self.expected("a closing quote")) };
+            return if self.eat('\'') {
+                Ok(Some(text.into()))
+            } else {
+                Err(self.expected("a closing quote"))
+            };
         }
         self.0.starts_with('"').then(|| self.json()).transpose()
     }
@@ -158,7 +166,9 @@ impl<'t> Reader<'t> {
     }
 
     fn name(&mut self) -> Result<&'t str, PathError> {
-        Some(self.take(is_name_char)).filter(|name| !name.is_empty()).ok_or_else(|| self.expected("a field name"))
+        Some(self.take(is_name_char))
+            .filter(|name| !name.is_empty())
+            .ok_or_else(|| self.expected("a field name"))
     }
 
     fn take(&mut self, test: impl Fn(char) -> bool) -> &'t str {
@@ -197,7 +207,10 @@ mod tests {
 
     #[test]
     fn jsonpath_habits_are_understood() {
-        assert_eq!(".metadata.labels['a.b']".parse::<Path>().unwrap(), Path::fields(&["metadata", "labels", "a.b"]));
+        assert_eq!(
+            ".metadata.labels['a.b']".parse::<Path>().unwrap(),
+            Path::fields(&["metadata", "labels", "a.b"])
+        );
     }
 
     #[test]

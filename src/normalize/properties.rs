@@ -72,8 +72,9 @@ fn step() -> impl Strategy<Value = Step> {
         "[a-z0-9]{1,3}".prop_map(|name| Step::field(&name)),
         any::<usize>().prop_map(Step::Index),
         literal().prop_map(|value| Step::Member((&value).into())),
-        prop::collection::btree_map("[a-z0-9.]{0,3}", literal(), 1..3)
-            .prop_map(|keys| Step::Key(keys.iter().map(|(name, value)| (name.into(), value.into())).collect())),
+        prop::collection::btree_map("[a-z0-9.]{0,3}", literal(), 1..3).prop_map(|keys| Step::Key(
+            keys.iter().map(|(name, value)| (name.into(), value.into())).collect()
+        )),
         Just(Step::Any),
     ]
 }
@@ -81,10 +82,18 @@ fn step() -> impl Strategy<Value = Step> {
 /// A quantity's text, and its value in billionths by plain integer arithmetic.
 fn quantity() -> impl Strategy<Value = (String, u128)> {
     const GIGA: u128 = 1_000_000_000;
-    let suffixes = vec![("m", GIGA / 1000), ("", GIGA), ("k", GIGA * 1000), ("e3", GIGA * 1000), ("Ki", GIGA << 10), ("Mi", GIGA << 20)];
+    let suffixes = vec![
+        ("m", GIGA / 1000),
+        ("", GIGA),
+        ("k", GIGA * 1000),
+        ("e3", GIGA * 1000),
+        ("Ki", GIGA << 10),
+        ("Mi", GIGA << 20),
+    ];
     let thousandths = prop::sample::select(vec![0u128, 1, 500, 1000, 1024, 512_000, 1_000_000, 1_024_000]);
-    (thousandths, prop::sample::select(suffixes))
-        .prop_map(|(amount, (suffix, scale))| (format!("{}.{:03}{suffix}", amount / 1000, amount % 1000), amount * scale / 1000))
+    (thousandths, prop::sample::select(suffixes)).prop_map(|(amount, (suffix, scale))| {
+        (format!("{}.{:03}{suffix}", amount / 1000, amount % 1000), amount * scale / 1000)
+    })
 }
 
 proptest! {

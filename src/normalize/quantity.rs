@@ -32,7 +32,8 @@ impl Quantity {
             return None;
         }
         let (kibis, tens) = scale(suffix)?;
-        let mut digits: Vec<u8> = whole.bytes().chain(fraction.bytes()).rev().map(|digit| digit - b'0').collect();
+        let mut digits: Vec<u8> =
+            whole.bytes().chain(fraction.bytes()).rev().map(|digit| digit - b'0').collect();
         for _ in 0..kibis {
             multiply_by_1024(&mut digits);
         }
@@ -73,7 +74,14 @@ mod tests {
 
     #[test]
     fn spellings_of_one_value_are_equal() {
-        for (a, b) in [("1000m", "1"), ("0.5Gi", "512Mi"), ("1Ki", "1024"), ("1E", "1e18"), ("-0", "0.0m"), (".5", "5E-1")] {
+        for (a, b) in [
+            ("1000m", "1"),
+            ("0.5Gi", "512Mi"),
+            ("1Ki", "1024"),
+            ("1E", "1e18"),
+            ("-0", "0.0m"),
+            (".5", "5E-1"),
+        ] {
             assert_eq!(Quantity::parse(a).unwrap(), Quantity::parse(b).unwrap(), "{a} {b}");
         }
     }

@@ -19,7 +19,9 @@ pub struct Redactor {
 impl Redactor {
     /// Learns the values of a Secret.
     pub fn learn_data(&mut self, secret: &Value) {
-        for encoded in secret["data"].as_object().into_iter().flat_map(|data| data.values()).filter_map(Value::as_str) {
+        for encoded in
+            secret["data"].as_object().into_iter().flat_map(|data| data.values()).filter_map(Value::as_str)
+        {
             self.spellings.push(encoded.into());
             self.learn(&decode_bytes(encoded).unwrap_or_default());
         }
@@ -39,10 +41,12 @@ impl Redactor {
     pub fn redact(&self, message: &mut String) {
         for spelling in &self.spellings {
             let is_word_end = |neighbour: Option<char>| !neighbour.is_some_and(char::is_alphanumeric);
-            let starts: Vec<usize> = message.match_indices(spelling.as_str()).map(|(start, _)| start).collect();
+            let starts: Vec<usize> =
+                message.match_indices(spelling.as_str()).map(|(start, _)| start).collect();
             for start in starts.into_iter().rev() {
                 let end = start + spelling.len();
-                let is_word = is_word_end(message[..start].chars().next_back()) && is_word_end(message[end..].chars().next());
+                let is_word = is_word_end(message[..start].chars().next_back())
+                    && is_word_end(message[end..].chars().next());
                 if is_word || spelling.len() >= SHORT {
                     message.replace_range(start..end, MASK);
                 }

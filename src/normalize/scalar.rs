@@ -100,7 +100,11 @@ fn float(text: &str) -> Option<Number> {
     let value: f64 = text.parse().ok()?;
     // Go prints a whole float without a point, so the server takes it for an integer.
     const EXACT: f64 = (1u64 << f64::MANTISSA_DIGITS) as f64;
-    if value.fract() == 0.0 && value.abs() <= EXACT { Some((value as i64).into()) } else { Number::from_f64(value) }
+    if value.fract() == 0.0 && value.abs() <= EXACT {
+        Some((value as i64).into())
+    } else {
+        Number::from_f64(value)
+    }
 }
 
 #[cfg(test)]

@@ -9,7 +9,7 @@ use super::{ApplySet, PART_OF, label};
 use crate::apply::Context;
 use crate::apply::removal::Removal;
 use crate::change::{Action, Subject};
-use crate::cluster::{Error, Resource};
+use crate::cluster::{Error, Resource, Selector};
 use crate::normalize::FieldSet;
 use crate::normalize::facts::{CRD, NAMESPACE};
 
@@ -23,7 +23,11 @@ const KEEP_MARKERS: [(&str, &str); 4] = [
 const SYSTEM_NAMESPACES: [&str; 4] = ["default", "kube-system", "kube-public", "kube-node-lease"];
 
 /// The members of `set` that are not among those that `stay`, each with what is to become of it, and as it is live.
-pub async fn leavers(context: Context<'_>, set: &ApplySet, stay: &HashSet<&Subject>) -> Result<Vec<(Removal, Value)>, Error> {
+pub async fn leavers(
+    context: Context<'_>,
+    set: &ApplySet,
+    stay: &HashSet<&Subject>,
+) -> Result<Vec<(Removal, Value)>, Error> {
     let mut leavers = find(context, set, stay).await?;
     for (removal, live) in &mut leavers {
         if let Some(reason) = protection(&removal.record.subject, live) {
@@ -32,7 +36,8 @@ pub async fn leavers(context: Context<'_>, set: &ApplySet, stay: &HashSet<&Subje
         }
     }
     // Deleting a namespace or a CRD would take these with it.
-    let kept: Vec<Subject> = leavers.iter().filter(|(it, _)| it.is_released).map(|(it, _)| it.record.subject.clone()).collect();
+    let kept: Vec<Subject> =
+        leavers.iter().filter(|(it, _)| it.is_released).map(|(it, _)| it.record.subject.clone()).collect();
     for (removal, live) in leavers.iter_mut().filter(|(it, _)| !it.is_released) {
         let needs_it = |other: &&Subject| contains(&removal.record.subject, live, other);
         let (staying, kept) = (stay.iter().copied().filter(needs_it).min(), kept.iter().find(needs_it));
@@ -44,20 +49,30 @@ pub async fn leavers(context: Context<'_>, set: &ApplySet, stay: &HashSet<&Subje
     Ok(leavers)
 }
 
-async fn find(context: Context<'_>, set: &ApplySet, stay: &HashSet<&Subject>) -> Result<Vec<(Removal, Value)>, Error> {
+async fn find(
+    context: Context<'_>,
+    set: &ApplySet,
+    stay: &HashSet<&Subject>,
+) -> Result<Vec<(Removal, Value)>, Error> {
     let (scope, cluster) = (set.scope(), context.cluster);
     let lookups = scope.kinds.iter().map(|name| {
         let (kind, group) = name.split_once('.').unwrap_or((name, ""));
         cluster.find_kind(group, kind)
     });
     // A recorded kind that is no longer served has no objects left.
-    let resources: Vec<Resource> = context.concurrently(lookups).try_collect::<Vec<_>>().await?.into_iter().flatten().collect();
-    let namespaces: Vec<_> = scope.namespaces.iter().map(String::as_str).chain([set.namespace()]).map(Some).collect();
-    let places = resources.iter().flat_map(|it| if it.is_namespaced { &namespaces[..] } else { &[None] }.iter().map(move |at| (it, *at)));
+    let resources: Vec<Resource> =
+        context.concurrently(lookups).try_collect::<Vec<_>>().await?.into_iter().flatten().collect();
+    let namespaces: Vec<_> =
+        scope.namespaces.iter().map(String::as_str).chain([set.namespace()]).map(Some).collect();
+    let places = resources.iter().flat_map(|it| {
+        if it.is_namespaced { &namespaces[..] } else { &[None] }.iter().map(move |at| (it, *at))
+    });
     let selector = format!("{PART_OF}={}", set.id);
     let lists = places.map(async |(resource, namespace)| {
-        let is_leaving = |name: &str| !stay.contains(&Subject::new(&resource.group, &resource.kind, namespace, name));
-        let mut objects = cluster.collection(resource, namespace).list(&selector, is_leaving).await?;
+        let is_leaving =
+            |name: &str| !stay.contains(&Subject::new(&resource.group, &resource.kind, namespace, name));
+        let mut objects =
+            cluster.collection(resource, namespace).list(Selector::Labels(&selector), is_leaving).await?;
         objects.retain(|live| scope.managers.iter().any(|manager| was_labelled_by(live, manager)));
         Ok::<Vec<_>, Error>(objects.into_iter().map(|live| (Removal::of(resource, &live), live)).collect())
     });
@@ -77,7 +92,10 @@ fn protection(subject: &Subject, live: &Value) -> Option<String> {
         return Some("it is a system namespace".into());
     }
     let has = |(key, value): &(&str, &str)| {
-        ["annotations", "labels"].iter().filter_map(|map| live["metadata"][map][key].as_str()).any(|it| it.trim().eq_ignore_ascii_case(value))
+        ["annotations", "labels"]
+            .iter()
+            .filter_map(|map| live["metadata"][map][key].as_str())
+            .any(|it| it.trim().eq_ignore_ascii_case(value))
     };
     KEEP_MARKERS.into_iter().find(has).map(|(key, value)| format!("it is marked {key}: {value}"))
 }

@@ -28,9 +28,14 @@ impl FromStr for SetName {
     type Err = &'static str;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
-        let (namespace, name) = text.split_once('/').map_or((None, text), |(namespace, name)| (Some(namespace), name));
+        let (namespace, name) =
+            text.split_once('/').map_or((None, text), |(namespace, name)| (Some(namespace), name));
         let is_edge = |c: char| c.is_ascii_lowercase() || c.is_ascii_digit();
-        let is_name = |it: &str| it.starts_with(is_edge) && it.ends_with(is_edge) && it.chars().all(|c| is_edge(c) || matches!(c, '-' | '.'));
+        let is_name = |it: &str| {
+            it.starts_with(is_edge)
+                && it.ends_with(is_edge)
+                && it.chars().all(|c| is_edge(c) || matches!(c, '-' | '.'))
+        };
         if !is_name(name) || !namespace.is_none_or(is_name) {
             return Err("a set is named [NAMESPACE/]NAME, in lower-case letters, digits, - and .");
         }
@@ -54,7 +59,9 @@ pub fn enrol(desired: &mut Desired, set: Option<&ApplySet>) {
 pub fn foreign_set(declared: &Value, live: &Value) -> Option<String> {
     let [ours, theirs] = [declared, live].map(|object| object["metadata"]["labels"][PART_OF].as_str());
     let (_, theirs) = ours.zip(theirs).filter(|(ours, theirs)| ours != theirs)?;
-    Some(format!("it belongs to another set ({theirs}); to move it, drop it from that set's input and remove its label {PART_OF}"))
+    Some(format!(
+        "it belongs to another set ({theirs}); to move it, drop it from that set's input and remove its label {PART_OF}"
+    ))
 }
 
 /// Takes a kept object out of its set, so that another may have it.

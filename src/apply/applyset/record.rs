@@ -35,7 +35,11 @@ pub struct Scope {
 
 impl Scope {
     fn union(&self, other: &Self) -> Self {
-        Self { kinds: &self.kinds | &other.kinds, namespaces: &self.namespaces | &other.namespaces, managers: &self.managers | &other.managers }
+        Self {
+            kinds: &self.kinds | &other.kinds,
+            namespaces: &self.namespaces | &other.namespaces,
+            managers: &self.managers | &other.managers,
+        }
     }
 }
 
@@ -54,11 +58,17 @@ impl ApplySet {
         let namespace = name.namespace.as_deref().unwrap_or(context.namespace());
         let digest = Sha256::digest(format!("{}.{namespace}.ConfigMap.", name.name));
         let id = format!("applyset-{}-v1", BASE64_URL_SAFE_NO_PAD.encode(digest));
-        let mut set = Self { subject: Subject::new("", "ConfigMap", Some(namespace), &name.name), id, stored: None };
+        let mut set =
+            Self { subject: Subject::new("", "ConfigMap", Some(namespace), &name.name), id, stored: None };
         set.stored = set.object(context.cluster).get().await.map_err(|error| set.problem(error))?;
-        let is_ours = |it: &Value| it["metadata"]["labels"][ID] == set.id && set.annotation(TOOLING).is_some_and(|it| it.starts_with("tfsafe/"));
+        let is_ours = |it: &Value| {
+            it["metadata"]["labels"][ID] == set.id
+                && set.annotation(TOOLING).is_some_and(|it| it.starts_with("tfsafe/"))
+        };
         if !set.stored.as_ref().is_none_or(is_ours) {
-            return Err(set.problem("it exists and is not a record that tfsafe made; give the set another name"));
+            return Err(
+                set.problem("it exists and is not a record that tfsafe made; give the set another name")
+            );
         }
         Ok(set)
     }
@@ -80,12 +90,23 @@ impl ApplySet {
     }
 
     pub fn scope(&self) -> Scope {
-        let list = |name| self.annotation(name).unwrap_or_default().split(',').filter(|it| !it.is_empty()).map(String::from).collect();
+        let list = |name| {
+            self.annotation(name)
+                .unwrap_or_default()
+                .split(',')
+                .filter(|it| !it.is_empty())
+                .map(String::from)
+                .collect()
+        };
         Scope { kinds: list(KINDS), namespaces: list(NAMESPACES), managers: list(MANAGERS) }
     }
 
     /// The scope of just these members.
-    pub fn scope_of<'s>(&self, members: impl Iterator<Item = &'s Subject>, managers: BTreeSet<String>) -> Scope {
+    pub fn scope_of<'s>(
+        &self,
+        members: impl Iterator<Item = &'s Subject>,
+        managers: BTreeSet<String>,
+    ) -> Scope {
         let mut scope = Scope { managers, ..Scope::default() };
         for Subject { group, kind, namespace, .. } in members {
             scope.kinds.insert(if group.is_empty() { kind.clone() } else { format!("{kind}.{group}") });
@@ -104,7 +125,12 @@ impl ApplySet {
     }
 
     /// After a run that succeeded: forgets where no member is left, and stores `token`.
-    pub async fn close(&mut self, cluster: &Cluster, remaining: Option<&Scope>, token: Option<&str>) -> Result<(), Error> {
+    pub async fn close(
+        &mut self,
+        cluster: &Cluster,
+        remaining: Option<&Scope>,
+        token: Option<&str>,
+    ) -> Result<(), Error> {
         let known = self.scope();
         self.update(cluster, Run::Real, |set| {
             // A run beside this one may have recorded members that we know nothing of.
@@ -118,7 +144,12 @@ impl ApplySet {
         Some(Removal::of(&config_maps(), self.stored.as_ref()?))
     }
 
-    async fn update(&mut self, cluster: &Cluster, run: Run, wanted: impl Fn(&Self) -> (Scope, Option<String>)) -> Result<(), Error> {
+    async fn update(
+        &mut self,
+        cluster: &Cluster,
+        run: Run,
+        wanted: impl Fn(&Self) -> (Scope, Option<String>),
+    ) -> Result<(), Error> {
         let (object, mut attempts) = (self.object(cluster), 1..ROUNDS);
         loop {
             let (scope, token) = wanted(self);
@@ -128,7 +159,9 @@ impl ApplySet {
                 None => object.create_new(&self.body(&scope, token), RECORD_MANAGER, run).await,
             };
             match result {
-                Err(error) if error.is_conflict() && attempts.next().is_some() => self.stored = object.get().await?,
+                Err(error) if error.is_conflict() && attempts.next().is_some() => {
+                    self.stored = object.get().await?
+                }
                 Ok(_) if run == Run::Dry => return Ok(()),
                 other => return other.map(|answer| self.stored = Some(answer)),
             }
@@ -138,7 +171,12 @@ impl ApplySet {
     fn body(&self, scope: &Scope, token: Option<String>) -> Value {
         let list = |items: &BTreeSet<String>| Vec::from_iter(items.iter().map(String::as_str)).join(",");
         let tooling = concat!("tfsafe/v", env!("CARGO_PKG_VERSION")).to_owned();
-        let annotations = [(TOOLING, tooling), (KINDS, list(&scope.kinds)), (NAMESPACES, list(&scope.namespaces)), (MANAGERS, list(&scope.managers))];
+        let annotations = [
+            (TOOLING, tooling),
+            (KINDS, list(&scope.kinds)),
+            (NAMESPACES, list(&scope.namespaces)),
+            (MANAGERS, list(&scope.managers)),
+        ];
         let annotations: Value = annotations.into_iter().chain(token.map(|token| (TOKEN, token))).collect();
         json!({"apiVersion": "v1", "kind": "ConfigMap", "metadata": {
             "name": self.subject.name, "namespace": self.namespace(), "labels": {ID: self.id}, "annotations": annotations,

@@ -10,7 +10,8 @@ use crate::apply::removal::{Target, await_gone};
 use crate::apply::resolve::Desired;
 use crate::apply::{Context, Options};
 use crate::change::{Action, Record};
-use crate::cluster::{self, Object, Patience, Run};
+use crate::cluster::{self, Object, Run};
+use crate::patience::Patience;
 
 /// Writes that went through and still left a difference. One more is normal after create-only admission.
 const MAX_WRITES: usize = 3;
@@ -23,14 +24,27 @@ enum Setback {
     Final(String),
 }
 
-pub async fn converge(context: Context<'_>, desired: &Desired, planned: &mut Plan, may_recreate_unseen: bool) {
+pub async fn converge(
+    context: Context<'_>,
+    desired: &Desired,
+    planned: &mut Plan,
+    may_recreate_unseen: bool,
+) {
     let deed = std::mem::replace(&mut planned.deed, Deed::Nothing);
     let live = if let Deed::Update(update) = &deed { Some(update.live.clone()) } else { None };
-    let may_recreate = planned.record.action == Action::Recreate || (may_recreate_unseen && matches!(deed, Deed::Later));
+    let may_recreate =
+        planned.record.action == Action::Recreate || (may_recreate_unseen && matches!(deed, Deed::Later));
     // `--server-check` has had its say; the answer to a real write is the server's word.
     let options = Options { server_check: false, ..context.options.clone() };
     let context = Context { options: &options, ..context };
-    let mut writer = Writer { context, desired, object: desired.object(context.cluster), record: &mut planned.record, live, may_recreate };
+    let mut writer = Writer {
+        context,
+        desired,
+        object: desired.object(context.cluster),
+        record: &mut planned.record,
+        live,
+        may_recreate,
+    };
     if let Err(setback) = writer.run(deed).await {
         writer.record.error = Some(setback.to_string());
     }
@@ -70,12 +84,16 @@ impl Writer<'_> {
                     (writes, self.record.done, self.may_recreate) = (writes + 1, true, false);
                     Some(answer)
                 }
-                Err(Setback::Cluster(error)) if error.is_conflict() || error.is_gone() => self.object.get().await?,
+                Err(Setback::Cluster(error)) if error.is_conflict() || error.is_gone() => {
+                    self.object.get().await?
+                }
                 Err(setback) => return Err(setback),
             };
             deed = self.adopt(plan(self.context, self.desired, current).await);
         }
-        Err(Setback::Final("something else keeps changing it; --ignore PATH leaves a field to its other writer".into()))
+        Err(Setback::Final(
+            "something else keeps changing it; --ignore PATH leaves a field to its other writer".into(),
+        ))
     }
 
     /// Takes in a later plan. The record keeps saying what was first found, unless the news is bad.
@@ -83,13 +101,16 @@ impl Writer<'_> {
         let Plan { record, deed, .. } = later;
         self.record.warn(record.warnings.clone());
         // An identity that may write but not preview cannot confirm what it wrote, and need not.
-        if record.action == Action::InSync || (self.record.done && !record.action.is_drift() && record.refusal.is_some()) {
+        if record.action == Action::InSync
+            || (self.record.done && !record.action.is_drift() && record.refusal.is_some())
+        {
             self.record.done = true;
             self.record.error = record.error;
             return Deed::Nothing;
         }
         if record.blocks() {
-            *self.record = Record { done: false, warnings: std::mem::take(&mut self.record.warnings), ..record };
+            *self.record =
+                Record { done: false, warnings: std::mem::take(&mut self.record.warnings), ..record };
             return Deed::Nothing;
         }
         deed
@@ -101,7 +122,9 @@ impl Writer<'_> {
         let (mut patience, started) = (Patience::new(cluster.limits.timeout), Instant::now());
         loop {
             let plan = plan(self.context, self.desired, self.object.get().await?).await;
-            let schema_may_lag = self.desired.kind.crd.is_some() && plan.record.error.is_some() && started.elapsed().as_secs() < 3;
+            let schema_may_lag = self.desired.kind.crd.is_some()
+                && plan.record.error.is_some()
+                && started.elapsed().as_secs() < 3;
             let may_pass = plan.awaits_server() || schema_may_lag;
             if !may_pass || cluster.interrupt.run_until_cancelled(patience.pause(None)).await != Some(true) {
                 return Ok(plan);
@@ -126,10 +149,13 @@ impl Writer<'_> {
     }
 
     async fn replace(&mut self, uid: &str) -> Result<Value, Setback> {
-        let is_going = |live: Value| live["metadata"]["uid"] != uid || !live["metadata"]["deletionTimestamp"].is_null();
+        let is_going =
+            |live: Value| live["metadata"]["uid"] != uid || !live["metadata"]["deletionTimestamp"].is_null();
         if !self.object.get().await?.is_none_or(is_going) {
             if !self.may_recreate {
-                return Err(Setback::Final("it has to be recreated, which the plan did not show; run again".into()));
+                return Err(Setback::Final(
+                    "it has to be recreated, which the plan did not show; run again".into(),
+                ));
             }
             self.object.delete(uid, Run::Real).await?;
         }
@@ -141,7 +167,10 @@ impl Writer<'_> {
         let mut patience = Patience::new(self.context.cluster.limits.timeout);
         loop {
             match self.create().await {
-                Err(Setback::Cluster(error)) if error.is_over_quota() && !patience.attempts_are_spent() && patience.pause(None).await => {}
+                Err(Setback::Cluster(error))
+                    if error.is_over_quota()
+                        && !patience.attempts_are_spent()
+                        && patience.pause(None).await => {}
                 other => return other,
             }
         }

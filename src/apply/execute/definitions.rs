@@ -19,7 +19,8 @@ pub async fn await_served(context: Context<'_>, objects: &[Desired], plans: &mut
     if !await_ready(context, objects, plans, is_written_crd).await {
         return false;
     }
-    let new: BTreeSet<&Resource> = objects.iter().filter(|it| !it.kind.is_served).map(|it| &it.kind.resource).collect();
+    let new: BTreeSet<&Resource> =
+        objects.iter().filter(|it| !it.kind.is_served).map(|it| &it.kind.resource).collect();
     for resource in new {
         let cause = match context.patiently(await_discovery(context, resource)).await {
             Some(Ok(())) => continue,
@@ -35,7 +36,13 @@ pub async fn await_served(context: Context<'_>, objects: &[Desired], plans: &mut
 }
 
 async fn await_discovery(context: Context<'_>, resource: &Resource) -> Result<(), cluster::Error> {
-    while !context.cluster.resources(&resource.group, &resource.version).await?.iter().any(|it| it.kind == resource.kind) {
+    while !context
+        .cluster
+        .resources(&resource.group, &resource.version)
+        .await?
+        .iter()
+        .any(|it| it.kind == resource.kind)
+    {
         tokio::time::sleep(POLL).await;
     }
     Ok(())

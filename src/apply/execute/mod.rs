@@ -12,11 +12,18 @@ use super::stage::{Stage, follows_its_stage};
 use converge::converge;
 
 /// Whether everything was carried out.
-pub async fn execute(context: Context<'_>, objects: &[Desired], plans: &mut [Plan], may_recreate_unseen: bool) -> bool {
+pub async fn execute(
+    context: Context<'_>,
+    objects: &[Desired],
+    plans: &mut [Plan],
+    may_recreate_unseen: bool,
+) -> bool {
     context.progress.begin("applying", plans.iter().filter(|plan| is_pending(plan)).count());
     for stage in Stage::ALL {
         for is_second_wave in [false, true] {
-            let is_due = |it: &Desired| Stage::of(&it.subject) == stage && follows_its_stage(&it.subject) == is_second_wave;
+            let is_due = |it: &Desired| {
+                Stage::of(&it.subject) == stage && follows_its_stage(&it.subject) == is_second_wave
+            };
             if !execute_wave(context, objects, plans, is_due, may_recreate_unseen).await {
                 return false;
             }
@@ -35,7 +42,11 @@ pub async fn execute_wave(
     is_due: impl Fn(&Desired) -> bool,
     may_recreate_unseen: bool,
 ) -> bool {
-    let mut due: Vec<_> = objects.iter().zip(&mut *plans).filter(|(desired, plan)| is_pending(plan) && is_due(desired)).collect();
+    let mut due: Vec<_> = objects
+        .iter()
+        .zip(&mut *plans)
+        .filter(|(desired, plan)| is_pending(plan) && is_due(desired))
+        .collect();
     if due.is_empty() {
         return true;
     }

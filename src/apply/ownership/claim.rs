@@ -28,7 +28,8 @@ impl Owners {
         for (entry, raw) in self.entries.iter().zip(entry::raw(target)) {
             let mut fields = entry.fields.clone();
             if entry.is_rival() && fields.strike(claim.gained) {
-                let defaults = fields.leaves().into_iter().filter(|path| !entry.is_apply && (claim.is_default)(path));
+                let defaults =
+                    fields.leaves().into_iter().filter(|path| !entry.is_apply && (claim.is_default)(path));
                 defaults.for_each(|path| fields.remove(&path));
                 let mut raw = raw.clone();
                 Path::fields(&["fieldsV1"]).set(&mut raw, Some(fields.to_json()));

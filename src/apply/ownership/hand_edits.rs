@@ -8,7 +8,8 @@ use crate::change::Author;
 use crate::normalize::{FieldSet, LAST_APPLIED, Path, Schema};
 
 /// Annotations that kubectl writes for its own ends. Removing the first would restart a workload again.
-const BOOKKEEPING: [&str; 3] = ["kubectl.kubernetes.io/restartedAt", "kubernetes.io/change-cause", LAST_APPLIED];
+const BOOKKEEPING: [&str; 3] =
+    ["kubectl.kubernetes.io/restartedAt", "kubernetes.io/change-cause", LAST_APPLIED];
 
 pub struct HandAddition {
     pub path: Path,
@@ -23,7 +24,13 @@ impl Entry {
 
 impl Owners {
     /// The outermost parts of `live` that people own, and that neither we declare nor a controller needs.
-    pub fn hand_additions(&self, live: &Value, declared: &Value, ignored: &[Path], schema: Schema<'_>) -> Vec<HandAddition> {
+    pub fn hand_additions(
+        &self,
+        live: &Value,
+        declared: &Value,
+        ignored: &[Path],
+        schema: Schema<'_>,
+    ) -> Vec<HandAddition> {
         let mut found: Vec<HandAddition> = Vec::new();
         for person in self.others().filter(|entry| entry.is_person()) {
             let search = Search { owners: self, live, declared, ignored, schema };
@@ -63,7 +70,8 @@ impl Search<'_> {
     fn can_go_whole(&self, path: &Path, value: &Value, theirs: &FieldSet) -> bool {
         let schema = self.schema.at(path).unwrap_or(Schema::ANY);
         // A map or list is named entry by entry, since bookkeeping may lie in it; so is a template's metadata.
-        let is_collection = !schema.is_atomic(value) && (schema.is_free_form() || value.is_array() || path.ends_with_field("metadata"));
+        let is_collection = !schema.is_atomic(value)
+            && (schema.is_free_form() || value.is_array() || path.ends_with_field("metadata"));
         let is_only_a_shell = theirs.is_empty() && !schema.is_atomic(value);
         !is_collection
             && !is_only_a_shell

@@ -37,17 +37,22 @@ impl Owners {
         let mut ours = FieldSet::default();
         let mut standing = Standing::Settled;
         let mut has_applied = false;
-        for entry in entries.iter_mut().filter(|entry| matches!(entry.role, Role::OurApply | Role::OurUpdate)) {
+        for entry in entries.iter_mut().filter(|entry| matches!(entry.role, Role::OurApply | Role::OurUpdate))
+        {
             has_applied |= entry.role == Role::OurApply;
             ours.add(std::mem::take(&mut entry.fields));
             match entry.role {
                 Role::OurUpdate => standing = Standing::Interrupted,
-                _ if !entry.is_same_version && standing == Standing::Settled => standing = Standing::OtherVersion,
+                _ if !entry.is_same_version && standing == Standing::Settled => {
+                    standing = Standing::OtherVersion
+                }
                 _ => {}
             }
         }
         let mut owners = Self { entries, ours, standing };
-        if let Some(last_applied) = live["metadata"]["annotations"][LAST_APPLIED].as_str().filter(|_| !has_applied) {
+        if let Some(last_applied) =
+            live["metadata"]["annotations"][LAST_APPLIED].as_str().filter(|_| !has_applied)
+        {
             owners.adopt(last_applied, desired);
         }
         owners
@@ -61,9 +66,16 @@ impl Owners {
             entry.role = Role::Nobody;
         }
         let manifest: Value = serde_json::from_str(last_applied).unwrap_or_default();
-        let (value, _) = normalize(&(&manifest).into(), &desired.subject, desired.schema(), desired.kind.resource.has_status);
+        let (value, _) = normalize(
+            &(&manifest).into(),
+            &desired.subject,
+            desired.schema(),
+            desired.kind.resource.has_status,
+        );
         let mut adopted = FieldSet::declared_by(&value, desired.schema()).beyond(&FieldSet::default());
-        for taken in adopted.leaves().iter().filter(|path| self.others().any(|other| other.fields.touches(path))) {
+        for taken in
+            adopted.leaves().iter().filter(|path| self.others().any(|other| other.fields.touches(path)))
+        {
             adopted.remove(taken);
         }
         self.ours.add(adopted);
@@ -76,12 +88,16 @@ impl Owners {
 
     /// The other manager that last wrote at or beneath `path`.
     pub fn author(&self, path: &Path) -> Option<Author> {
-        self.others().filter(|entry| entry.fields.touches(path)).max_by_key(|entry| &entry.time).map(Entry::author)
+        self.others()
+            .filter(|entry| entry.fields.touches(path))
+            .max_by_key(|entry| &entry.time)
+            .map(Entry::author)
     }
 
     /// A manager whose paths are those of another API version, and whom the server took fields from in `after`.
     pub fn displaced_author(&self, after: &Self) -> Option<Author> {
-        let is_intact = |entry: &Entry| after.others().any(|it| it.manager == entry.manager && it.fields == entry.fields);
+        let is_intact =
+            |entry: &Entry| after.others().any(|it| it.manager == entry.manager && it.fields == entry.fields);
         self.others().find(|entry| !entry.is_same_version && !is_intact(entry)).map(Entry::author)
     }
 
@@ -89,7 +105,8 @@ impl Owners {
     /// as anything beneath it is owned, a list entry only for as long as the entry itself is.
     pub fn is_held(&self, path: &Path) -> bool {
         let is_field = matches!(path.0.last(), Some(Step::Field(_)));
-        self.others().any(|other| if is_field { other.fields.touches(path) } else { other.fields.contains(path) })
+        self.others()
+            .any(|other| if is_field { other.fields.touches(path) } else { other.fields.contains(path) })
     }
 
     /// Whether anyone else has any of `paths`, short of a subresource's manager.

@@ -12,7 +12,11 @@ pub async fn plan(context: Context<'_>, desired: &Desired) -> Result<Plan, Error
     match object.create(&desired.value, &context.options.field_manager, Run::Dry).await {
         Ok(answer) => {
             record.warn(object.take_warnings());
-            note_overrides(&mut record, overrides(&desired.value, &answer, desired.schema()), context.options);
+            note_overrides(
+                &mut record,
+                overrides(&desired.value, &answer, desired.schema()),
+                context.options,
+            );
             Ok(Plan::new(record, Deed::Create))
         }
         Err(error) if error.is_invalid() || error.is_ill_typed() => Ok(Plan::idle(record.failing(error))),

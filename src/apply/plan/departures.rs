@@ -19,7 +19,10 @@ pub fn overrides(declared: &Value, answer: &Value, schema: Schema<'_>) -> Vec<Di
 pub fn note_overrides(record: &mut Record, overrides: Vec<Difference>, options: &Options) {
     let paths: Vec<String> = overrides.iter().map(|it| it.path.to_string()).collect();
     if options.strict && !paths.is_empty() {
-        record.error = Some(format!("the server's admission replaces the declared {}, and --strict forbids that", paths.join(", ")));
+        record.error = Some(format!(
+            "the server's admission replaces the declared {}, and --strict forbids that",
+            paths.join(", ")
+        ));
     } else {
         record.warn(paths.iter().map(|path| format!("the server's admission replaces the declared {path}")));
     }
@@ -63,7 +66,9 @@ impl Inquiry<'_> {
     /// Where `answer` departs from the manifest, and a create would not.
     async fn stale(&self, answer: &Value) -> Result<Vec<Path>, Error> {
         let (declared, schema) = (self.body(), self.situation.schema());
-        let certain = |object| compare(&declared, object, schema).into_iter().filter(Difference::is_certain).map(|it| it.path);
+        let certain = |object| {
+            compare(&declared, object, schema).into_iter().filter(Difference::is_certain).map(|it| it.path)
+        };
         let (mut replaced, mut lingering): (Vec<_>, _) = (certain(answer).collect(), self.lingering(answer));
         if replaced.is_empty() && lingering.is_empty() {
             return Ok(Vec::new());
@@ -94,7 +99,9 @@ impl Inquiry<'_> {
     /// Undeclared siblings with the same value, from which the server may be copying it: `serviceAccount` is one.
     fn twins_of(&self, stale: &Path, answer: &Value) -> Vec<Path> {
         let mut siblings = undeclared(answer, &self.situation.declared, self.situation.schema());
-        siblings.retain(|path| path != stale && path.parent() == stale.parent() && path.get(answer) == stale.get(answer));
+        siblings.retain(|path| {
+            path != stale && path.parent() == stale.parent() && path.get(answer) == stale.get(answer)
+        });
         siblings
     }
 }

@@ -12,11 +12,16 @@ impl Situation<'_> {
     pub fn guess(&self) -> Record {
         // A dropped field of a struct may come back as a default; a dropped entry does not.
         let is_entry = |path: &Path| {
-            let is_collection = |path: &Path| self.schema().at(path).is_some_and(Schema::is_free_form) || path.get(self.live).is_some_and(Value::is_array);
+            let is_collection = |path: &Path| {
+                self.schema().at(path).is_some_and(Schema::is_free_form)
+                    || path.get(self.live).is_some_and(Value::is_array)
+            };
             is_collection(&path.parent()) || is_collection(path)
         };
         let changes = self.expected_changes(is_entry);
-        let is_certain = self.dropped().is_empty() && self.differences.iter().all(|it| self.is_dropped_zero(it)) && !self.options.server_check;
+        let is_certain = self.dropped().is_empty()
+            && self.differences.iter().all(|it| self.is_dropped_zero(it))
+            && !self.options.server_check;
         let mut record = self.record(match changes.is_empty() {
             false => Action::Update,
             true if is_certain => Action::Own,
@@ -30,7 +35,11 @@ impl Situation<'_> {
     pub fn expected_changes(&self, goes: impl Fn(&Path) -> bool) -> Vec<Difference> {
         let live = self.content(self.live.clone());
         let mut rest = live.clone();
-        self.dropped().iter().filter(|path| goes(path)).chain(self.unwanted()).for_each(|path| path.remove(&mut rest));
+        self.dropped()
+            .iter()
+            .filter(|path| goes(path))
+            .chain(self.unwanted())
+            .for_each(|path| path.remove(&mut rest));
         let certain = self.differences.iter().filter(|it| it.is_certain()).cloned();
         certain.chain(diff(&rest, &live, self.schema())).collect()
     }

@@ -30,7 +30,8 @@ impl<'a> Inquiry<'a> {
         Self {
             context,
             object: situation.desired.object(context.cluster),
-            by_patch: situation.unwanted().next().is_some() || !(apply_prunes || situation.given_up.is_empty()),
+            by_patch: situation.unwanted().next().is_some()
+                || !(apply_prunes || situation.given_up.is_empty()),
             situation,
             clashing: Vec::new(),
             aliases: Vec::new(),
@@ -48,7 +49,9 @@ impl<'a> Inquiry<'a> {
         };
         match plan {
             Err(error) if error.is_ill_typed() => Ok(Plan::failed(self.situation.desired, error)),
-            Err(error) if error.is_refusal() && !error.is_conflict() => Ok(Plan::refused(self.situation.guess(), error)),
+            Err(error) if error.is_refusal() && !error.is_conflict() => {
+                Ok(Plan::refused(self.situation.guess(), error))
+            }
             other => other,
         }
     }

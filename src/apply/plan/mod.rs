@@ -119,8 +119,10 @@ pub fn redact(record: &mut Record, desired: &Desired, live: Option<&Value>) {
     if desired.subject.group_kind() != SECRET || record.messages_mut().next().is_none() {
         return;
     }
-    let annotation = live.and_then(|live| live["metadata"]["annotations"][LAST_APPLIED].as_str()?.parse::<Value>().ok());
-    let last_applied = annotation.map(|it| normalize(&(&it).into(), &desired.subject, desired.schema(), false).0);
+    let annotation =
+        live.and_then(|live| live["metadata"]["annotations"][LAST_APPLIED].as_str()?.parse::<Value>().ok());
+    let last_applied =
+        annotation.map(|it| normalize(&(&it).into(), &desired.subject, desired.schema(), false).0);
     let mut redactor = Redactor::default();
     for secret in [Some(&desired.value), live, last_applied.as_ref()].into_iter().flatten() {
         redactor.learn_data(secret);

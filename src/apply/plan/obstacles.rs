@@ -30,7 +30,9 @@ impl Inquiry<'_> {
         let first = self.trial().await?;
         let mut best = first.clone();
         while let Err(error) = &best {
-            let Some(better) = self.remove_one_of(self.suspects(error), causes(&best) - 1).await? else { return first };
+            let Some(better) = self.remove_one_of(self.suspects(error), causes(&best) - 1).await? else {
+                return first;
+            };
             best = better;
             // Remove no more than needed: a limit that clashes, not all limits.
             while let Some(whole) = self.clashing.pop() {
@@ -67,11 +69,18 @@ impl Inquiry<'_> {
     fn suspects(&self, error: &Error) -> Vec<Path> {
         let situation = &self.situation;
         let target = situation.content(self.target());
-        let causes: Vec<Vec<&str>> =
-            error.invalid_fields().iter().map(|field| field.split(['.', '[', ']']).filter(|it| !it.is_empty()).collect()).collect();
+        let causes: Vec<Vec<&str>> = error
+            .invalid_fields()
+            .iter()
+            .map(|field| field.split(['.', '[', ']']).filter(|it| !it.is_empty()).collect())
+            .collect();
         let nearness = |path: &Path| {
             let steps = positional(path, &target);
-            causes.iter().map(|cause| cause.iter().zip(&steps).take_while(|(a, b)| a == b).count()).max().unwrap_or(0)
+            causes
+                .iter()
+                .map(|cause| cause.iter().zip(&steps).take_while(|(a, b)| a == b).count())
+                .max()
+                .unwrap_or(0)
         };
         let mut suspects = undeclared(&target, &situation.declared, situation.schema());
         suspects.retain(|path| !situation.ignored.iter().any(|ignored| ignored.overlaps(path)));
@@ -86,7 +95,9 @@ impl Inquiry<'_> {
         let value = whole.get(self.situation.live).filter(|value| !schema.is_atomic(value));
         let is_collection = |schema: Schema<'_>, value: &Value| schema.is_free_form() || value.is_array();
         let parts = value.into_iter().flat_map(|value| {
-            schema.children(value).filter(move |(_, part, child)| is_collection(schema, value) || is_collection(*part, child))
+            schema
+                .children(value)
+                .filter(move |(_, part, child)| is_collection(schema, value) || is_collection(*part, child))
         });
         parts.map(|(step, ..)| whole.join(step)).collect()
     }
@@ -96,7 +107,10 @@ impl Inquiry<'_> {
         let Some(fresh) = self.fresh().await? else { return Ok(()) };
         let situation = &self.situation;
         let certain = situation.differences.iter().filter(|it| it.is_certain());
-        self.pinned = certain.filter(|it| equal(fresh, situation.live, &it.unit, situation.schema())).cloned().collect();
+        self.pinned = certain
+            .filter(|it| equal(fresh, situation.live, &it.unit, situation.schema()))
+            .cloned()
+            .collect();
         Ok(())
     }
 
@@ -106,7 +120,8 @@ impl Inquiry<'_> {
         fields.dedup();
         fields.retain(|field| *field != "<nil>");
         let what = if fields.is_empty() { "it".into() } else { fields.join(", ") };
-        let said = Some(error.to_string()).filter(|text| text.len() <= MAX_QUOTED).map(|text| format!(" ({text})"));
+        let said =
+            Some(error.to_string()).filter(|text| text.len() <= MAX_QUOTED).map(|text| format!(" ({text})"));
         self.replace(&format!("{what} cannot be changed in place{}", said.unwrap_or_default())).await
     }
 
@@ -116,13 +131,24 @@ impl Inquiry<'_> {
         let mut record = situation.record(Action::Recreate);
         situation.describe(&mut record, situation.expected_changes(|_| true), |_| false);
         Ok(match probe::validate(self.context, situation.desired, situation.live).await {
-            Err(error) if error.is_invalid() => Plan::idle(situation.desired.record(Action::Update).failing(error)),
-            Err(error) if !error.is_refusal() => return Err(error),
-            Err(error) => Plan::idle(record.refusing(format!("{reason}, and a replacement would be refused: {error}"))),
-            Ok(()) if facts::holds_data(&situation.desired.subject) && !(options.recreate && options.allow_data_loss) => {
-                Plan::idle(record.refusing(format!("{reason}; --recreate --allow-data-loss deletes it, with all it holds, and creates it")))
+            Err(error) if error.is_invalid() => {
+                Plan::idle(situation.desired.record(Action::Update).failing(error))
             }
-            Ok(()) if !options.recreate => Plan::idle(record.refusing(format!("{reason}; --recreate deletes and creates it"))),
+            Err(error) if !error.is_refusal() => return Err(error),
+            Err(error) => {
+                Plan::idle(record.refusing(format!("{reason}, and a replacement would be refused: {error}")))
+            }
+            Ok(())
+                if facts::holds_data(&situation.desired.subject)
+                    && !(options.recreate && options.allow_data_loss) =>
+            {
+                Plan::idle(record.refusing(format!(
+                    "{reason}; --recreate --allow-data-loss deletes it, with all it holds, and creates it"
+                )))
+            }
+            Ok(()) if !options.recreate => {
+                Plan::idle(record.refusing(format!("{reason}; --recreate deletes and creates it")))
+            }
             Ok(()) => Plan::new(record.noting(reason), Deed::Replace(situation.uid())),
         })
     }

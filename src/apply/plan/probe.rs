@@ -1,7 +1,5 @@
 //! Dry-run creates, which show what a manifest means apart from the object's history.
 
-use std::hash::{BuildHasher, RandomState};
-
 use serde_json::Value;
 
 use crate::apply::Context;
@@ -16,7 +14,7 @@ const KEPT_OF_NAME: usize = 40;
 pub async fn fresh(context: Context<'_>, desired: &Desired, live: &Value) -> Result<Option<Value>, Error> {
     let name = &desired.subject.name;
     let stem: String = name.chars().take(KEPT_OF_NAME).collect();
-    let other_name = format!("{stem}{:08x}", RandomState::new().hash_one(name) as u32);
+    let other_name = format!("{stem}{:08x}", fastrand::u32(..));
     let mut body = replacement(desired, live);
     Path::fields(&["metadata", "name"]).set(&mut body, Some(other_name.as_str().into()));
     match desired.object(context.cluster).create_new(&body, &context.options.field_manager, Run::Dry).await {
@@ -29,7 +27,11 @@ pub async fn fresh(context: Context<'_>, desired: &Desired, live: &Value) -> Res
 
 /// Whether the manifest could be created, were the live object gone. The server checks a name last of all.
 pub async fn validate(context: Context<'_>, desired: &Desired, live: &Value) -> Result<(), Error> {
-    match desired.object(context.cluster).create_new(&replacement(desired, live), &context.options.field_manager, Run::Dry).await {
+    match desired
+        .object(context.cluster)
+        .create_new(&replacement(desired, live), &context.options.field_manager, Run::Dry)
+        .await
+    {
         Err(error) if !error.is_already_exists() && !error.is_over_quota() => Err(error),
         _ => Ok(()),
     }
@@ -37,7 +39,8 @@ pub async fn validate(context: Context<'_>, desired: &Desired, live: &Value) -> 
 
 /// The manifest, less the addresses and ports that only the live object's existence keeps from it.
 fn replacement(desired: &Desired, live: &Value) -> Value {
-    let held: Vec<_> = facts::allocations(&desired.subject, live).iter().filter_map(|path| path.get(live)).collect();
+    let held: Vec<_> =
+        facts::allocations(&desired.subject, live).iter().filter_map(|path| path.get(live)).collect();
     let mut body = desired.value.clone();
     for path in facts::allocations(&desired.subject, &desired.value) {
         if path.get(&desired.value).is_some_and(|pinned| held.contains(&pinned)) {

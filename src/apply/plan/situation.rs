@@ -11,7 +11,9 @@ use crate::apply::ownership::{HandAddition, Owners, Standing};
 use crate::apply::removal::held_by;
 use crate::apply::resolve::Desired;
 use crate::change::{Action, Record};
-use crate::normalize::{Difference, FieldSet, Nature, Path, Schema, compare, facts, leave_alone, strip_server_fields};
+use crate::normalize::{
+    Difference, FieldSet, Nature, Path, Schema, compare, facts, leave_alone, strip_server_fields,
+};
 
 pub struct Situation<'a> {
     pub options: &'a Options,
@@ -37,7 +39,11 @@ impl<'a> Situation<'a> {
         let (schema, owners) = (desired.schema(), Owners::of(live, desired, &options.field_manager));
         let mut declared = Cow::Borrowed(&desired.value);
         let mut ignored = Vec::new();
-        if desired.ignore.iter().any(|pattern| pattern.could_match(live) || pattern.could_match(&desired.value)) {
+        if desired
+            .ignore
+            .iter()
+            .any(|pattern| pattern.could_match(live) || pattern.could_match(&desired.value))
+        {
             ignored = leave_alone(declared.to_mut(), live, &owners.ours, &desired.ignore, schema);
         }
         let fields = FieldSet::declared_by(&declared, schema);
@@ -66,16 +72,22 @@ impl<'a> Situation<'a> {
     /// The plan, if it takes no dry run to know it.
     pub fn settle_locally(&self) -> Option<Plan> {
         if !self.live["metadata"]["deletionTimestamp"].is_null() {
-            let record = self.desired.record(Action::Create).noting(format!("it is being deleted{}", held_by(self.live)));
+            let record = self
+                .desired
+                .record(Action::Create)
+                .noting(format!("it is being deleted{}", held_by(self.live)));
             return Some(match self.options.wait {
                 true => Plan::new(record, Deed::Replace(self.uid())),
-                false => Plan::idle(record.refusing("it cannot be created until it is gone; --wait waits for that")),
+                false => Plan::idle(
+                    record.refusing("it cannot be created until it is gone; --wait waits for that"),
+                ),
             });
         }
         if let Some(cause) = foreign_set(&self.desired.value, self.live) {
-            return Some(Plan::idle(self.desired.record(Action::Update).failing(cause)));
+            return Some(Plan::idle(self.desired.record(Action::Update).refusing(cause)));
         }
-        (!self.options.server_check && self.is_proven_in_sync()).then(|| Plan::idle(self.record(Action::InSync)))
+        (!self.options.server_check && self.is_proven_in_sync())
+            .then(|| Plan::idle(self.record(Action::InSync)))
     }
 
     /// The proof. It may only ever say "in sync", and does not predict admission.
@@ -89,7 +101,9 @@ impl<'a> Situation<'a> {
 
     /// Whoever removes a field takes it from its owner, so a zero that we own and that is absent was never stored.
     pub fn is_dropped_zero(&self, difference: &Difference) -> bool {
-        difference.nature == Nature::Zero && difference.unit == difference.path && self.owners.ours.touches(&difference.path)
+        difference.nature == Nature::Zero
+            && difference.unit == difference.path
+            && self.owners.ours.touches(&difference.path)
     }
 
     /// What must go although it was never ours.
@@ -106,11 +120,17 @@ impl<'a> Situation<'a> {
     fn dropped_beneath(&self, parent: &Path, given_up: &FieldSet) -> Vec<Path> {
         let visit = |(step, beneath): (&_, &FieldSet)| {
             let path = parent.join(Clone::clone(step));
-            let (Some(value), Some(schema)) = (path.get(self.live), self.schema().at(&path)) else { return Vec::new() };
+            let (Some(value), Some(schema)) = (path.get(self.live), self.schema().at(&path)) else {
+                return Vec::new();
+            };
             // An unowned field of a struct is a default; an unowned entry of a map or list is somebody's.
             let is_collection = (schema.is_free_form() || value.is_array()) && !schema.is_atomic(value);
-            let has_strangers = is_collection && schema.children(value).any(|(step, ..)| beneath.child(&step).is_none());
-            let stays = has_strangers || path.is_key_field() || self.owners.is_held(&path) || path.get(&self.declared).is_some();
+            let has_strangers =
+                is_collection && schema.children(value).any(|(step, ..)| beneath.child(&step).is_none());
+            let stays = has_strangers
+                || path.is_key_field()
+                || self.owners.is_held(&path)
+                || path.get(&self.declared).is_some();
             if stays { self.dropped_beneath(&path, beneath) } else { vec![path] }
         };
         given_up.children().flat_map(visit).collect()

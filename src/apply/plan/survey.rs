@@ -25,13 +25,19 @@ pub async fn survey(context: Context<'_>, objects: &[Desired]) -> Vec<Plan> {
     let mut groups: BTreeMap<(&Resource, Option<&str>), HashMap<&str, (usize, &Desired)>> = BTreeMap::new();
     for (position, desired) in objects.iter().enumerate() {
         let Subject { namespace, name, .. } = &desired.subject;
-        groups.entry((&desired.kind.resource, namespace.as_deref())).or_default().insert(name, (position, desired));
+        groups
+            .entry((&desired.kind.resource, namespace.as_deref()))
+            .or_default()
+            .insert(name, (position, desired));
     }
-    let reads = groups.into_iter().map(|((resource, namespace), members)| read(context, resource, namespace, members));
+    let reads = groups
+        .into_iter()
+        .map(|((resource, namespace), members)| read(context, resource, namespace, members));
     let findings: Vec<_> = context.concurrently(reads).concat().await;
 
     // Namespaces and CRDs first: whether they are to be written decides what can be asked about the rest.
-    let (first, rest): (Vec<_>, Vec<_>) = findings.into_iter().partition(|(_, it, _)| Stage::of(&it.subject) == Stage::Foundations);
+    let (first, rest): (Vec<_>, Vec<_>) =
+        findings.into_iter().partition(|(_, it, _)| Stage::of(&it.subject) == Stage::Foundations);
     let mut plans = conclude(context, first, &HashMap::new()).await;
     let pending = plans.iter().map(|(_, plan)| (plan.record.subject.clone(), plan.record.action)).collect();
     plans.extend(conclude(context, rest, &pending).await);
@@ -51,7 +57,11 @@ async fn read<'d>(
     let names = members.iter().filter(|(_, (_, it))| it.kind.is_served).map(|(name, _)| *name).collect();
     let mut findings = Vec::with_capacity(members.len());
     let found = |name: &str, stored| {
-        findings.extend(members.remove(name).map(|(position, desired)| (position, desired, examine(context, desired, stored))));
+        findings.extend(
+            members
+                .remove(name)
+                .map(|(position, desired)| (position, desired, examine(context, desired, stored))),
+        );
     };
     let result = context.cluster.collection(resource, namespace).read(names, found).await;
     let unread = |desired| match &result {
@@ -68,7 +78,8 @@ fn examine(context: Context<'_>, desired: &Desired, stored: Option<Stored>) -> F
         Ok(live) => Situation::new(context.options, desired, &live).settle_locally(),
         Err(error) => Some(Plan::failed(desired, error)),
     };
-    plan.inspect(|_| context.progress.advance()).map_or_else(|| Finding::Open(Some(stored.detach())), |plan| Finding::Settled(plan.into()))
+    plan.inspect(|_| context.progress.advance())
+        .map_or_else(|| Finding::Open(Some(stored.detach())), |plan| Finding::Settled(plan.into()))
 }
 
 async fn conclude(
@@ -92,21 +103,33 @@ async fn conclude(
     plans
 }
 
-async fn inquire(context: Context<'_>, desired: &Desired, stored: Option<Stored>, foundations: &HashMap<Subject, Action>) -> Plan {
+async fn inquire(
+    context: Context<'_>,
+    desired: &Desired,
+    stored: Option<Stored>,
+    foundations: &HashMap<Subject, Action>,
+) -> Plan {
     let live = match stored.map(|stored| stored.parse(&desired.kind.resource)).transpose() {
         Ok(live) => live,
         Err(error) => return Plan::failed(desired, error),
     };
-    let namespace = desired.subject.namespace.as_deref().map(|name| Subject::new(NAMESPACE.0, NAMESPACE.1, None, name));
+    let namespace =
+        desired.subject.namespace.as_deref().map(|name| Subject::new(NAMESPACE.0, NAMESPACE.1, None, name));
     let is_namespace_new = namespace.is_some_and(|it| foundations.get(&it) == Some(&Action::Create));
-    let crd_action = desired.kind.crd.as_ref().and_then(|crd| foundations.get(crd)).filter(|action| action.is_drift());
+    let crd_action =
+        desired.kind.crd.as_ref().and_then(|crd| foundations.get(crd)).filter(|action| action.is_drift());
     match (live, crd_action) {
         // It may well exist, at a version that is served.
-        (None, Some(Action::Update)) if !desired.kind.is_served => {
-            Plan::new(desired.record(Action::Unknown).noting("compared once its CRD serves this version"), Deed::Later)
+        (None, Some(Action::Update)) if !desired.kind.is_served => Plan::new(
+            desired.record(Action::Unknown).noting("compared once its CRD serves this version"),
+            Deed::Later,
+        ),
+        (None, _) if is_namespace_new || crd_action == Some(&Action::Create) => {
+            Plan::new(desired.record(Action::Create), Deed::Create)
         }
-        (None, _) if is_namespace_new || crd_action == Some(&Action::Create) => Plan::new(desired.record(Action::Create), Deed::Create),
-        (None, _) if crd_action.is_some() || !desired.kind.is_served => Plan::new(desired.record(Action::Create), Deed::Later),
+        (None, _) if crd_action.is_some() || !desired.kind.is_served => {
+            Plan::new(desired.record(Action::Create), Deed::Later)
+        }
         (Some(live), Some(_)) => {
             let record = Situation::new(context.options, desired, &live).guess();
             Plan::new(record.noting("compared again once its CRD is applied"), Deed::Later)
@@ -124,7 +147,9 @@ fn postpone_objections(context: Context<'_>, plans: &mut [Plan]) {
         let follows_a_write = stages.iter().any(|stage| *stage < Stage::of(&plan.record.subject));
         if follows_a_write || (plan.awaits_server() && context.mode == Mode::Write) {
             let refusal = plan.record.refusal.take();
-            plan.record.notes.extend(refusal.map(|it| format!("the dry run failed, and is repeated after earlier writes: {it}")));
+            plan.record.notes.extend(
+                refusal.map(|it| format!("the dry run failed, and is repeated after earlier writes: {it}")),
+            );
             plan.deed = Deed::Later;
         }
     }

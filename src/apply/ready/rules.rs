@@ -31,7 +31,10 @@ pub fn readiness(subject: &Subject, object: &Value, storage_classes: &[Value]) -
         ("apps", "ReplicaSet") | ("", "ReplicationController") => replica_set(spec, status),
         ("batch", "Job") => job(status),
         ("", "Pod") => pod(status),
-        ("", "Service") => require(spec["type"] != "LoadBalancer" || status["loadBalancer"]["ingress"][0].is_object(), "no load balancer address yet"),
+        ("", "Service") => require(
+            spec["type"] != "LoadBalancer" || status["loadBalancer"]["ingress"][0].is_object(),
+            "no load balancer address yet",
+        ),
         CLAIM => claim(object, storage_classes),
         CRD => crd(status),
         ("apiregistration.k8s.io", "APIService") => require_condition(status, "Available"),
@@ -45,21 +48,29 @@ pub fn readiness(subject: &Subject, object: &Value, storage_classes: &[Value]) -
 fn any_kind(object: &Value) -> Check {
     let (metadata, status) = (&object["metadata"], &object["status"]);
     require(metadata["deletionTimestamp"].is_null(), "it is being deleted")?;
-    let seen = [&status["observedGeneration"], condition(status, "Ready").map_or(&Value::Null, |it| &it["observedGeneration"])];
-    let is_behind = |seen: &&Value| seen.as_i64().zip(metadata["generation"].as_i64()).is_some_and(|(seen, latest)| seen < latest);
+    let seen = [
+        &status["observedGeneration"],
+        condition(status, "Ready").map_or(&Value::Null, |it| &it["observedGeneration"]),
+    ];
+    let is_behind = |seen: &&Value| {
+        seen.as_i64().zip(metadata["generation"].as_i64()).is_some_and(|(seen, latest)| seen < latest)
+    };
     require(!seen.iter().any(is_behind), "its controller has not seen the latest change")?;
     holds(status, "Reconciling").map_or(Ok(()), |why| Err(Pending(why)))?;
     fail_if(holds(status, "Stalled"))
 }
 
 fn deployment(spec: &Value, status: &Value) -> Check {
-    fail_if(condition(status, "Progressing").filter(|it| it["reason"] == "ProgressDeadlineExceeded").map(explain))?;
+    fail_if(
+        condition(status, "Progressing").filter(|it| it["reason"] == "ProgressDeadlineExceeded").map(explain),
+    )?;
     let wanted = spec["replicas"].as_i64().unwrap_or(1);
     count(status, &["updatedReplicas", "readyReplicas", "availableReplicas"], wanted)?;
     no_surplus(status, wanted)?;
     // Without a deadline the controller sets no Progressing condition.
     let has_deadline = spec["progressDeadlineSeconds"] != i32::MAX;
-    let has_rolled_out = condition(status, "Progressing").is_some_and(|it| it["reason"] == "NewReplicaSetAvailable");
+    let has_rolled_out =
+        condition(status, "Progressing").is_some_and(|it| it["reason"] == "NewReplicaSetAvailable");
     require(has_rolled_out || !has_deadline, "the rollout is not complete")?;
     require_condition(status, "Available")
 }
@@ -97,8 +108,11 @@ fn job(status: &Value) -> Check {
 }
 
 fn pod(status: &Value) -> Check {
-    let containers = ["initContainerStatuses", "containerStatuses"].into_iter().flat_map(|list| status[list].as_array().into_iter().flatten());
-    let mut waiting = containers.map(|container| &container["state"]["waiting"]).filter(|waiting| waiting.is_object());
+    let containers = ["initContainerStatuses", "containerStatuses"]
+        .into_iter()
+        .flat_map(|list| status[list].as_array().into_iter().flatten());
+    let mut waiting =
+        containers.map(|container| &container["state"]["waiting"]).filter(|waiting| waiting.is_object());
     match status["phase"].as_str() {
         Some("Succeeded") => Ok(()),
         Some("Failed") => Err(Failed(status["message"].as_str().unwrap_or("the Pod has failed").into())),
@@ -113,8 +127,12 @@ fn pod(status: &Value) -> Check {
 fn claim(claim: &Value, classes: &[Value]) -> Check {
     let class = classes.iter().find(|class| class["metadata"]["name"] == claim["spec"]["storageClassName"]);
     let has_consumer = !claim["metadata"]["annotations"]["volume.kubernetes.io/selected-node"].is_null();
-    let awaits_consumer = class.is_some_and(|class| class["volumeBindingMode"] == "WaitForFirstConsumer") && !has_consumer;
-    require(claim["status"]["phase"] == "Bound" || (awaits_consumer && claim["status"]["phase"] == "Pending"), "the claim is not bound")
+    let awaits_consumer =
+        class.is_some_and(|class| class["volumeBindingMode"] == "WaitForFirstConsumer") && !has_consumer;
+    require(
+        claim["status"]["phase"] == "Bound" || (awaits_consumer && claim["status"]["phase"] == "Pending"),
+        "the claim is not bound",
+    )
 }
 
 fn crd(status: &Value) -> Check {
@@ -162,7 +180,11 @@ fn holds(status: &Value, name: &str) -> Option<String> {
 }
 
 fn explain(state: &Value) -> String {
-    ["message", "reason", "type"].iter().find_map(|field| state[field].as_str().filter(|text| !text.is_empty())).unwrap_or("no reason given").into()
+    ["message", "reason", "type"]
+        .iter()
+        .find_map(|field| state[field].as_str().filter(|text| !text.is_empty()))
+        .unwrap_or("no reason given")
+        .into()
 }
 
 #[cfg(test)]

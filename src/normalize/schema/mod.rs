@@ -122,7 +122,9 @@ impl<'s> Schema<'s> {
 
     pub fn known_field(self, name: &str) -> Option<Self> {
         match self.shape() {
-            Shape::Object { fields, others, .. } => fields.get(name).or(others.as_ref()).map(|slot| Self { slot, ..self }),
+            Shape::Object { fields, others, .. } => {
+                fields.get(name).or(others.as_ref()).map(|slot| Self { slot, ..self })
+            }
             Shape::Any => Some(Schema::ANY),
             _ => None,
         }
@@ -158,7 +160,11 @@ impl<'s> Schema<'s> {
             Shape::List { merge: Merge::Set, .. } => Step::Member(entry.into()),
             Shape::List { merge: Merge::Keyed(keys), .. } => {
                 let value_of = |key: &str| entry.get(key).or_else(|| self.items().field(key).default());
-                Step::Key(keys.iter().filter_map(|key| Some((key.clone(), Literal::from(value_of(key)?)))).collect())
+                Step::Key(
+                    keys.iter()
+                        .filter_map(|key| Some((key.clone(), Literal::from(value_of(key)?))))
+                        .collect(),
+                )
             }
             _ => Step::Index(index),
         }

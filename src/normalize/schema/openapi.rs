@@ -155,7 +155,8 @@ impl<'d> Compiler<'d> {
     }
 
     fn slot(&mut self, definition: &Definition, within: &str) -> Slot {
-        let reference = definition.reference.as_ref().or_else(|| definition.all_of.first()?.reference.as_ref());
+        let reference =
+            definition.reference.as_ref().or_else(|| definition.all_of.first()?.reference.as_ref());
         let index = match reference {
             Some(reference) => self.reference(reference.trim_start_matches("#/components/schemas/")).index,
             None => {
@@ -177,7 +178,8 @@ impl<'d> Compiler<'d> {
             ("number", _) => Shape::Number,
             ("boolean", _) => Shape::Boolean,
             ("array", _) => {
-                let items = definition.items.as_ref().map(|items| self.slot(items, within)).unwrap_or_default();
+                let items =
+                    definition.items.as_ref().map(|items| self.slot(items, within)).unwrap_or_default();
                 Shape::List { items, merge: merge_of(definition) }
             }
             (name, _) if name == "object" || is_resource => self.object(definition, within, is_resource),

@@ -30,8 +30,10 @@ fn each_kind_has_its_rule() {
     };
     let claim = |class: &str| json!({"spec": {"storageClassName": class}, "status": {"phase": "Pending"}});
     let balancer = |ingress: Value| json!({"spec": {"type": "LoadBalancer"}, "status": {"loadBalancer": {"ingress": ingress}}});
-    let crashing = json!({"status": {"containerStatuses": [{"state": {"waiting": {"reason": "CrashLoopBackOff"}}}]}});
-    let overdue = json!({"status": {"conditions": [{"type": "Progressing", "reason": "ProgressDeadlineExceeded"}]}});
+    let crashing =
+        json!({"status": {"containerStatuses": [{"state": {"waiting": {"reason": "CrashLoopBackOff"}}}]}});
+    let overdue =
+        json!({"status": {"conditions": [{"type": "Progressing", "reason": "ProgressDeadlineExceeded"}]}});
     for (kind, object, expected) in [
         ("apps/Deployment", rolled_out(2, 2), "ready"),
         ("apps/Deployment", rolled_out(3, 2), "pending"),
@@ -40,7 +42,11 @@ fn each_kind_has_its_rule() {
         ("apps/StatefulSet", partitioned(1), "ready"),
         ("apps/StatefulSet", partitioned(0), "pending"),
         ("apps/DaemonSet", json!({"status": {"desiredNumberScheduled": 0}}), "pending"),
-        ("apps/DaemonSet", json!({"status": {"observedGeneration": 1, "desiredNumberScheduled": 0}}), "ready"),
+        (
+            "apps/DaemonSet",
+            json!({"status": {"observedGeneration": 1, "desiredNumberScheduled": 0}}),
+            "ready",
+        ),
         ("batch/Job", json!({"status": {"active": 1}}), "pending"),
         ("batch/Job", with("Complete", "True"), "ready"),
         ("batch/Job", with("Failed", "True"), "failed"),

@@ -1,0 +1,7 @@
+//! `juju tfsafe`
+
+mod plugin;
+
+fn main() -> std::process::ExitCode {
+    plugin::run()
+}

@@ -1,0 +1,7 @@
+//! `kubectl tfsafe`
+
+mod plugin;
+
+fn main() -> std::process::ExitCode {
+    plugin::run()
+}

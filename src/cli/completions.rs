@@ -1,0 +1,28 @@
+//! `completions`
+
+use clap_complete::Shell;
+
+use super::{console, definition};
+use crate::change::Status;
+
+/// Print a shell's completion script
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  {tfsafe} completions bash > ~/.local/share/bash-completion/completions/tfsafe
+  {tfsafe} completions fish > ~/.config/fish/completions/tfsafe.fish")]
+pub struct Args {
+    /// The shell
+    shell: Shell,
+}
+
+impl Args {
+    pub fn run(self) -> Status {
+        console::print(&script(self.shell), Status::Ok)
+    }
+}
+
+pub fn script(shell: Shell) -> String {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut definition("tfsafe"), "tfsafe", &mut script);
+    String::from_utf8_lossy(&script).into()
+}

@@ -1,0 +1,207 @@
+//! The flags that several subcommands share.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use clap::builder::NonEmptyStringValueParser;
+use clap::{ValueEnum, ValueHint};
+use secrecy::SecretString;
+
+use super::console::Console;
+use crate::change::Mode;
+use crate::juju::Choice;
+use crate::kubeconfig::{Overrides, Source};
+use crate::manifest::is_stdin;
+use crate::patience::Limits;
+
+#[derive(Clone, Copy, Default, PartialEq, ValueEnum)]
+pub enum Format {
+    #[default]
+    Text,
+    Json,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum DryRun {
+    Server,
+    None,
+}
+
+#[derive(clap::Args)]
+pub struct Manner {
+    /// Print the plan and write nothing; exit 0 if it could be carried out
+    #[arg(long, value_name = "server", num_args = 0..=1, require_equals = true, default_missing_value = "server", hide_possible_values = true)]
+    dry_run: Option<DryRun>,
+
+    /// Do not ask on a terminal
+    #[arg(short, long)]
+    yes: bool,
+
+    /// The format of the report
+    #[arg(short, long, value_name = "FORMAT", default_value = "text")]
+    output: Format,
+}
+
+impl Manner {
+    pub fn mode(&self) -> Mode {
+        if self.dry_run == Some(DryRun::Server) { Mode::DryRun } else { Mode::Write }
+    }
+
+    pub fn console(&self) -> Console {
+        Console { format: self.output, has_consent: self.yes, ..Console::default() }
+    }
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Patience")]
+pub struct Timing {
+    /// How long to wait for an object, and to go on retrying one request; 0 is no limit
+    #[arg(long, value_name = "DURATION", default_value = spelled(Limits::default().timeout), value_parser = duration)]
+    timeout: Duration,
+
+    /// How long to wait for one reply; 0 is no limit
+    #[arg(long, value_name = "DURATION", default_value = spelled(Limits::default().request_timeout), value_parser = duration)]
+    request_timeout: Duration,
+
+    /// How many requests may be under way at once
+    #[arg(long, value_name = "N", default_value_t = Limits::default().concurrency as u16, value_parser = clap::value_parser!(u16).range(1..=512))]
+    concurrency: u16,
+}
+
+impl Timing {
+    pub fn limits(&self) -> Limits {
+        Limits {
+            concurrency: self.concurrency.into(),
+            request_timeout: self.request_timeout,
+            timeout: self.timeout,
+        }
+    }
+}
+
+/// As kubectl reads one: `90s`, `1m30s`, or bare seconds.
+pub fn duration(text: &str) -> Result<Duration, String> {
+    const FOREVER: Duration = Duration::from_secs(365 * 24 * 3600);
+    let parsed = text.parse().map(Duration::from_secs).or_else(|_| humantime::parse_duration(text));
+    parsed
+        .map(|it| if it.is_zero() { FOREVER } else { it.min(FOREVER) })
+        .map_err(|_| "a duration is like 90s or 5m".into())
+}
+
+fn spelled(duration: Duration) -> String {
+    humantime::format_duration(duration).to_string()
+}
+
+/// kubectl's flags, with its precedence.
+#[derive(clap::Args)]
+#[command(next_help_heading = "Cluster")]
+pub struct Connection {
+    /// The kubeconfig, plain or base64; - reads stdin [default: KUBECONFIG, then ~/.kube/config]
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
+    kubeconfig: Option<PathBuf>,
+
+    /// The kubeconfig's context to use
+    #[arg(long, visible_alias = "context-name", value_name = "NAME")]
+    context: Option<String>,
+
+    /// The kubeconfig's cluster to use
+    #[arg(long, value_name = "NAME")]
+    cluster: Option<String>,
+
+    /// The kubeconfig's user to use
+    #[arg(long, value_name = "NAME")]
+    user: Option<String>,
+
+    /// The API server's address
+    #[arg(short, long, value_name = "URL")]
+    server: Option<String>,
+
+    /// A bearer token; other users of this machine can see it, as they can every argument
+    #[arg(long, value_parser = |token: &str| Ok::<_, String>(SecretString::from(token)), allow_hyphen_values = true)]
+    token: Option<SecretString>,
+
+    /// The CA to verify the server against
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
+    certificate_authority: Option<String>,
+
+    /// A client certificate
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
+    client_certificate: Option<String>,
+
+    /// The client certificate's key
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
+    client_key: Option<String>,
+
+    /// Do not verify the server's certificate
+    #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_missing_value = "true", hide_possible_values = true)]
+    insecure_skip_tls_verify: Option<bool>,
+
+    /// The name to verify the server's certificate for
+    #[arg(long, value_name = "NAME")]
+    tls_server_name: Option<String>,
+
+    /// A user to impersonate
+    #[arg(long = "as", value_name = "USER")]
+    impersonate: Option<String>,
+
+    /// A group to impersonate; repeats
+    #[arg(long, value_name = "GROUP")]
+    as_group: Vec<String>,
+
+    /// A UID to impersonate
+    #[arg(long, value_name = "UID")]
+    as_uid: Option<String>,
+}
+
+impl Connection {
+    pub fn source(&self) -> Source {
+        match &self.kubeconfig {
+            Some(path) if is_stdin(path) => Source::Stdin,
+            Some(path) => Source::File(path.clone()),
+            None => Source::Environment,
+        }
+    }
+
+    pub fn overrides(self) -> Overrides {
+        // To kubectl, `--context ""` is no flag.
+        let given = |text: Option<String>| text.filter(|text| !text.is_empty());
+        Overrides {
+            context: given(self.context),
+            context_of_cluster: None,
+            cluster: given(self.cluster),
+            user: given(self.user),
+            server: given(self.server),
+            certificate_authority: given(self.certificate_authority),
+            insecure: self.insecure_skip_tls_verify,
+            tls_server_name: given(self.tls_server_name),
+            token: self.token,
+            client_certificate: given(self.client_certificate),
+            client_key: given(self.client_key),
+            impersonate: given(self.impersonate),
+            impersonate_uid: given(self.as_uid),
+            impersonate_groups: self.as_group,
+        }
+    }
+}
+
+/// Juju's flags, with their meaning: `juju` reads them too before it runs a plugin.
+#[derive(clap::Args)]
+#[command(next_help_heading = "Controller")]
+pub struct ControllerFlags {
+    /// A controller in Juju's client store [default: JUJU_CONTROLLER_ADDRESSES, then Juju's current one]
+    #[arg(short, long, value_name = "NAME", value_parser = NonEmptyStringValueParser::new())]
+    controller: Option<String>,
+
+    /// Chooses the controller by a model of it
+    #[arg(short, long, value_name = "CONTROLLER:MODEL")]
+    model: Option<String>,
+
+    /// The Juju user [default: JUJU_USERNAME, then the one logged in]
+    #[arg(long, value_name = "NAME", value_parser = NonEmptyStringValueParser::new())]
+    username: Option<String>,
+}
+
+impl ControllerFlags {
+    pub fn choice(self) -> Choice {
+        Choice { controller: self.controller, model: self.model, user: self.username }
+    }
+}

@@ -1,0 +1,167 @@
+//! Flags into validated options, prompts, and the exit status. Wiring only.
+
+mod add_cloud;
+mod apply;
+mod completions;
+mod console;
+mod delete;
+mod flags;
+mod kubectl_complete;
+mod login;
+mod logout;
+mod remove_cloud;
+mod terraform;
+mod verify;
+
+#[cfg(test)]
+mod generated;
+
+use std::ffi::OsString;
+use std::path::Path;
+use std::{env, io};
+
+use clap::{ArgAction, CommandFactory, FromArgMatches, Parser, Subcommand};
+use tracing::Level;
+use tracing_subscriber::filter::Targets;
+use tracing_subscriber::prelude::*;
+
+use crate::change::{Mode, Outcome, Problem, Status};
+use console::Console;
+
+/// Apply manifests and register Juju clouds, with no false drift and no needless write
+#[derive(Parser)]
+#[command(
+    name = "tfsafe",
+    version,
+    arg_required_else_help = true,
+    max_term_width = 110,
+    args_override_self = true
+)]
+#[command(after_help = "Exit status: 0 done or in sync, 1 error or refusal, 2 drift.")]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+
+    /// Log each request to stderr, without its body
+    #[arg(short, long, global = true, action = ArgAction::Count, display_order = 100)]
+    verbose: u8,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Apply(apply::Args),
+    Verify(verify::Args),
+    Delete(delete::Args),
+    AddCloud(add_cloud::Args),
+    RemoveCloud(remove_cloud::Args),
+    Login(login::Args),
+    Logout(logout::Args),
+    Completions(completions::Args),
+    #[command(hide = true)]
+    Terraform(terraform::Args),
+}
+
+pub fn run(mut args: Vec<OsString>) -> Status {
+    let called =
+        env::var_os("TFSAFE_CALLED_AS").or_else(|| Some(Path::new(args.first()?).file_stem()?.into()));
+    let program = match called.as_ref().and_then(|name| name.to_str()) {
+        Some("kubectl_complete-tfsafe") => return kubectl_complete::run(definition("kubectl tfsafe"), &args),
+        Some("kubectl-tfsafe") => "kubectl tfsafe",
+        Some("juju-tfsafe") => "juju tfsafe",
+        _ => "tfsafe",
+    };
+    let definition = definition(program);
+    // How `juju help plugins` asks what a plugin is for.
+    if args.get(1).is_some_and(|first| first == "--description") {
+        return console::print(&format!("{}\n", definition.get_about().unwrap_or_default()), Status::Ok);
+    }
+    put_verb_first(&definition, &mut args);
+    match definition
+        .try_get_matches_from(args)
+        .and_then(|mut matches| Cli::from_arg_matches_mut(&mut matches))
+    {
+        Ok(cli) => cli.run(),
+        Err(error) => {
+            let _ = error.print();
+            // clap's own status for a usage error is 2, which here means drift.
+            if error.use_stderr() { Status::Error } else { Status::Ok }
+        }
+    }
+}
+
+/// The command line, with help that names the program as it was called.
+fn definition(program: &'static str) -> clap::Command {
+    Cli::command().bin_name(program).mut_subcommands(|command| {
+        let examples = command.get_after_help().unwrap_or_default().to_string().replace("{tfsafe}", program);
+        command.after_help(examples)
+    })
+}
+
+/// kubectl's users also write `--context NAME apply`.
+fn put_verb_first(definition: &clap::Command, args: &mut [OsString]) {
+    let verbs: Vec<_> = args
+        .iter()
+        .enumerate()
+        .skip(1)
+        .filter(|(_, arg)| definition.find_subcommand(arg).is_some())
+        .collect();
+    if let [(position, _)] = verbs[..]
+        && args.get(1).is_some_and(|first| first.as_encoded_bytes().starts_with(b"-"))
+    {
+        args[1..=position].rotate_right(1);
+    }
+}
+
+impl Cli {
+    fn run(self) -> Status {
+        if self.verbose > 0 {
+            // Only our own events: a library's may quote a body.
+            let ours = Targets::new().with_target("tfsafe", Level::DEBUG);
+            let lines = tracing_subscriber::fmt::layer()
+                .with_writer(io::stderr)
+                .with_target(false)
+                .log_internal_errors(false);
+            tracing_subscriber::registry().with(lines).with(ours).init();
+        }
+        // Planning runs on this thread, and the worker keeps the connections moving.
+        match tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_all().build() {
+            Ok(runtime) => {
+                let status = runtime.block_on(self.command.run());
+                runtime.shutdown_background();
+                status
+            }
+            Err(error) => Console::default().report(&Outcome::failed(Mode::Write, error)),
+        }
+    }
+}
+
+impl Command {
+    async fn run(self) -> Status {
+        match self {
+            Self::Apply(args) => args.run().await,
+            Self::Verify(args) => args.run().await,
+            Self::Delete(args) => args.run().await,
+            Self::AddCloud(args) => args.run().await,
+            Self::RemoveCloud(args) => args.run().await,
+            Self::Login(args) => args.run().await,
+            Self::Logout(args) => args.run(),
+            Self::Completions(args) => args.run(),
+            Self::Terraform(args) => args.run().await,
+        }
+    }
+}
+
+/// Why a run ended before it had a plan.
+struct Failure(Vec<Problem>);
+
+impl<P: Into<Problem>> From<P> for Failure {
+    fn from(problem: P) -> Self {
+        Self(vec![problem.into()])
+    }
+}
+
+impl Failure {
+    fn outcome(self, mode: Mode) -> Outcome {
+        Outcome { problems: self.0, ..Outcome::new(mode) }
+    }
+}

@@ -1,0 +1,178 @@
+//! What a module asks for. A request for `destroy` lies in Terraform's state, so every later version must read it:
+//! add fields with a default, and remove none.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::{env, io};
+
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
+use secrecy::{ExposeSecret, SecretString};
+use serde::Deserialize;
+
+use crate::change::Problem;
+use crate::cli::apply::FIELD_MANAGER;
+use crate::cli::flags::duration;
+use crate::cli::{add_cloud, apply};
+use crate::juju::Choice;
+use crate::kubeconfig::{Overrides, Source};
+use crate::manifest::Input;
+use crate::patience::Limits;
+
+#[derive(Deserialize)]
+pub struct Request {
+    kubeconfig: Option<SecretString>,
+    kubeconfig_path: Option<String>,
+    context: Option<String>,
+    timeout: Option<String>,
+    set: Option<Set>,
+    cloud: Option<Cloud>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Set {
+    name: String,
+    namespace: Option<String>,
+    manifests: Vec<String>,
+    paths: Vec<PathBuf>,
+    force_conflicts: bool,
+    ignore: Vec<String>,
+    recreate: bool,
+    allow_data_loss: bool,
+    wait: bool,
+    token: Option<String>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Cloud {
+    name: String,
+    controller: Option<String>,
+    storage: Option<String>,
+    skip_storage: bool,
+    skip_service_account: bool,
+    repair_models: bool,
+    inherit: Vec<String>,
+    config: BTreeMap<String, String>,
+}
+
+pub enum Job {
+    Manifests(apply::Job),
+    Cloud(add_cloud::Job),
+}
+
+/// The `external` protocol carries only strings.
+#[derive(Deserialize)]
+struct Query {
+    request: String,
+}
+
+/// The parser's own message could quote a secret.
+fn unreadable(source: &str) -> Problem {
+    Problem::new(format!(
+        "{source} holds no request; this command is for the Terraform modules that come with tfsafe"
+    ))
+}
+
+impl Request {
+    pub fn from_stdin() -> Result<Self, Problem> {
+        let query = serde_json::from_reader::<_, Query>(io::stdin().lock());
+        query.and_then(|query| serde_json::from_str(&query.request)).map_err(|_| unreadable("stdin"))
+    }
+
+    /// In base64, and in pieces, since one environment string holds only 128 KiB.
+    pub fn from_environment() -> Result<Self, Problem> {
+        let encoded: String =
+            (0..).map_while(|index| env::var(format!("TFSAFE_REQUEST_{index}")).ok()).collect();
+        let json = BASE64_STANDARD.decode(encoded).unwrap_or_default();
+        serde_json::from_slice(&json).map_err(|_| unreadable("TFSAFE_REQUEST_0"))
+    }
+
+    pub fn job(self) -> Result<Job, Problem> {
+        let given = |text: Option<String>| text.filter(|text| !text.is_empty());
+        let or_variable = |text, name| given(text).or_else(|| given(env::var(name).ok()));
+        let source = match (self.kubeconfig, or_variable(self.kubeconfig_path, "KUBE_CONFIG_PATH")) {
+            (Some(text), _) if text.expose_secret().trim().is_empty() => {
+                return Err(Problem::new("the kubeconfig input is empty"));
+            }
+            (Some(text), _) => Source::Text(text),
+            (None, Some(path)) => Source::File(expand_home(&path)),
+            (None, None) => Source::Environment,
+        };
+        // KUBE_CTX speaks of the kubeconfig on this machine, not of one that was passed in.
+        let context = if matches!(source, Source::Text(_)) {
+            given(self.context)
+        } else {
+            or_variable(self.context, "KUBE_CTX")
+        };
+        let overrides = Overrides { context, ..Overrides::default() };
+        let timeout =
+            self.timeout.as_deref().map(duration).transpose().map_err(|cause| invalid("timeout", cause))?;
+        let limits = Limits { timeout: timeout.unwrap_or(Limits::default().timeout), ..Limits::default() };
+        match (self.set, self.cloud) {
+            (Some(set), None) => set.parts().map(|(input, options)| {
+                Job::Manifests(apply::Job { input, options, source, overrides, limits })
+            }),
+            (None, Some(cloud)) => cloud.parts().map(|(choice, options)| {
+                Job::Cloud(add_cloud::Job { options, choice, source, overrides, limits })
+            }),
+            _ => Err(Problem::new("a request is for either a set or a cloud")),
+        }
+    }
+}
+
+impl Set {
+    fn parts(self) -> Result<(Input, crate::apply::Options), Problem> {
+        let texts = self
+            .manifests
+            .into_iter()
+            .enumerate()
+            .map(|(index, text)| (format!("manifests[{index}]"), text))
+            .collect();
+        let options = crate::apply::Options {
+            namespace: self.namespace.filter(|name| !name.is_empty()),
+            allow_other_namespaces: true,
+            field_manager: FIELD_MANAGER.into(),
+            ignore: self
+                .ignore
+                .iter()
+                .map(|rule| rule.parse())
+                .collect::<Result<_, _>>()
+                .map_err(|cause| invalid("ignore", cause))?,
+            force_conflicts: self.force_conflicts,
+            recreate: self.recreate,
+            allow_data_loss: self.allow_data_loss,
+            wait: self.wait,
+            applyset: Some(self.name.parse().map_err(|cause| invalid("name", cause))?),
+            prune: true,
+            token: self.token,
+            ..Default::default()
+        };
+        Ok((Input { paths: self.paths, recursive: true, texts }, options))
+    }
+}
+
+impl Cloud {
+    fn parts(self) -> Result<(Choice, crate::cloud::Options), Problem> {
+        let options = crate::cloud::Options {
+            storage: self.storage,
+            skip_storage: self.skip_storage,
+            skip_service_account: self.skip_service_account,
+            repair_models: self.repair_models,
+            inherit: self.inherit,
+            config: self.config.into_iter().collect(),
+            ..crate::cloud::Options::new(self.name.parse().map_err(|cause| invalid("name", cause))?)
+        };
+        Ok((Choice { controller: self.controller, ..Choice::default() }, options))
+    }
+}
+
+fn invalid(input: &str, cause: impl std::fmt::Display) -> Problem {
+    Problem::new(format!("the input {input}: {cause}"))
+}
+
+/// As Terraform's provider does, since no shell has.
+fn expand_home(path: &str) -> PathBuf {
+    path.strip_prefix("~/").zip(env::home_dir()).map_or_else(|| path.into(), |(rest, home)| home.join(rest))
+}

@@ -1,0 +1,177 @@
+//! The cloud's definition: where the cluster is, and how to trust it.
+
+use std::collections::BTreeSet;
+use std::net::IpAddr;
+
+use serde_json::{Map, Value, json};
+
+use super::options::lacks_superuser;
+use super::{Context, Host, compare, subject, unknown};
+use crate::change::{Problem, Record};
+use crate::juju::{Cloud, CloudName, Region, Session};
+use crate::normalize::pem;
+
+const KUBERNETES: &str = "kubernetes";
+/// What `juju add-k8s` allows.
+const AUTH_TYPES: [&str; 5] = ["certificate", "clientcertificate", "oauth2", "oauth2withcert", "userpass"];
+
+pub struct Definition {
+    pub record: Record,
+    pub stored: Option<Cloud>,
+    pub wanted: Cloud,
+}
+
+/// The cloud of this name, unless it is one that tfsafe must leave alone.
+pub async fn read(session: &Session, name: &CloudName) -> Result<Option<Cloud>, Problem> {
+    match session.cloud(name).await? {
+        Some(cloud) if cloud.is_controller_cloud || name.as_str() == session.controller.home().0 => {
+            Err(Problem::new(format!(
+                "{name} is the controller's own cloud, which tfsafe never changes; choose another name"
+            )))
+        }
+        Some(cloud) if cloud.r#type != KUBERNETES => Err(Problem::new(format!(
+            "{name} is a {} cloud, not a Kubernetes one; choose another name",
+            cloud.r#type
+        ))),
+        cloud => Ok(cloud),
+    }
+}
+
+impl Definition {
+    pub fn plan(
+        context: Context<'_>,
+        stored: Option<Cloud>,
+        detected: &Host,
+        auth_type: &str,
+    ) -> Result<Self, Problem> {
+        let Context { session, options, .. } = context;
+        let wanted = wanted(context, stored.as_ref(), detected, auth_type)?;
+        let subject = subject("Cloud", &options.name);
+        let mut record =
+            match lacks_superuser(session, "add a cloud, or tell a missing one from a hidden one") {
+                Some(cause) if stored.is_none() => unknown(subject, cause),
+                _ => compare(subject, &outline(&wanted), stored.as_ref().map(outline).as_ref(), |_| false),
+            };
+        if record.action.writes() {
+            // Juju 3 leaves false out of its database update, and would hold both this and a CA: state/cloud.go
+            let is_stuck = session.is_before_4()
+                && !wanted.skip_tls_verify
+                && stored.as_ref().is_some_and(|it| it.skip_tls_verify);
+            let stuck = is_stuck
+                .then(|| "Juju 3 cannot turn skip-tls-verify off; remove the cloud and add it again".into());
+            record.refusal = lacks_superuser(session, "change a cloud").or(stuck);
+        }
+        record.warn(warnings(context, &wanted.endpoint));
+        Ok(Self { record, stored, wanted })
+    }
+
+    /// The stored endpoint, if it is to change.
+    pub fn moves_from(&self) -> Option<&str> {
+        self.stored
+            .as_ref()
+            .map(|it| it.endpoint.as_str())
+            .filter(|old| !same_endpoint(old, &self.wanted.endpoint))
+    }
+}
+
+fn wanted(
+    context: Context<'_>,
+    stored: Option<&Cloud>,
+    detected: &Host,
+    auth_type: &str,
+) -> Result<Cloud, Problem> {
+    let Context { kubeconfig, options, .. } = context;
+    let (cluster, endpoint) = (&kubeconfig.cluster, kubeconfig.server());
+    let ca = kubeconfig.pem(
+        "certificate-authority",
+        cluster.certificate_authority_data.as_deref(),
+        cluster.certificate_authority.as_deref(),
+    )?;
+    let skip_tls_verify = cluster.insecure_skip_tls_verify == Some(true);
+    if skip_tls_verify && ca.is_some() {
+        return Err(kubeconfig
+            .unusable("it has both a certificate authority and insecure-skip-tls-verify")
+            .into());
+    }
+    let host = options.host.as_ref().unwrap_or(detected);
+    let new = || Cloud {
+        r#type: KUBERNETES.into(),
+        auth_types: AUTH_TYPES.map(Into::into).into(),
+        host_cloud_region: host.cloud_region(),
+        ..Cloud::default()
+    };
+    let mut cloud = Cloud {
+        ca_certificates: vec![ca.unwrap_or_default()],
+        skip_tls_verify,
+        ..stored.cloned().unwrap_or_else(new)
+    };
+    if !cloud.auth_types.iter().any(|known| known == auth_type) {
+        cloud.auth_types.push(auth_type.into());
+    }
+    // Every stored region goes back, since dropping one strands its models.
+    cloud
+        .regions
+        .iter_mut()
+        .filter(|region| !region.endpoint.is_empty())
+        .for_each(|region| region.endpoint = endpoint.clone());
+    let region =
+        host.region.clone().filter(|_| options.host.is_some() || (stored.is_none() && !options.skip_storage));
+    if let Some(name) = region.filter(|name| !cloud.regions.iter().any(|known| known.name == *name)) {
+        cloud.regions.push(Region { name, endpoint: endpoint.clone(), ..Region::default() });
+    }
+    Ok(Cloud { endpoint, ..cloud })
+}
+
+fn outline(cloud: &Cloud) -> Value {
+    let regions: Map<_, _> =
+        cloud.regions.iter().map(|it| (it.name.clone(), json!({"endpoint": plain(&it.endpoint)}))).collect();
+    json!({
+        "endpoint": plain(&cloud.endpoint),
+        "ca-certificates": cloud.ca_certificates.iter().flat_map(|text| pem::fingerprints(text)).collect::<BTreeSet<_>>(),
+        "skip-tls-verify": cloud.skip_tls_verify,
+        "auth-types": BTreeSet::from_iter(&cloud.auth_types),
+        "regions": regions,
+    })
+}
+
+pub fn same_endpoint(a: &str, b: &str) -> bool {
+    plain(a) == plain(b)
+}
+
+/// An endpoint less what a client would fill in or ignore.
+fn plain(endpoint: &str) -> String {
+    let (scheme, rest) =
+        endpoint.trim_end_matches('/').split_once("://").unwrap_or(("https", endpoint.trim_end_matches('/')));
+    let (authority, path) = rest.split_at(rest.find('/').unwrap_or(rest.len()));
+    let host = authority.rsplit('@').next().unwrap_or_default().to_lowercase();
+    let host = host.strip_suffix(":443").filter(|_| scheme == "https").unwrap_or(&host);
+    if host.is_empty() { String::new() } else { format!("{scheme}://{host}{path}") }
+}
+
+fn warnings(context: Context<'_>, endpoint: &str) -> impl Iterator<Item = String> {
+    let url: http::Uri = endpoint.parse().unwrap_or_default();
+    let host = url.host().unwrap_or_default().trim_matches(['[', ']']);
+    let is_loopback =
+        host == "localhost" || host.parse().is_ok_and(|ip: IpAddr| ip.is_loopback() || ip.is_unspecified());
+    let loopback = is_loopback.then(|| {
+        format!("{endpoint} is a loopback address, which only a controller on this machine can reach")
+    });
+    let cluster = &context.kubeconfig.cluster;
+    let lost = [("tls-server-name", &cluster.tls_server_name), ("proxy-url", &cluster.proxy_url)]
+        .into_iter()
+        .filter(|(_, it)| it.is_some());
+    lost.map(|(field, _)| format!("Juju has no place for the kubeconfig's {field}, and connects without it"))
+        .chain(loopback)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_endpoint_is_the_same_however_it_is_spelled() {
+        assert!(same_endpoint("https://K8S.example.com:443/", "k8s.example.com"));
+        assert!(!same_endpoint("https://a/k8s/clusters/A", "https://a/k8s/clusters/a"));
+        assert!(!same_endpoint("https://a:6443", "https://a"));
+    }
+}

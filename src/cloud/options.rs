@@ -1,0 +1,59 @@
+//! What the user asked for, and what every step of a run needs at hand.
+
+use super::Host;
+use crate::change::Mode;
+use crate::cluster::Cluster;
+use crate::juju::{CloudName, Session};
+use crate::kubeconfig::Selection;
+
+#[derive(Clone, Debug)]
+pub struct Options {
+    pub name: CloudName,
+    pub storage: Option<String>,
+    pub skip_storage: bool,
+    /// What the cluster runs on; by default what its nodes say.
+    pub host: Option<Host>,
+    pub inherit: Vec<String>,
+    pub config: Vec<(String, String)>,
+    pub repair_models: bool,
+    pub rotate: bool,
+    pub skip_service_account: bool,
+}
+
+impl Options {
+    pub fn new(name: CloudName) -> Self {
+        Self {
+            name,
+            storage: None,
+            skip_storage: false,
+            host: None,
+            inherit: Vec::new(),
+            config: Vec::new(),
+            repair_models: false,
+            rotate: false,
+            skip_service_account: false,
+        }
+    }
+
+    /// Whether the flags leave anything that only the cluster can say.
+    pub fn needs_cluster(&self) -> bool {
+        !(self.skip_service_account && (self.skip_storage || self.storage.is_some()))
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Context<'a> {
+    pub session: &'a Session,
+    pub kubeconfig: &'a Selection,
+    /// `None` unless the options need it.
+    pub cluster: Option<&'a Cluster>,
+    pub options: &'a Options,
+    pub mode: Mode,
+}
+
+/// Why the logged-in user may not do `what`, if that is so.
+pub fn lacks_superuser(session: &Session, what: &str) -> Option<String> {
+    (!session.is_superuser).then(|| {
+        format!("only a superuser may {what}, and {} is not one on {}", session.user, session.controller.name)
+    })
+}

@@ -1,0 +1,80 @@
+//! The Secrets that hold an account's tokens. Deleting one revokes its token.
+
+use std::collections::BTreeSet;
+
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
+use serde_json::{Value, json};
+
+use super::account::{Account, LABEL, NAMESPACE, Part};
+use crate::change::Problem;
+use crate::cluster::{Cluster, Error, Resource, Selector};
+
+const TYPE: &str = "kubernetes.io/service-account-token";
+const OWNER: &str = "kubernetes.io/service-account.name";
+
+fn secrets() -> Resource {
+    Resource::stable("", "Secret", "secrets", true)
+}
+
+fn token_in(secret: &Value) -> Option<String> {
+    String::from_utf8(BASE64_STANDARD.decode(secret["data"]["token"].as_str()?).ok()?).ok()
+}
+
+impl Part {
+    pub fn holds(&self, token: Option<&str>) -> bool {
+        token.is_some() && self.live.as_ref().and_then(token_in).as_deref() == token
+    }
+
+    /// Waits for the cluster to put a token into this Secret.
+    pub async fn token(&self, cluster: &Cluster) -> Result<String, Problem> {
+        let (resource, mut token) = (secrets(), None);
+        let collection = cluster.collection(&resource, Some(NAMESPACE));
+        let follow = collection.follow(BTreeSet::from([self.record.subject.name.as_str()]), |_, secret| {
+            token = secret.and_then(token_in);
+            token.is_some()
+        });
+        let waited =
+            cluster.interrupt.run_until_cancelled(tokio::time::timeout(cluster.limits.timeout, follow)).await;
+        waited.ok_or_else(Problem::interrupted)?.unwrap_or(Ok(()))?;
+        token.ok_or_else(|| {
+            Problem::new(format!(
+                "no token came into {}; is kube-controller-manager running?",
+                self.record.subject
+            ))
+        })
+    }
+}
+
+impl Account {
+    /// The account's labelled Secrets, and the one that holds `stored`.
+    pub async fn secrets(&self, cluster: &Cluster, stored: Option<&str>) -> Result<Vec<Part>, Error> {
+        let (resource, name) = (secrets(), self.name());
+        let of_type = format!("type={TYPE}");
+        let all =
+            cluster.collection(&resource, Some(NAMESPACE)).list(Selector::Fields(&of_type), |_| true).await?;
+        let parts = all.into_iter().filter(|live| live["metadata"]["annotations"][OWNER] == name).filter_map(
+            |live| {
+                let is_labelled = live["metadata"]["labels"][LABEL] == self.id;
+                let mut part = self.secret_named(live["metadata"]["name"].as_str()?);
+                part.meet(Some(live));
+                (is_labelled || part.holds(stored)).then_some(part)
+            },
+        );
+        Ok(parts.collect())
+    }
+
+    /// A token is a function of its account and its Secret's name, so a name that the account has had before would
+    /// bring a revoked token back to life.
+    pub fn new_secret(&self, has_history: bool) -> Part {
+        self.secret_named(&if has_history {
+            format!("{}-{:08x}", self.name(), fastrand::u32(..))
+        } else {
+            self.name()
+        })
+    }
+
+    fn secret_named(&self, name: &str) -> Part {
+        self.part(secrets(), name, json!({"type": TYPE, "metadata": {"annotations": {OWNER: self.name()}}}))
+    }
+}

@@ -1,0 +1,46 @@
+//! A stream to a port of a Service, through the API server, as `kubectl port-forward` makes one.
+
+use k8s_openapi::api::core::v1::Pod;
+use serde_json::Value;
+use tokio::io::DuplexStream;
+
+use super::client::transport_error;
+use super::{Cluster, Error, Resource, Selector};
+
+impl Cluster {
+    pub async fn forward(&self, namespace: &str, service: &str, port: u16) -> Result<DuplexStream, Error> {
+        let [services, pods] = [("Service", "services"), ("Pod", "pods")]
+            .map(|(kind, plural)| Resource::stable("", kind, plural, true));
+        let found = self.object(&services, Some(namespace), service).get().await?.unwrap_or_default();
+        let Some(labels) = found["spec"]["selector"].as_object() else {
+            return Err(Error::Misconfigured {
+                server: self.server(),
+                cause: format!("no Service {namespace}/{service} selects any Pod"),
+            });
+        };
+        let labels: Vec<_> = labels
+            .iter()
+            .map(|(key, value)| format!("{key}={}", value.as_str().unwrap_or_default()))
+            .collect();
+        let pods = self
+            .collection(&pods, Some(namespace))
+            .list(Selector::Labels(&labels.join(",")), |_| true)
+            .await?;
+        let unreachable = |cause| Error::Unreachable { server: self.server(), cause };
+        let pod = pods.iter().find(|pod| is_ready(pod)).and_then(|pod| pod["metadata"]["name"].as_str());
+        let pod =
+            pod.ok_or_else(|| unreachable(format!("no Pod of the Service {namespace}/{service} is ready")))?;
+        let api = kube::Api::<Pod>::namespaced((*self.client()).clone(), namespace);
+        let mut forwarder =
+            api.portforward(pod, &[port]).await.map_err(|error| transport_error(self.server(), &error))?;
+        forwarder.take_stream(port).ok_or_else(|| unreachable(format!("port {port} is not forwarded")))
+    }
+}
+
+fn is_ready(pod: &Value) -> bool {
+    pod["status"]["conditions"]
+        .as_array()
+        .into_iter()
+        .flatten()
+        .any(|it| it["type"] == "Ready" && it["status"] == "True")
+}

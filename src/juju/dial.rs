@@ -1,0 +1,176 @@
+//! A WebSocket to whichever of a controller's endpoints answers first (api/apiclient.go).
+
+use std::sync::Arc;
+
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
+use futures::StreamExt;
+use futures::stream::FuturesUnordered;
+use http::Uri;
+use rustls_platform_verifier::BuilderVerifierExt;
+use tokio::io::{AsyncRead, AsyncWrite};
+use tokio::net::TcpStream;
+use tokio_rustls::TlsConnector;
+use tokio_rustls::client::TlsStream;
+use tokio_rustls::rustls::crypto::ring;
+use tokio_rustls::rustls::pki_types::pem::PemObject;
+use tokio_rustls::rustls::pki_types::{CertificateDer, ServerName};
+use tokio_rustls::rustls::{self, ClientConfig, RootCertStore};
+use tokio_tungstenite::WebSocketStream;
+use tokio_util::sync::CancellationToken;
+
+use super::store::PortForward;
+use super::{Controller, Error};
+use crate::cluster::{self, Cluster};
+use crate::kubeconfig::Selection;
+use crate::patience::{CONNECT_TIMEOUT, Limits};
+
+/// The name in every certificate that a controller's own CA issues, whatever its address.
+const CERTIFIED_NAME: &str = "juju-apiserver";
+const DEFAULT_PORT: u16 = 17070;
+
+pub trait Transport: AsyncRead + AsyncWrite + Unpin {}
+impl<T: AsyncRead + AsyncWrite + Unpin> Transport for T {}
+
+pub type Socket = WebSocketStream<TlsStream<Box<dyn Transport>>>;
+
+/// Why one endpoint gave no socket.
+struct Miss {
+    cause: String,
+    is_lasting: bool,
+}
+
+impl Miss {
+    fn passing(cause: impl ToString) -> Self {
+        Self { cause: cause.to_string(), is_lasting: false }
+    }
+
+    fn lasting(cause: impl ToString) -> Self {
+        Self { cause: cause.to_string(), is_lasting: true }
+    }
+}
+
+pub async fn dial(controller: &Controller, path: &str, limits: Limits) -> Result<Socket, Error> {
+    let entry = &controller.entry;
+    let attempt = async |(endpoint, trusts_system): (&str, bool)| {
+        let opening = open(controller, endpoint, trusts_system, path, limits);
+        let opened = tokio::time::timeout(CONNECT_TIMEOUT.min(limits.request_timeout), opening).await;
+        let route = match &entry.proxy_config {
+            Some(proxy) => {
+                format!("port-forward through {} (api-host in controllers.yaml)", proxy.config.api_host)
+            }
+            None => endpoint.into(),
+        };
+        opened.unwrap_or_else(|_| Err(Miss::passing("no answer in time"))).map_err(|miss| (route, miss))
+    };
+    // With a port-forward, the endpoints are addresses within the cluster.
+    let endpoints =
+        if entry.proxy_config.is_some() { &[CERTIFIED_NAME.into()][..] } else { &entry.api_endpoints };
+    // A controller with a public name may show a public certificate in place of its own.
+    let trusts = [
+        (!entry.ca_cert.is_empty()).then_some(false),
+        (entry.ca_cert.is_empty() || !entry.public_hostname.is_empty()).then_some(true),
+    ];
+    let routes = endpoints
+        .iter()
+        .flat_map(|endpoint| trusts.into_iter().flatten().map(move |trust| (endpoint.as_str(), trust)));
+    let (mut attempts, mut misses) = (routes.map(attempt).collect::<FuturesUnordered<_>>(), Vec::new());
+    while let Some(result) = attempts.next().await {
+        match result {
+            Ok(socket) => return Ok(socket),
+            Err(miss) => misses.push(miss),
+        }
+    }
+    let causes: Vec<_> = misses.iter().map(|(route, miss)| format!("{route}: {}", miss.cause)).collect();
+    let (controller, cause) = (controller.name.clone(), causes.join("; "));
+    Err(match misses.iter().any(|(_, miss)| miss.is_lasting) {
+        _ if misses.is_empty() => {
+            Error::Misconfigured { controller, cause: "it has no api-endpoints".into() }
+        }
+        true => Error::Misconfigured { controller, cause },
+        false => Error::Unreachable { controller, cause },
+    })
+}
+
+async fn open(
+    controller: &Controller,
+    endpoint: &str,
+    trusts_system: bool,
+    path: &str,
+    limits: Limits,
+) -> Result<Socket, Miss> {
+    let (scheme, address) =
+        endpoint.split_once("://").map_or((None, endpoint), |(scheme, rest)| (Some(scheme), rest));
+    let url: Uri = format!("wss://{}{path}", address.trim_end_matches('/'))
+        .parse()
+        .map_err(|_| Miss::lasting("this is not HOST:PORT"))?;
+    let host = url.host().unwrap_or_default().trim_matches(['[', ']']);
+    let name = match controller.entry.public_hostname.as_str() {
+        _ if !trusts_system => CERTIFIED_NAME,
+        "" => host,
+        public => public,
+    };
+    let name = ServerName::try_from(name.to_owned()).map_err(Miss::lasting)?;
+    let connector = TlsConnector::from(Arc::new(tls(controller, trusts_system)?));
+    let transport: Box<dyn Transport> = match &controller.entry.proxy_config {
+        Some(proxy) => Box::new(forward(&proxy.config, limits).await?),
+        None => {
+            let port = url.port_u16().unwrap_or(if scheme.is_some() { 443 } else { DEFAULT_PORT });
+            Box::new(TcpStream::connect((host, port)).await.map_err(Miss::passing)?)
+        }
+    };
+    let stream = connector.connect(name, transport).await.map_err(|error| {
+        match error.get_ref().and_then(|it| it.downcast_ref()) {
+            Some(rustls::Error::InvalidCertificate(cause)) if trusts_system => Miss::lasting(format!(
+                "its certificate is not from a public CA ({cause}); give its own CA as {}",
+                controller.ca_origin
+            )),
+            Some(rustls::Error::InvalidCertificate(cause)) => Miss::lasting(format!(
+                "its certificate does not verify against the CA from {} ({cause})",
+                controller.ca_origin
+            )),
+            _ => Miss::passing(error),
+        }
+    })?;
+    tokio_tungstenite::client_async(url, stream).await.map(|(socket, _)| socket).map_err(Miss::passing)
+}
+
+fn tls(controller: &Controller, trusts_system: bool) -> Result<ClientConfig, Miss> {
+    let builder = ClientConfig::builder_with_provider(ring::default_provider().into());
+    let builder = builder.with_safe_default_protocol_versions().map_err(Miss::lasting)?;
+    if trusts_system {
+        return Ok(builder.with_platform_verifier().map_err(Miss::lasting)?.with_no_client_auth());
+    }
+    let mut roots = RootCertStore::empty();
+    roots.add_parsable_certificates(
+        CertificateDer::pem_slice_iter(controller.entry.ca_cert.as_bytes()).flatten(),
+    );
+    if roots.is_empty() {
+        return Err(Miss::lasting(format!(
+            "{} is not the PEM text of a CA certificate",
+            controller.ca_origin
+        )));
+    }
+    Ok(builder.with_root_certificates(roots).with_no_client_auth())
+}
+
+async fn forward(proxy: &PortForward, limits: Limits) -> Result<impl Transport + use<>, Miss> {
+    let mut selection = Selection { origin: "controllers.yaml".into(), ..Selection::default() };
+    let scheme = if proxy.api_host.contains("://") { "" } else { "https://" };
+    selection.cluster.server = Some(format!("{scheme}{}", proxy.api_host));
+    selection.cluster.certificate_authority_data =
+        Some(BASE64_STANDARD.encode(&proxy.ca_cert)).filter(|it| !it.is_empty());
+    // As juju does. The controller's own certificate is still verified, inside the tunnel.
+    selection.cluster.insecure_skip_tls_verify = Some(proxy.ca_cert.is_empty());
+    selection.user.token = Some(proxy.service_account_token.clone());
+    let miss = |error: cluster::Error| Miss { is_lasting: !error.is_transient(), cause: error.to_string() };
+    // An interrupted client tries each request once; trying again is the caller's job.
+    let cancelled = CancellationToken::new();
+    cancelled.cancel();
+    let port = proxy.remote_port.parse().map_err(|_| Miss::lasting("remote-port is not a port"))?;
+    Cluster::connect(selection, limits, cancelled)
+        .map_err(miss)?
+        .forward(&proxy.namespace, &proxy.service, port)
+        .await
+        .map_err(miss)
+}

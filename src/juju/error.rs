@@ -1,0 +1,70 @@
+//! What can go wrong on the way to a controller, and at it.
+
+use serde::Deserialize;
+
+#[derive(Clone, Debug, thiserror::Error)]
+pub enum Error {
+    /// The client store, the environment or the keyring does not say what is needed.
+    #[error("{0}")]
+    Setup(String),
+    #[error("the controller {0} is JAAS, which is not supported; use `juju add-k8s`")]
+    Jaas(String),
+    /// No answer, for a reason that may pass.
+    #[error("cannot reach the controller {controller}: {cause}")]
+    Unreachable { controller: String, cause: String },
+    /// No answer, and asking again would not help.
+    #[error("cannot connect to the controller {controller}: {cause}")]
+    Misconfigured { controller: String, cause: String },
+    #[error("the stored login (macaroon) has expired")]
+    Expired,
+    /// The controller answered, and said no.
+    #[error("the controller refuses: {}", .0.message)]
+    Refused(Fault),
+    #[error("the controller's reply to {0} is not what Juju sends")]
+    Garbled(&'static str),
+}
+
+/// Juju's `params.Error`.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default)]
+pub struct Fault {
+    pub message: String,
+    pub code: String,
+}
+
+impl Error {
+    fn has_code(&self, code: &str) -> bool {
+        matches!(self, Self::Refused(fault) if fault.code == code)
+    }
+
+    pub fn is_not_found(&self) -> bool {
+        self.has_code("not found") || self.has_code("model not found")
+    }
+
+    pub fn is_already_exists(&self) -> bool {
+        self.has_code("already exists")
+    }
+
+    /// Both a wrong password and a missing permission.
+    pub fn is_unauthorized(&self) -> bool {
+        self.has_code("unauthorized access")
+    }
+
+    pub(super) fn is_not_supported(&self) -> bool {
+        self.has_code("not supported")
+    }
+
+    pub(super) fn is_not_implemented(&self) -> bool {
+        self.has_code("not implemented")
+    }
+
+    pub fn is_refusal(&self) -> bool {
+        matches!(self, Self::Refused(_))
+    }
+
+    pub(super) fn is_transient(&self) -> bool {
+        matches!(self, Self::Unreachable { .. })
+            || self.has_code("try again")
+            || self.has_code("upgrade in progress")
+    }
+}

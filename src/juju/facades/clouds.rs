@@ -1,0 +1,111 @@
+//! Cloud definitions.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value, json};
+
+use super::{CLOUD, Nothing, Results};
+use crate::juju::names::cloud_tag;
+use crate::juju::{CloudName, Error, Session};
+
+#[derive(Clone, Debug, Default, Deserialize, Serialize)]
+#[serde(default, rename_all = "kebab-case")]
+pub struct Cloud {
+    pub r#type: String,
+    pub auth_types: Vec<String>,
+    pub endpoint: String,
+    pub ca_certificates: Vec<String>,
+    pub skip_tls_verify: bool,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub regions: Vec<Region>,
+    /// Sent, and never returned.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub host_cloud_region: String,
+    /// Sent, and never returned. Juju 3 makes it the cloud's model defaults.
+    #[serde(skip_serializing_if = "Map::is_empty")]
+    pub config: Map<String, Value>,
+    #[serde(skip_serializing)]
+    pub is_controller_cloud: bool,
+    /// An update replaces the whole definition, so what we do not know goes back as it came.
+    #[serde(flatten)]
+    pub rest: Map<String, Value>,
+}
+
+#[derive(Clone, Debug, Default, Deserialize, Serialize)]
+#[serde(default)]
+pub struct Region {
+    pub name: String,
+    /// If not empty, the region's models use this and not the cloud's.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub endpoint: String,
+    #[serde(flatten)]
+    pub rest: Map<String, Value>,
+}
+
+#[derive(Deserialize)]
+struct Found {
+    cloud: Option<Cloud>,
+}
+
+#[derive(Deserialize)]
+struct All {
+    #[serde(default)]
+    clouds: BTreeMap<String, Cloud>,
+}
+
+impl Session {
+    /// `None` also if this user may not see it.
+    pub async fn cloud(&self, name: &CloudName) -> Result<Option<Cloud>, Error> {
+        let reply: Results<Found> = self
+            .channel
+            .call(CLOUD, "Cloud", json!({"entities": [{"tag": cloud_tag(name.as_str())}]}))
+            .await?;
+        reply.one_if_found("Cloud")?.map(|found| found.cloud.ok_or(Error::Garbled("Cloud"))).transpose()
+    }
+
+    /// The cloud that the controller itself runs on, by name.
+    pub async fn own_cloud(&self) -> Result<Option<(String, Cloud)>, Error> {
+        let all: All = self.channel.call(CLOUD, "Clouds", json!({})).await?;
+        let mut named = all
+            .clouds
+            .into_iter()
+            .filter_map(|(tag, cloud)| Some((tag.strip_prefix("cloud-")?.to_owned(), cloud)));
+        Ok(named.find(|(name, cloud)| cloud.is_controller_cloud || name == self.controller.home().0))
+    }
+
+    /// That it exists is success: the reply to an earlier attempt may have been lost.
+    pub async fn add_cloud(&self, name: &CloudName, cloud: &Cloud) -> Result<(), Error> {
+        match self
+            .channel
+            .call::<Nothing>(CLOUD, "AddCloud", json!({"name": name.as_str(), "cloud": cloud}))
+            .await
+        {
+            Err(error) if error.is_already_exists() => Ok(()),
+            other => other.map(drop),
+        }
+    }
+
+    pub async fn update_cloud(&self, name: &CloudName, cloud: &Cloud) -> Result<(), Error> {
+        let mut cloud = cloud.clone();
+        // Juju 3 clears a CA for `[""]`, and keeps it for `[]`.
+        cloud.ca_certificates.resize(cloud.ca_certificates.len().max(1), String::new());
+        let params = json!({"clouds": [{"name": name.as_str(), "cloud": cloud}]});
+        self.channel
+            .call::<Results<Nothing>>(CLOUD, "UpdateCloud", params)
+            .await?
+            .one("UpdateCloud")
+            .map(drop)
+    }
+
+    /// Takes the cloud's credentials and defaults with it.
+    pub async fn remove_cloud(&self, name: &CloudName) -> Result<(), Error> {
+        let params = json!({"entities": [{"tag": cloud_tag(name.as_str())}]});
+        match self.channel.call::<Results<Nothing>>(CLOUD, "RemoveClouds", params).await?.one("RemoveClouds")
+        {
+            // Juju 4 has no code for a cloud that an earlier attempt removed.
+            Err(error) if self.cloud(name).await?.is_some() => Err(error),
+            _ => Ok(()),
+        }
+    }
+}

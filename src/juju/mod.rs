@@ -1,0 +1,27 @@
+//! Juju I/O, and nothing that decides: the client store, the keyring, login, RPC and typed facades.
+//! Paths in comments are in <https://github.com/juju/juju>.
+
+mod controller;
+mod dial;
+mod error;
+mod facades;
+pub mod keyring;
+mod login;
+mod names;
+mod rpc;
+mod store;
+
+pub use controller::{Choice, Controller};
+pub use error::Error;
+pub use facades::{Cloud, Credential, Defaults, Model, Region, Rejection};
+pub use login::{Password, Proof, Session};
+pub use names::CloudName;
+
+use secrecy::SecretString;
+
+/// Questions for a person. Each answer is `None` where there is no one to ask.
+pub trait Prompts {
+    fn choose(&self, question: &str, choices: &[&str]) -> Option<usize>;
+
+    fn password(&self, question: &str) -> Option<SecretString>;
+}
