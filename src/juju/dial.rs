@@ -136,6 +136,7 @@ async fn open(
 }
 
 fn tls(controller: &Controller, trusts_system: bool) -> Result<ClientConfig, Miss> {
+    #[expect(deprecated, reason = "kube links this provider, and a second one is not worth its build")]
     let builder = ClientConfig::builder_with_provider(ring::default_provider().into());
     let builder = builder.with_safe_default_protocol_versions().map_err(Miss::lasting)?;
     if trusts_system {

@@ -41,6 +41,9 @@ impl FieldSet {
         for identity in [&["apiVersion"][..], &["kind"], &["metadata", "name"], &["metadata", "namespace"]] {
             set.remove(&Path::fields(identity));
         }
+        if let Some(metadata) = set.children.get_mut(&Step::field("metadata")) {
+            metadata.is_hollow = metadata.children.values().all(|child| child.is_hollow);
+        }
         set
     }
 
@@ -207,10 +210,8 @@ mod tests {
     #[test]
     fn identity_and_empty_maps_are_nothing_to_gain() {
         let object = json!({"kind": "A", "metadata": {"name": "a", "labels": {}}, "spec": {"a": 1, "b": {}}});
-        assert_eq!(
-            leaves(&FieldSet::declared_by(&object, Schema::ANY).beyond(&FieldSet::default())),
-            ["spec.a"]
-        );
+        let gained = FieldSet::declared_by(&object, Schema::ANY).beyond(&FieldSet::default());
+assert_eq!(leaves(&gained), ["spec.a"]);
     }
 
     #[test]

@@ -1,0 +1,256 @@
+# Print an optspec for argparse to handle cmd's options that are independent of any subcommand.
+function __fish_tfsafe_global_optspecs
+    string join \n v/verbose h/help V/version
+end
+
+function __fish_tfsafe_needs_command
+    # Figure out if the current invocation already has a command.
+    set -l cmd (commandline -opc)
+    set -e cmd[1]
+    argparse -s (__fish_tfsafe_global_optspecs) -- $cmd 2>/dev/null
+    or return
+    if set -q argv[1]
+        # Also print the command, so this can be used to figure out what it is.
+        echo $argv[1]
+        return 1
+    end
+    return 0
+end
+
+function __fish_tfsafe_using_subcommand
+    set -l cmd (__fish_tfsafe_needs_command)
+    test -z "$cmd"
+    and return 1
+    contains -- $cmd[1] $argv
+end
+
+complete -c tfsafe -n "__fish_tfsafe_needs_command" -s v -l verbose -d 'Log each request to stderr, without its body'
+complete -c tfsafe -n "__fish_tfsafe_needs_command" -s h -l help -d 'Print help'
+complete -c tfsafe -n "__fish_tfsafe_needs_command" -s V -l version -d 'Print version'
+complete -c tfsafe -n "__fish_tfsafe_needs_command" -f -a "apply" -d 'Make manifests true, with server-side apply'
+complete -c tfsafe -n "__fish_tfsafe_needs_command" -f -a "verify" -d 'Check manifests or a Juju cloud, read-only; exit 2 on drift'
+complete -c tfsafe -n "__fish_tfsafe_needs_command" -f -a "delete" -d 'Delete what manifests name, or a whole set, and wait until it is gone'
+complete -c tfsafe -n "__fish_tfsafe_needs_command" -f -a "add-cloud" -d 'Create or update a Kubernetes cloud and its credential on a Juju controller'
+complete -c tfsafe -n "__fish_tfsafe_needs_command" -f -a "remove-cloud" -d 'Remove a cloud from a Juju controller, and then the service account that add-cloud made'
+complete -c tfsafe -n "__fish_tfsafe_needs_command" -f -a "login" -d 'Check a Juju controller\'s password, and keep it in the OS keyring'
+complete -c tfsafe -n "__fish_tfsafe_needs_command" -f -a "logout" -d 'Remove a Juju controller\'s password from the OS keyring'
+complete -c tfsafe -n "__fish_tfsafe_needs_command" -f -a "completions" -d 'Print a shell\'s completion script'
+complete -c tfsafe -n "__fish_tfsafe_needs_command" -f -a "terraform" -d 'What the Terraform modules call'
+complete -c tfsafe -n "__fish_tfsafe_needs_command" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand apply" -l dry-run -d 'Print the plan and write nothing; exit 0 if it could be carried out' -r -f -a "server\t''
+none\t''"
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand apply" -s o -l output -d 'The format of the report' -r -f -a "text\t''
+json\t''"
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand apply" -s n -l namespace -d 'The namespace for objects that name none; one that names another is an error' -r
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand apply" -l applyset -d 'The set that the objects belong to, recorded in a ConfigMap of this name' -r
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand apply" -l ignore -d 'A field to set at creation and leave alone afterwards; repeats' -r
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand apply" -l field-manager -d 'The name under which fields are owned' -r
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand apply" -l server-side -d 'Changes nothing: every apply is server-side' -r -f -a "true\t''"
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand apply" -l kubeconfig -d 'The kubeconfig, plain or base64; - reads stdin [default: KUBECONFIG, then ~/.kube/config]' -r -F
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand apply" -l context -l context-name -d 'The kubeconfig\'s context to use' -r
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand apply" -l cluster -d 'The kubeconfig\'s cluster to use' -r
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand apply" -l user -d 'The kubeconfig\'s user to use' -r
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand apply" -s s -l server -d 'The API server\'s address' -r
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand apply" -l token -d 'A bearer token; other users of this machine can see it, as they can every argument' -r
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand apply" -l certificate-authority -d 'The CA to verify the server against' -r -F
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand apply" -l client-certificate -d 'A client certificate' -r -F
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand apply" -l client-key -d 'The client certificate\'s key' -r -F
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand apply" -l insecure-skip-tls-verify -d 'Do not verify the server\'s certificate' -r -f -a "true\t''
+false\t''"
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand apply" -l tls-server-name -d 'The name to verify the server\'s certificate for' -r
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand apply" -l as -d 'A user to impersonate' -r
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand apply" -l as-group -d 'A group to impersonate; repeats' -r
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand apply" -l as-uid -d 'A UID to impersonate' -r
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand apply" -l timeout -d 'How long to wait for an object, and to go on retrying one request; 0 is no limit' -r
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand apply" -l request-timeout -d 'How long to wait for one reply; 0 is no limit' -r
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand apply" -l concurrency -d 'How many requests may be under way at once' -r
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand apply" -s f -l filename -d 'Files, folders, or - for stdin' -r -F
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand apply" -s y -l yes -d 'Do not ask on a terminal'
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand apply" -s R -l recursive -d 'Read subfolders too'
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand apply" -l force-conflicts -d 'Restore declared values that someone else changed'
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand apply" -l revert-edits -d 'Remove fields that people added with kubectl'
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand apply" -l recreate -d 'Delete and create an object whose immutable field differs'
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand apply" -l prune -d 'Delete the set\'s members that are no longer in the input'
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand apply" -l allow-data-loss -d 'Let --recreate and --prune delete namespaces, CRDs, volumes and claims'
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand apply" -l wait -d 'Wait until every object is ready'
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand apply" -l strict -d 'Fail if the server\'s admission replaces a declared value'
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand apply" -l server-check -d 'Ask the server about every object, even one that is plainly in sync'
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand apply" -s v -l verbose -d 'Log each request to stderr, without its body'
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand apply" -s h -l help -d 'Print help'
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand verify" -l dry-run -d 'Print the plan and write nothing; exit 0 if it could be carried out' -r -f -a "server\t''
+none\t''"
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand verify" -s o -l output -d 'The format of the report' -r -f -a "text\t''
+json\t''"
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand verify" -s f -l filename -d 'Files, folders, or - for stdin' -r -F
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand verify" -s n -l namespace -d 'The namespace for objects that name none; one that names another is an error' -r
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand verify" -l applyset -d 'The set that the objects belong to, recorded in a ConfigMap of this name' -r
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand verify" -l ignore -d 'A field to set at creation and leave alone afterwards; repeats' -r
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand verify" -l field-manager -d 'The name under which fields are owned' -r
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand verify" -l server-side -d 'Changes nothing: every apply is server-side' -r -f -a "true\t''"
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand verify" -l cluster-name -d 'Choose the context by its cluster' -r
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand verify" -l storage -d 'The storage class for models [default: the cloud\'s present one, then as juju add-k8s picks]' -r
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand verify" -l cloud -d 'The type of cloud that the cluster runs on [default: what its nodes say]' -r
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand verify" -l region -d 'The region that the cluster runs in' -r
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand verify" -l inherit -d 'Copy a model default from the controller\'s own cloud; repeats' -r
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand verify" -l config -d 'Set a model default; repeats' -r
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand verify" -s c -l controller -d 'A controller in Juju\'s client store [default: JUJU_CONTROLLER_ADDRESSES, then Juju\'s current one]' -r
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand verify" -s m -l model -d 'Chooses the controller by a model of it' -r
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand verify" -l username -d 'The Juju user [default: JUJU_USERNAME, then the one logged in]' -r
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand verify" -l kubeconfig -d 'The kubeconfig, plain or base64; - reads stdin [default: KUBECONFIG, then ~/.kube/config]' -r -F
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand verify" -l context -l context-name -d 'The kubeconfig\'s context to use' -r
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand verify" -l cluster -d 'The kubeconfig\'s cluster to use' -r
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand verify" -l user -d 'The kubeconfig\'s user to use' -r
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand verify" -s s -l server -d 'The API server\'s address' -r
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand verify" -l token -d 'A bearer token; other users of this machine can see it, as they can every argument' -r
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand verify" -l certificate-authority -d 'The CA to verify the server against' -r -F
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand verify" -l client-certificate -d 'A client certificate' -r -F
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand verify" -l client-key -d 'The client certificate\'s key' -r -F
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand verify" -l insecure-skip-tls-verify -d 'Do not verify the server\'s certificate' -r -f -a "true\t''
+false\t''"
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand verify" -l tls-server-name -d 'The name to verify the server\'s certificate for' -r
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand verify" -l as -d 'A user to impersonate' -r
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand verify" -l as-group -d 'A group to impersonate; repeats' -r
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand verify" -l as-uid -d 'A UID to impersonate' -r
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand verify" -l timeout -d 'How long to wait for an object, and to go on retrying one request; 0 is no limit' -r
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand verify" -l request-timeout -d 'How long to wait for one reply; 0 is no limit' -r
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand verify" -l concurrency -d 'How many requests may be under way at once' -r
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand verify" -s y -l yes -d 'Do not ask on a terminal'
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand verify" -s R -l recursive -d 'Read subfolders too'
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand verify" -l force-conflicts -d 'Restore declared values that someone else changed'
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand verify" -l revert-edits -d 'Remove fields that people added with kubectl'
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand verify" -l recreate -d 'Delete and create an object whose immutable field differs'
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand verify" -l prune -d 'Delete the set\'s members that are no longer in the input'
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand verify" -l allow-data-loss -d 'Let --recreate and --prune delete namespaces, CRDs, volumes and claims'
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand verify" -l wait -d 'Wait until every object is ready'
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand verify" -l strict -d 'Fail if the server\'s admission replaces a declared value'
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand verify" -l server-check -d 'Ask the server about every object, even one that is plainly in sync'
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand verify" -l skip-storage -d 'Neither set nor check storage classes'
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand verify" -l repair-models -d 'Give the storage class to existing models that have none'
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand verify" -l skip-service-account -d 'Upload the kubeconfig\'s own credential, and create no service account'
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand verify" -l client
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand verify" -s v -l verbose -d 'Log each request to stderr, without its body'
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand verify" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand delete" -l dry-run -d 'Print the plan and write nothing; exit 0 if it could be carried out' -r -f -a "server\t''
+none\t''"
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand delete" -s o -l output -d 'The format of the report' -r -f -a "text\t''
+json\t''"
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand delete" -s f -l filename -d 'Files, folders, or - for stdin' -r -F
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand delete" -s n -l namespace -d 'The namespace for objects that name none; one that names another is an error' -r
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand delete" -l applyset -d 'The set that the objects belong to, recorded in a ConfigMap of this name' -r
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand delete" -l kubeconfig -d 'The kubeconfig, plain or base64; - reads stdin [default: KUBECONFIG, then ~/.kube/config]' -r -F
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand delete" -l context -l context-name -d 'The kubeconfig\'s context to use' -r
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand delete" -l cluster -d 'The kubeconfig\'s cluster to use' -r
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand delete" -l user -d 'The kubeconfig\'s user to use' -r
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand delete" -s s -l server -d 'The API server\'s address' -r
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand delete" -l token -d 'A bearer token; other users of this machine can see it, as they can every argument' -r
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand delete" -l certificate-authority -d 'The CA to verify the server against' -r -F
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand delete" -l client-certificate -d 'A client certificate' -r -F
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand delete" -l client-key -d 'The client certificate\'s key' -r -F
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand delete" -l insecure-skip-tls-verify -d 'Do not verify the server\'s certificate' -r -f -a "true\t''
+false\t''"
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand delete" -l tls-server-name -d 'The name to verify the server\'s certificate for' -r
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand delete" -l as -d 'A user to impersonate' -r
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand delete" -l as-group -d 'A group to impersonate; repeats' -r
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand delete" -l as-uid -d 'A UID to impersonate' -r
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand delete" -l timeout -d 'How long to wait for an object, and to go on retrying one request; 0 is no limit' -r
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand delete" -l request-timeout -d 'How long to wait for one reply; 0 is no limit' -r
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand delete" -l concurrency -d 'How many requests may be under way at once' -r
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand delete" -s y -l yes -d 'Do not ask on a terminal'
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand delete" -s R -l recursive -d 'Read subfolders too'
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand delete" -s v -l verbose -d 'Log each request to stderr, without its body'
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand delete" -s h -l help -d 'Print help'
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand add-cloud" -l dry-run -d 'Print the plan and write nothing; exit 0 if it could be carried out' -r -f -a "server\t''
+none\t''"
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand add-cloud" -s o -l output -d 'The format of the report' -r -f -a "text\t''
+json\t''"
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand add-cloud" -l cluster-name -d 'Choose the context by its cluster' -r
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand add-cloud" -l storage -d 'The storage class for models [default: the cloud\'s present one, then as juju add-k8s picks]' -r
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand add-cloud" -l cloud -d 'The type of cloud that the cluster runs on [default: what its nodes say]' -r
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand add-cloud" -l region -d 'The region that the cluster runs in' -r
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand add-cloud" -l inherit -d 'Copy a model default from the controller\'s own cloud; repeats' -r
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand add-cloud" -l config -d 'Set a model default; repeats' -r
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand add-cloud" -s c -l controller -d 'A controller in Juju\'s client store [default: JUJU_CONTROLLER_ADDRESSES, then Juju\'s current one]' -r
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand add-cloud" -s m -l model -d 'Chooses the controller by a model of it' -r
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand add-cloud" -l username -d 'The Juju user [default: JUJU_USERNAME, then the one logged in]' -r
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand add-cloud" -l kubeconfig -d 'The kubeconfig, plain or base64; - reads stdin [default: KUBECONFIG, then ~/.kube/config]' -r -F
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand add-cloud" -l context -l context-name -d 'The kubeconfig\'s context to use' -r
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand add-cloud" -l cluster -d 'The kubeconfig\'s cluster to use' -r
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand add-cloud" -l user -d 'The kubeconfig\'s user to use' -r
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand add-cloud" -s s -l server -d 'The API server\'s address' -r
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand add-cloud" -l token -d 'A bearer token; other users of this machine can see it, as they can every argument' -r
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand add-cloud" -l certificate-authority -d 'The CA to verify the server against' -r -F
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand add-cloud" -l client-certificate -d 'A client certificate' -r -F
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand add-cloud" -l client-key -d 'The client certificate\'s key' -r -F
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand add-cloud" -l insecure-skip-tls-verify -d 'Do not verify the server\'s certificate' -r -f -a "true\t''
+false\t''"
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand add-cloud" -l tls-server-name -d 'The name to verify the server\'s certificate for' -r
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand add-cloud" -l as -d 'A user to impersonate' -r
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand add-cloud" -l as-group -d 'A group to impersonate; repeats' -r
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand add-cloud" -l as-uid -d 'A UID to impersonate' -r
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand add-cloud" -l timeout -d 'How long to wait for an object, and to go on retrying one request; 0 is no limit' -r
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand add-cloud" -l request-timeout -d 'How long to wait for one reply; 0 is no limit' -r
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand add-cloud" -l concurrency -d 'How many requests may be under way at once' -r
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand add-cloud" -l rotate -d 'Replace the service account\'s token, and revoke the old one'
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand add-cloud" -s y -l yes -d 'Do not ask on a terminal'
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand add-cloud" -l skip-storage -d 'Neither set nor check storage classes'
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand add-cloud" -l repair-models -d 'Give the storage class to existing models that have none'
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand add-cloud" -l skip-service-account -d 'Upload the kubeconfig\'s own credential, and create no service account'
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand add-cloud" -l client
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand add-cloud" -s v -l verbose -d 'Log each request to stderr, without its body'
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand add-cloud" -s h -l help -d 'Print help'
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand remove-cloud" -l dry-run -d 'Print the plan and write nothing; exit 0 if it could be carried out' -r -f -a "server\t''
+none\t''"
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand remove-cloud" -s o -l output -d 'The format of the report' -r -f -a "text\t''
+json\t''"
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand remove-cloud" -s c -l controller -d 'A controller in Juju\'s client store [default: JUJU_CONTROLLER_ADDRESSES, then Juju\'s current one]' -r
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand remove-cloud" -s m -l model -d 'Chooses the controller by a model of it' -r
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand remove-cloud" -l username -d 'The Juju user [default: JUJU_USERNAME, then the one logged in]' -r
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand remove-cloud" -l kubeconfig -d 'The kubeconfig, plain or base64; - reads stdin [default: KUBECONFIG, then ~/.kube/config]' -r -F
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand remove-cloud" -l context -l context-name -d 'The kubeconfig\'s context to use' -r
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand remove-cloud" -l cluster -d 'The kubeconfig\'s cluster to use' -r
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand remove-cloud" -l user -d 'The kubeconfig\'s user to use' -r
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand remove-cloud" -s s -l server -d 'The API server\'s address' -r
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand remove-cloud" -l token -d 'A bearer token; other users of this machine can see it, as they can every argument' -r
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand remove-cloud" -l certificate-authority -d 'The CA to verify the server against' -r -F
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand remove-cloud" -l client-certificate -d 'A client certificate' -r -F
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand remove-cloud" -l client-key -d 'The client certificate\'s key' -r -F
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand remove-cloud" -l insecure-skip-tls-verify -d 'Do not verify the server\'s certificate' -r -f -a "true\t''
+false\t''"
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand remove-cloud" -l tls-server-name -d 'The name to verify the server\'s certificate for' -r
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand remove-cloud" -l as -d 'A user to impersonate' -r
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand remove-cloud" -l as-group -d 'A group to impersonate; repeats' -r
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand remove-cloud" -l as-uid -d 'A UID to impersonate' -r
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand remove-cloud" -l timeout -d 'How long to wait for an object, and to go on retrying one request; 0 is no limit' -r
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand remove-cloud" -l request-timeout -d 'How long to wait for one reply; 0 is no limit' -r
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand remove-cloud" -l concurrency -d 'How many requests may be under way at once' -r
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand remove-cloud" -s y -l yes -d 'Do not ask on a terminal'
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand remove-cloud" -s v -l verbose -d 'Log each request to stderr, without its body'
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand remove-cloud" -s h -l help -d 'Print help'
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand login" -s c -l controller -d 'A controller in Juju\'s client store [default: JUJU_CONTROLLER_ADDRESSES, then Juju\'s current one]' -r
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand login" -s m -l model -d 'Chooses the controller by a model of it' -r
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand login" -l username -d 'The Juju user [default: JUJU_USERNAME, then the one logged in]' -r
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand login" -l timeout -d 'How long to wait for an object, and to go on retrying one request; 0 is no limit' -r
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand login" -l request-timeout -d 'How long to wait for one reply; 0 is no limit' -r
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand login" -l concurrency -d 'How many requests may be under way at once' -r
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand login" -l password-stdin -d 'Read the password from stdin [default: JUJU_PASSWORD, then a prompt]'
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand login" -s v -l verbose -d 'Log each request to stderr, without its body'
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand login" -s h -l help -d 'Print help'
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand logout" -s c -l controller -d 'A controller in Juju\'s client store [default: JUJU_CONTROLLER_ADDRESSES, then Juju\'s current one]' -r
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand logout" -s m -l model -d 'Chooses the controller by a model of it' -r
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand logout" -l username -d 'The Juju user [default: JUJU_USERNAME, then the one logged in]' -r
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand logout" -s v -l verbose -d 'Log each request to stderr, without its body'
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand logout" -s h -l help -d 'Print help'
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand completions" -s v -l verbose -d 'Log each request to stderr, without its body'
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand completions" -s h -l help -d 'Print help'
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand terraform" -s v -l verbose -d 'Log each request to stderr, without its body'
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand terraform" -s h -l help -d 'Print help'
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand help; and not __fish_seen_subcommand_from apply verify delete add-cloud remove-cloud login logout completions terraform help" -f -a "apply" -d 'Make manifests true, with server-side apply'
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand help; and not __fish_seen_subcommand_from apply verify delete add-cloud remove-cloud login logout completions terraform help" -f -a "verify" -d 'Check manifests or a Juju cloud, read-only; exit 2 on drift'
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand help; and not __fish_seen_subcommand_from apply verify delete add-cloud remove-cloud login logout completions terraform help" -f -a "delete" -d 'Delete what manifests name, or a whole set, and wait until it is gone'
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand help; and not __fish_seen_subcommand_from apply verify delete add-cloud remove-cloud login logout completions terraform help" -f -a "add-cloud" -d 'Create or update a Kubernetes cloud and its credential on a Juju controller'
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand help; and not __fish_seen_subcommand_from apply verify delete add-cloud remove-cloud login logout completions terraform help" -f -a "remove-cloud" -d 'Remove a cloud from a Juju controller, and then the service account that add-cloud made'
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand help; and not __fish_seen_subcommand_from apply verify delete add-cloud remove-cloud login logout completions terraform help" -f -a "login" -d 'Check a Juju controller\'s password, and keep it in the OS keyring'
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand help; and not __fish_seen_subcommand_from apply verify delete add-cloud remove-cloud login logout completions terraform help" -f -a "logout" -d 'Remove a Juju controller\'s password from the OS keyring'
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand help; and not __fish_seen_subcommand_from apply verify delete add-cloud remove-cloud login logout completions terraform help" -f -a "completions" -d 'Print a shell\'s completion script'
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand help; and not __fish_seen_subcommand_from apply verify delete add-cloud remove-cloud login logout completions terraform help" -f -a "terraform" -d 'What the Terraform modules call'
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand help; and not __fish_seen_subcommand_from apply verify delete add-cloud remove-cloud login logout completions terraform help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
