@@ -1,0 +1,84 @@
+//! Cloud definitions.
+
+use serde_json::{Value, json};
+
+use super::{Fault, Line, Reply, State, each, list, text, untag};
+
+impl State {
+    pub(super) fn cloud(&self, user: &str, params: &Value) -> Reply {
+        each(&params["entities"], |it| {
+            Ok(json!({"cloud": self.visible_cloud(user, untag("cloud", &it["tag"])?)?}))
+        })
+    }
+
+    pub(super) fn all_clouds(&self, user: &str) -> Reply {
+        let visible = self.clouds.iter().filter(|(name, _)| self.visible_cloud(user, name).is_ok());
+        Ok(
+            json!({"clouds": visible.map(|(name, cloud)| (format!("cloud-{name}"), cloud.clone())).collect::<Value>()}),
+        )
+    }
+
+    pub(super) fn add_cloud(&mut self, params: &Value) -> Reply {
+        let name = text(&params["name"]);
+        if self.clouds.contains_key(name) {
+            return Err(Fault(format!("cloud {name:?} already exists"), "already exists"));
+        }
+        self.store_cloud(name, &params["cloud"], json!({}))
+    }
+
+    pub(super) fn update_clouds(&mut self, params: &Value) -> Reply {
+        each(&params["clouds"], |item| {
+            let name = text(&item["name"]);
+            let old = self.visible_cloud("admin", name)?.clone();
+            if old["type"] != item["cloud"]["type"] {
+                return Err(Fault(format!("cannot change the type of cloud {name:?}"), "not valid"));
+            }
+            // Juju 3 leaves empty and false values out of its database update.
+            self.store_cloud(name, &item["cloud"], if self.line == Line::Juju3 { old } else { json!({}) })
+        })
+    }
+
+    fn store_cloud(&mut self, name: &str, sent: &Value, mut cloud: Value) -> Reply {
+        let is_contradictory =
+            sent["skip-tls-verify"] == true && !text(&sent["ca-certificates"][0]).is_empty();
+        if list(&sent["auth-types"]).is_empty() || (is_contradictory && self.line == Line::Juju3) {
+            return Err(Fault(format!("cloud {name:?} not valid"), "not valid"));
+        }
+        cloud["regions"] = json!([{"name": "default"}]);
+        // Neither `host-cloud-region` nor `config` is ever returned.
+        for key in ["type", "auth-types", "endpoint", "regions", "ca-certificates", "skip-tls-verify"] {
+            if ![json!(null), json!(false), json!(""), json!([])].contains(&sent[key]) {
+                cloud[key] = sent[key].clone();
+            }
+        }
+        match self.line {
+            Line::Juju3 => {
+                self.defaults
+                    .entry(name.into())
+                    .or_default()
+                    .extend(sent["config"].as_object().cloned().unwrap_or_default());
+            }
+            // Juju 4 promises no order.
+            Line::Juju4 => fastrand::shuffle(cloud["auth-types"].as_array_mut().unwrap()),
+        }
+        self.clouds.insert(name.into(), cloud);
+        Ok(json!({}))
+    }
+
+    pub(super) fn remove_clouds(&mut self, user: &str, params: &Value) -> Reply {
+        each(&params["entities"], |entity| {
+            let name = untag("cloud", &entity["tag"])?;
+            self.visible_cloud("admin", name)?;
+            if user != "admin" {
+                return Err(Fault::denied());
+            }
+            if self.models.iter().any(|model| model.credential[0] == name) {
+                return Err(Fault("cloud is used by 1 or more models".into(), ""));
+            }
+            self.clouds.remove(name);
+            self.defaults.remove(name);
+            self.credentials.retain(|[cloud, ..], _| cloud != name);
+            Ok(json!({}))
+        })
+    }
+}
