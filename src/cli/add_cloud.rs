@@ -144,6 +144,7 @@ impl Job {
 
     /// Ctrl-C keeps its usual meaning until any prompt for a password is over.
     pub async fn log_in(&self, console: &Console) -> Result<Session, Problem> {
+        console.is_stdin_input.set(matches!(self.source, Source::Stdin));
         let session = Session::start(
             Controller::find(&self.choice, console)?,
             console,

@@ -152,10 +152,10 @@ impl Job {
     }
 
     pub fn connect(&self, console: &Console) -> Result<Cluster, Problem> {
-        if self.input.paths.iter().filter(|path| is_stdin(path)).count()
-            + usize::from(matches!(self.source, Source::Stdin))
-            > 1
-        {
+        let readers = self.input.paths.iter().filter(|path| is_stdin(path)).count()
+            + usize::from(matches!(self.source, Source::Stdin));
+        console.is_stdin_input.set(readers > 0);
+        if readers > 1 {
             return Err(Problem::new("stdin can be read only once; give - to one of -f and --kubeconfig"));
         }
         let cluster = Cluster::connect(

@@ -1,5 +1,7 @@
 //! The person or script at the other end: the report, questions, and Ctrl-C.
 
+use std::cell::Cell;
+use std::fs::File;
 use std::io::{self, IsTerminal, Write};
 
 use dialoguer::console::Term;
@@ -21,6 +23,8 @@ pub struct Console {
     pub has_consent: bool,
     pub bar: Bar,
     pub interrupt: CancellationToken,
+    /// A pipe that carries manifests or a kubeconfig says nothing about whether a person is there.
+    pub is_stdin_input: Cell<bool>,
 }
 
 /// Prints a result, and gives the status to exit with. A reader that has left, as `head` does, changes nothing.
@@ -55,7 +59,9 @@ impl Console {
     }
 
     pub fn is_attended(&self) -> bool {
-        io::stderr().is_terminal() && io::stdin().is_terminal()
+        // Where stdin is no terminal, dialoguer reads this one.
+        let has_keyboard = || self.is_stdin_input.get() && (cfg!(windows) || File::open("/dev/tty").is_ok());
+        io::stderr().is_terminal() && (io::stdin().is_terminal() || has_keyboard())
     }
 
     /// Whether `approve` would ask.

@@ -110,7 +110,7 @@ impl Cluster {
     /// `None` if there is nothing at `url`.
     pub(super) async fn get_json<T: DeserializeOwned>(&self, url: String) -> Result<Option<T>, Error> {
         match self.get_bytes(url).await {
-            Ok(body) => serde_json::from_slice(&body).map_err(Error::from_json),
+            Ok(body) => serde_json::from_slice(&body).map(Some).map_err(Error::from_json),
             Err(error) if error.is_not_found() => Ok(None),
             Err(error) => Err(error),
         }
@@ -186,7 +186,13 @@ impl Cluster {
         }
         let seconds =
             head.headers.get(header::RETRY_AFTER).and_then(|value| value.to_str().ok()?.parse().ok());
-        Err(Error::from_reply(head.status, seconds.map(Duration::from_secs), &body))
+        match Error::from_reply(head.status, seconds.map(Duration::from_secs), &body) {
+            // Every cluster serves this group, so the answer is that of some other server, and no "missing".
+            error if error.is_unserved() && request.url.starts_with("/api/v1") => {
+                Err(Error::Garbled(format!("{} does not serve /api/v1", self.server())))
+            }
+            error => Err(error),
+        }
     }
 }
 

@@ -59,10 +59,14 @@ pub(super) fn escape(text: &str) -> PercentEncode<'_> {
     utf8_percent_encode(text, RESERVED)
 }
 
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct Listing {
-    resources: Vec<Listed>,
+#[derive(Deserialize)]
+struct GroupVersion {
+    #[serde(deserialize_with = "Option::deserialize")]
+    resources: Option<Vec<Listed>>,
+}
+
+#[derive(Deserialize)]
+struct Group {
     versions: Vec<Version>,
 }
 
@@ -81,11 +85,8 @@ struct Version {
 impl Cluster {
     /// The kinds served at one API version; none if it is not served.
     pub async fn resources(&self, group: &str, version: &str) -> Result<Vec<Resource>, Error> {
-        let listed = self
-            .get_json::<Listing>(format!("/{}", root(group, version)))
-            .await?
-            .unwrap_or_default()
-            .resources;
+        let served = self.get_json::<GroupVersion>(format!("/{}", root(group, version))).await?;
+        let listed = served.and_then(|it| it.resources).unwrap_or_default();
         let resource = |it: &Listed| Resource {
             group: group.into(),
             version: version.into(),
@@ -100,15 +101,10 @@ impl Cluster {
     /// A kind at the version that the server prefers.
     pub async fn find_kind(&self, group: &str, kind: &str) -> Result<Option<Resource>, Error> {
         let versions = match group {
-            "" => vec![Version { version: "v1".into() }],
-            _ => {
-                self.get_json::<Listing>(format!("/apis/{}", escape(group)))
-                    .await?
-                    .unwrap_or_default()
-                    .versions
-            }
+            "" => Some(vec![Version { version: "v1".into() }]),
+            _ => self.get_json::<Group>(format!("/apis/{}", escape(group))).await?.map(|it| it.versions),
         };
-        for Version { version } in versions {
+        for Version { version } in versions.unwrap_or_default() {
             if let Some(found) = self.resources(group, &version).await?.into_iter().find(|it| it.kind == kind)
             {
                 return Ok(Some(found));

@@ -105,6 +105,11 @@ impl Error {
         self.is(404)
     }
 
+    /// Nothing at all is served at the URL, as opposed to an object being absent.
+    pub(super) fn is_unserved(&self) -> bool {
+        self.is(404) && self.status().is_some_and(|status| status.reason.is_empty())
+    }
+
     pub fn is_missing_namespace(&self) -> bool {
         self.is(404) && self.status().is_some_and(|status| status.details.kind == "namespaces")
     }

@@ -43,7 +43,7 @@ impl Object<'_> {
     }
 
     pub async fn get(&self) -> Result<Option<Value>, Error> {
-        self.cluster.get_json(self.url.clone()).await
+        self.cluster.get_json(self.url.clone()).await?.map(checked).transpose()
     }
 
     /// A forced apply onto `live`, provided that nobody has written or deleted it since.
@@ -66,14 +66,8 @@ impl Object<'_> {
     }
 
     async fn apply_with(&self, body: &Value, query: &str, run: Run) -> Result<Value, Error> {
-        self.write(
-            Method::PATCH,
-            format!("{}?{query}", self.url),
-            "application/apply-patch+yaml",
-            yaml_safe(body),
-            run,
-        )
-        .await
+        let url = format!("{}?{query}", self.url);
+        checked(self.write(Method::PATCH, url, "application/apply-patch+yaml", yaml_safe(body), run).await?)
     }
 
     /// Turns `live` into `target` with one JSON patch, provided that nobody has written since.
@@ -98,13 +92,13 @@ impl Object<'_> {
         });
         let patch = added.chain(dropped).collect::<Value>().to_string();
         let url = format!("{}?fieldManager={}", self.url, escape(manager));
-        self.write(Method::PATCH, url, "application/json-patch+json", patch, run).await
+        checked(self.write(Method::PATCH, url, "application/json-patch+json", patch, run).await?)
     }
 
     /// A plain create, which fails if the name in `body` is taken.
     pub async fn create_new(&self, body: &Value, manager: &str, run: Run) -> Result<Value, Error> {
         let url = format!("{}?fieldManager={}", self.collection_url, escape(manager));
-        self.write(Method::POST, url, "application/json", body.to_string(), run).await
+        checked(self.write(Method::POST, url, "application/json", body.to_string(), run).await?)
     }
 
     /// Starts deleting the object with this `uid`, and never a namesake. What is already gone is success.
@@ -142,6 +136,12 @@ impl Object<'_> {
         self.warnings.lock().extend(reply.warnings);
         serde_json::from_slice(&reply.body).map_err(Error::from_json)
     }
+}
+
+/// A gateway's page may be JSON too, and must not be taken for an object that has lost all its fields.
+pub(super) fn checked(object: Value) -> Result<Value, Error> {
+    let is_named = object["metadata"]["name"].is_string();
+    if is_named { Ok(object) } else { Err(Error::Garbled("an object has no name".into())) }
 }
 
 fn request(method: Method, url: String, media: &'static str, body: String, run: Run) -> Request {

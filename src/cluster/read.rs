@@ -9,6 +9,7 @@ use serde_json::Value;
 use serde_json::value::RawValue;
 
 use super::discovery::escape;
+use super::object::checked;
 use super::{Cluster, Error, Resource};
 
 /// Up to this many objects are fetched one by one.
@@ -41,7 +42,7 @@ impl Stored {
         // The items of a built-in list have neither.
         object.entry("apiVersion").or_insert_with(|| resource.api_version().into());
         object.entry("kind").or_insert_with(|| resource.kind.as_str().into());
-        Ok(object.into())
+        checked(object.into())
     }
 
     /// A copy that does not keep the rest of its page in memory.
@@ -52,7 +53,6 @@ impl Stored {
 
 #[derive(Deserialize)]
 struct Listing<'b> {
-    #[serde(default)]
     metadata: Cursor,
     #[serde(borrow)]
     items: Option<Vec<&'b RawValue>>,

@@ -211,7 +211,7 @@ mod tests {
     fn identity_and_empty_maps_are_nothing_to_gain() {
         let object = json!({"kind": "A", "metadata": {"name": "a", "labels": {}}, "spec": {"a": 1, "b": {}}});
         let gained = FieldSet::declared_by(&object, Schema::ANY).beyond(&FieldSet::default());
-assert_eq!(leaves(&gained), ["spec.a"]);
+        assert_eq!(leaves(&gained), ["spec.a"]);
     }
 
     #[test]
