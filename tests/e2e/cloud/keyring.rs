@@ -1,0 +1,42 @@
+//! `login` and `logout`, against a real Secret Service.
+
+use super::Site;
+use super::login::PROBE;
+use crate::support::Invocation;
+
+/// Each call has a bus and a daemon of its own, and the keyring's file in the lab's home lasts between them.
+const IN_SESSION: &str = r#"
+printf test | gnome-keyring-daemon --unlock --components=secrets >/dev/null
+exec tfsafe "$@""#;
+
+#[test]
+#[ignore = "needs dbus-run-session and gnome-keyring-daemon; .ci/run installs them and runs it"]
+fn a_password_is_kept_by_controller_and_user_until_logout() {
+    let site = Site::without_cluster();
+    let password = site.take_password();
+    let tfsafe = |args: &str| {
+        let session = Invocation::new(&site.lab, "dbus-run-session", "-- sh -c").arg(IN_SESSION).arg("sh");
+        args.split_whitespace().fold(session, Invocation::arg)
+    };
+    tfsafe("login --password-stdin").stdin("wrong").run().exits(1).says("does not accept");
+    tfsafe(PROBE).run().exits(1).says("no password is stored");
+    tfsafe("login --password-stdin").stdin(format!("{password}\r\n")).run().exits(0).never_says(&password);
+    tfsafe(PROBE).run().exits(2);
+    tfsafe(&format!("{PROBE} --username bob")).run().exits(1).says("no password is stored for bob");
+    Invocation::new(&site.lab, "grep", &format!("-rl {password} .")).run().exits(1);
+
+    site.change_entry(|entry| entry["uuid"] = "another".into());
+    tfsafe(PROBE).run().exits(1).says("no password is stored");
+    site.change_entry(|_| {});
+    tfsafe("logout").run().exits(0).says("no longer has");
+    tfsafe(PROBE).run().exits(1).says("no password is stored");
+    tfsafe("logout").run().exits(0).says("has no password");
+
+    let by_address = |args| {
+        let located = tfsafe(args).env("JUJU_CONTROLLER_ADDRESSES", site.juju.address());
+        located.env("JUJU_CA_CERT", &site.juju.ca).env("JUJU_USERNAME", "admin")
+    };
+    by_address("login").env("JUJU_PASSWORD", &password).run().exits(0);
+    by_address(PROBE).run().exits(2);
+    tfsafe(PROBE).run().exits(2);
+}

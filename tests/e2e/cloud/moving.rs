@@ -1,0 +1,85 @@
+//! A cloud whose cluster was rebuilt, with models on it.
+
+use std::sync::LazyLock;
+
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
+use tfsafe_harness::Cluster;
+use tfsafe_harness::juju::Line;
+
+use super::{LINES, Site, add_classes};
+use crate::terminal::{answer, assert_exits};
+
+static REBUILT: LazyLock<Cluster> = LazyLock::new(|| {
+    let cluster = Cluster::start().with_controllers();
+    add_classes(&cluster);
+    cluster
+});
+
+fn new_kubeconfig() -> String {
+    REBUILT.kubeconfig(&REBUILT.new_admin()).to_string()
+}
+
+#[test]
+fn a_base64_kubeconfig_updates_cloud_region_and_credential_in_place() {
+    for line in LINES {
+        let site = Site::new(line);
+        site.run("add-cloud edge --region ec2/us-east-1").exits(0);
+        site.juju.state().add_model("web", "edge");
+        let (old, encoded) = (site.attribute("Token"), BASE64_STANDARD.encode(new_kubeconfig()));
+        let run = |verb| site.lab.tfsafe(&format!("{verb} edge --kubeconfig -")).stdin(&encoded).run();
+        run("verify").exits(2).says("endpoint").says("ca-certificates").says("Token   (hidden)");
+        site.juju.take_writes();
+        run("add-cloud").exits(0).says(&format!(
+            "juju-credential-{} is left on {}",
+            site.attribute("rbac-id"),
+            site.lab.cluster.server()
+        ));
+        assert_eq!(site.juju.take_writes(), ["UpdateCloud", "UpdateCredentialsCheckModels"]);
+        assert_eq!(site.juju.state().clouds["edge"]["regions"][0]["endpoint"], REBUILT.server());
+        assert_ne!(site.attribute("Token"), old);
+        run("verify").exits(0);
+    }
+}
+
+#[test]
+fn a_wrong_current_context_cannot_repoint_a_cloud_that_has_models() {
+    let site = Site::in_use(Line::Juju3);
+    site.lab.write(".kube/config", new_kubeconfig());
+    site.read_only("add-cloud edge").exits(1).says("admin/web").says("--kubeconfig or --context");
+    assert_exits(answer(site.lab.tfsafe("add-cloud edge").on_terminal(), "this moves the cloud", "n"), 1);
+    assert!(site.juju.take_writes().is_empty());
+    assert_exits(answer(site.lab.tfsafe("add-cloud edge").on_terminal(), "this moves the cloud", "y"), 0);
+    site.assert_settled("");
+}
+
+#[test]
+fn a_rejected_credential_puts_the_old_definition_back() {
+    for line in LINES {
+        let site = Site::in_use(line);
+        let token = site.attribute("Token");
+        let cloud = site.juju.state().clouds["edge"].clone();
+        site.lab.write("new", new_kubeconfig());
+        let ran =
+            site.run("add-cloud edge --kubeconfig new --skip-service-account --skip-storage --token wrong");
+        ran.exits(1).says("does not work for the model web").says("the old definition was put back");
+        let now = site.juju.state().clouds["edge"].clone();
+        assert_eq!(
+            (&now["endpoint"], &now["ca-certificates"]),
+            (&cloud["endpoint"], &cloud["ca-certificates"])
+        );
+        assert_eq!(site.attribute("Token"), token);
+    }
+}
+
+#[test]
+fn remove_cloud_touches_no_cluster_but_the_clouds() {
+    let site = Site::new(Line::Juju3);
+    site.run("add-cloud edge").exits(0);
+    let id = site.attribute("rbac-id");
+    site.lab.write("new", new_kubeconfig());
+    site.run("remove-cloud edge --kubeconfig new")
+        .exits(0)
+        .says(&format!("it remains on {}", site.lab.cluster.server()));
+    assert_eq!(site.account(&id).len(), 4);
+}
