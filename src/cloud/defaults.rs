@@ -1,5 +1,7 @@
 //! The model defaults that this run names: the storage classes, `--inherit` and `--config`. Others are not ours.
 
+use std::collections::BTreeSet;
+
 use serde_json::{Map, Value};
 
 use super::options::lacks_superuser;
@@ -66,7 +68,7 @@ impl Settings {
         let stored = if exists { session.defaults(options.name.as_str()).await? } else { Defaults::new() };
         let home = Home::read(session).await?;
         let (mut settings, mut notes) = (Self::default(), Vec::new());
-        settings.take_flags(context, &home, &mut notes)?;
+        settings.take_flags(context, &stored, &home, &mut notes)?;
         let refusal = match sets_storage {
             true => settings
                 .choose_classes(context, classes.and_then(|it| it.as_ref().ok()), host, &stored, &home)
@@ -96,6 +98,7 @@ impl Settings {
     fn take_flags(
         &mut self,
         context: Context<'_>,
+        stored: &Defaults,
         home: &Home,
         notes: &mut Vec<String>,
     ) -> Result<(), Problem> {
@@ -103,7 +106,8 @@ impl Settings {
         for (key, text) in inherited.chain(context.options.config.iter().map(|(key, text)| (key, Some(text))))
         {
             let built_in = home.defaults.get(key).and_then(|layers| layers.juju.as_ref());
-            match text.map(|text| typed(text, built_in)).or_else(|| home.get(key).cloned()) {
+            let example = built_in.or_else(|| stored.get(key)?.cloud.as_ref());
+            match text.map(|text| typed(text, example)).or_else(|| home.get(key).cloned()) {
                 _ if storage::KEYS.contains(&key.as_str()) && !context.session.is_before_4() => {
                     notes.push(format!("Juju 4 has no {key}, so it is not set"));
                 }
@@ -178,21 +182,30 @@ impl Settings {
     }
 }
 
-/// Juju reads `"true"` as `true` where it needs a boolean.
+/// Juju reads `"true"` as `true` where it needs a boolean, and shuffles tags: `CoerceForStorage` in environs/config
 fn outline(values: &Map<String, Value>) -> Value {
-    values.iter().map(|(key, value)| (key, text(value))).collect()
+    let meaning = |(key, value): (&String, &Value)| match text(value) {
+        tags if key == "resource-tags" => {
+            Vec::from_iter(BTreeSet::from_iter(tags.split_whitespace())).join(" ").into()
+        }
+        text => {
+            let is_plain = |it: &Value| (it.is_boolean() || it.is_i64()) && *it.to_string() == text;
+            text.parse().ok().filter(is_plain).unwrap_or_else(|| text.into())
+        }
+    };
+    values.iter().map(|entry| (entry.0, meaning(entry))).collect()
 }
 
 fn text(value: &Value) -> String {
     value.as_str().map_or_else(|| value.to_string(), Into::into)
 }
 
-/// A flag's text, in the type of Juju's own default for its key.
-fn typed(text: &str, built_in: Option<&Value>) -> Value {
-    let is_like = |value: &Value| {
-        built_in.is_some_and(|it| {
-            (it.is_boolean() && value.is_boolean()) || (it.is_number() && value.is_number())
-        })
-    };
-    text.parse().ok().filter(is_like).unwrap_or_else(|| text.into())
+/// A flag's text in the type of `example`, as Juju would store it. Text that does not fit is for Juju to refuse.
+fn typed(text: &str, example: Option<&Value>) -> Value {
+    match (example, text) {
+        (Some(Value::Bool(_)), "1" | "t" | "T" | "true" | "True" | "TRUE") => true.into(),
+        (Some(Value::Bool(_)), "0" | "f" | "F" | "false" | "False" | "FALSE") => false.into(),
+        (Some(Value::Number(_)), _) => text.parse::<i64>().map_or_else(|_| text.into(), Into::into),
+        _ => text.into(),
+    }
 }

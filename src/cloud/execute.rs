@@ -2,8 +2,8 @@
 
 use super::account::Part;
 use super::credential::try_out;
+use super::models::Check;
 use super::plan::rejected;
-use super::storage::WORKLOAD;
 use super::{Context, Options, Registration};
 use crate::change::{Action, Outcome, Problem, Record};
 use crate::cluster::{self, Cluster, Run};
@@ -38,7 +38,7 @@ impl Registration<'_> {
         }
         if let Some(mut record) = self.settings.record.take() {
             let write = async {
-                // On Juju 3, adding the cloud has normally set them.
+                // Adding the cloud has normally set the classes.
                 let is_set = self.settings.are_in(&session.defaults(options.name.as_str()).await?);
                 if is_set { Ok(()) } else { session.set_defaults(&options.name, &self.settings.wanted).await }
             };
@@ -46,15 +46,8 @@ impl Registration<'_> {
             self.settings.record = Some(record);
             result?;
         }
-        for check in &mut self.checks {
-            if let Some(class) = &check.repair {
-                step(
-                    &mut check.record,
-                    session.is_interrupted(),
-                    session.configure_model(&check.model, WORKLOAD, class),
-                )
-                .await?;
-            }
+        for Check { record, model, repair } in self.checks.iter_mut().filter(|it| !it.repair.is_empty()) {
+            step(record, session.is_interrupted(), session.configure_model(model, repair)).await?;
         }
         Ok(())
     }
@@ -90,8 +83,10 @@ impl Registration<'_> {
             match definition.stored {
                 Some(_) => session.update_cloud(name, &definition.wanted).await,
                 None => {
+                    // Only the classes: for a default that it refuses, Juju adds the cloud and drops them all.
+                    let classes = self.settings.classes.iter();
                     let config =
-                        if session.is_before_4() { self.settings.wanted.clone() } else { Default::default() };
+                        classes.map(|(key, it)| (key.to_string(), it.class.as_str().into())).collect();
                     session.add_cloud(name, &Cloud { config, ..definition.wanted.clone() }).await
                 }
             }

@@ -6,7 +6,7 @@ use super::defaults::Settings;
 use super::definition::{self, Definition};
 use super::models::{self, Check};
 use super::options::lacks_superuser;
-use super::storage::{Classes, WORKLOAD};
+use super::storage::Classes;
 use super::{Context, Host};
 use crate::change::{Action, Mode, Outcome, Problem};
 use crate::cluster::{Cluster, Resource, Run, Selector};
@@ -41,10 +41,9 @@ impl<'a> Registration<'a> {
         };
         let definition = Definition::plan(context, stored, &host, &access.wanted.auth_type)?;
         let settings = Settings::plan(context, exists, classes.as_ref(), &host).await?;
-        let class = settings.wanted.get(WORKLOAD).and_then(|class| class.as_str());
         let classes = classes.and_then(Result::ok);
         let checks = if has_storage {
-            models::check(context, &models, classes.as_ref(), class).await
+            models::check(context, &models, classes.as_ref(), &settings.classes).await
         } else {
             Vec::new()
         };

@@ -104,15 +104,14 @@ impl Session {
         Ok(models)
     }
 
-    pub async fn model_setting(&self, model: &Model, key: &str) -> Result<Value, Error> {
-        let mut reply: Config<Setting> =
-            self.channel_to(model).call(MODEL_CONFIG, "ModelGet", json!({})).await?;
-        Ok(reply.config.remove(key).map(|setting| setting.value).unwrap_or_default())
+    pub async fn model_config(&self, model: &Model) -> Result<Map<String, Value>, Error> {
+        let reply: Config<Setting> = self.channel_to(model).call(MODEL_CONFIG, "ModelGet", json!({})).await?;
+        Ok(reply.config.into_iter().map(|(key, setting)| (key, setting.value)).collect())
     }
 
-    pub async fn configure_model(&self, model: &Model, key: &str, value: &str) -> Result<(), Error> {
+    pub async fn configure_model(&self, model: &Model, values: &Map<String, Value>) -> Result<(), Error> {
         self.channel_to(model)
-            .call::<Nothing>(MODEL_CONFIG, "ModelSet", json!({"config": {key: value}}))
+            .call::<Nothing>(MODEL_CONFIG, "ModelSet", json!({"config": values}))
             .await
             .map(drop)
     }

@@ -40,7 +40,7 @@ fn a_registration_that_is_cut_off_is_finished_by_a_rerun() {
     let writes = LINES.map(|line| {
         cut_after_each_write(line, |_| {}, "add-cloud edge --config juju-no-proxy=a", has_one_working_account)
     });
-    assert_eq!(writes, [6, 7]);
+    assert_eq!(writes, [7, 7]);
 }
 
 #[test]

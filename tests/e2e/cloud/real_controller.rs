@@ -18,7 +18,7 @@ fn a_cloud_is_added_verified_rotated_and_removed() {
         VARIABLES.into_iter().fold(invocation, |it, name| it.env(name, variable(name))).run()
     };
     let [first, second] =
-        ["--config juju-no-proxy=one", "--config juju-no-proxy=two --config automatically-retry-hooks=false"];
+        ["--config juju-no-proxy=one", "--config juju-no-proxy=two --config automatically-retry-hooks=False"];
     run("verify", first).exits(2).says("+ Cloud");
     println!("{}", run("add-cloud", first).exits(0).output());
     run("verify", first).exits(0);

@@ -12,6 +12,15 @@ impl Site {
         self.juju.state().defaults.get("edge").cloned().unwrap_or_default().into()
     }
 
+    fn assert_model_inherits(&self, class: &str) {
+        for key in ["workload-storage", "operator-storage"] {
+            assert_eq!(
+                self.juju.state().setting("web", key),
+                json!({"value": class, "source": "controller"})
+            );
+        }
+    }
+
     fn set_default(&self, cloud: &str, key: &str, value: &str) {
         self.juju.state().defaults.entry(cloud.into()).or_default().insert(key.into(), value.into());
     }
@@ -19,10 +28,7 @@ impl Site {
 
 #[test]
 fn a_new_model_gets_the_class_with_the_source_controller() {
-    let site = Site::in_use(Line::Juju3);
-    for key in ["workload-storage", "operator-storage"] {
-        assert_eq!(site.juju.state().setting("web", key), json!({"value": "fast", "source": "controller"}));
-    }
+    Site::in_use(Line::Juju3).assert_model_inherits("fast");
 }
 
 #[test]
@@ -62,10 +68,7 @@ fn models_without_a_class_are_named_and_repaired_on_request() {
     site.run("add-cloud edge").exits(0).says("only --repair-models sets it");
     site.read_only("verify edge").exits(2).says("~ Model admin/web");
     site.run("add-cloud edge --repair-models").exits(0).says("Model admin/web   updated");
-    assert_eq!(
-        site.juju.state().setting("web", "workload-storage"),
-        json!({"value": "fast", "source": "controller"})
-    );
+    site.assert_model_inherits("fast");
     assert!(!site.juju.state().model("controller").config.contains_key("workload-storage"));
     site.assert_settled("--repair-models");
 
@@ -102,4 +105,23 @@ fn named_defaults_are_kept_true_and_others_are_left_alone() {
         assert_eq!(site.defaults()["juju-http-proxy"], "theirs");
         assert_eq!(site.juju.state().defaults[OWN_CLOUD], own);
     }
+}
+
+#[test]
+fn a_default_that_the_controller_respells_is_no_drift() {
+    let site = Site::new(Line::Juju3);
+    let run = |verb| {
+        let flags = format!("{verb} edge --config automatically-retry-hooks=False --config");
+        site.lab.tfsafe(&flags).arg("resource-tags=team=a env=b").run()
+    };
+    run("add-cloud").exits(0);
+    assert_eq!(site.defaults()["resource-tags"], "env=b team=a");
+    run("verify").exits(0);
+}
+
+#[test]
+fn a_default_that_the_controller_refuses_leaves_a_cloud_that_works() {
+    let site = Site::new(Line::Juju3);
+    site.run("add-cloud edge --config automatically-retry-hooks=maybe").exits(1).says("expected bool");
+    site.assert_settled("");
 }

@@ -51,18 +51,13 @@ impl State {
                 cloud[key] = sent[key].clone();
             }
         }
-        match self.line {
-            Line::Juju3 => {
-                self.defaults
-                    .entry(name.into())
-                    .or_default()
-                    .extend(sent["config"].as_object().cloned().unwrap_or_default());
-            }
-            // Juju 4 promises no order.
-            Line::Juju4 => fastrand::shuffle(cloud["auth-types"].as_array_mut().unwrap()),
+        if self.line == Line::Juju4 {
+            // It promises no order.
+            fastrand::shuffle(cloud["auth-types"].as_array_mut().unwrap());
         }
         self.clouds.insert(name.into(), cloud);
-        Ok(json!({}))
+        // A second write, whose failure leaves the cloud. Juju 4 discards the config.
+        if self.line == Line::Juju3 { self.store_defaults(name, &sent["config"]) } else { Ok(json!({})) }
     }
 
     pub(super) fn remove_clouds(&mut self, user: &str, params: &Value) -> Reply {

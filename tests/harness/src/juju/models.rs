@@ -28,12 +28,28 @@ impl State {
                 (tag, _) => untag("cloud", tag)?,
             };
             self.visible_cloud("admin", cloud)?;
-            self.defaults
-                .entry(cloud.into())
-                .or_default()
-                .extend(item["config"].as_object().unwrap().clone());
-            Ok(json!({}))
+            self.store_defaults(cloud, &item["config"])
         })
+    }
+
+    /// Known keys are checked and respelled, and one bad value drops them all.
+    pub(super) fn store_defaults(&mut self, cloud: &str, config: &Value) -> Reply {
+        let built_in = self.built_in_defaults(cloud);
+        let mut config = config.as_object().cloned().unwrap_or_default();
+        for (key, value) in &mut config {
+            match (built_in.get(key), value.as_str()) {
+                (Some(Value::Bool(_)), Some(text)) => {
+                    let refusal = |_| Fault(format!("{key}: expected bool, got string({text:?})"), "");
+                    *value = text.to_lowercase().parse::<bool>().map_err(refusal)?.into();
+                }
+                (_, Some(tags)) if key == "resource-tags" => {
+                    *value = Vec::from_iter(tags.rsplit(' ')).join(" ").into()
+                }
+                _ => {}
+            }
+        }
+        self.defaults.entry(cloud.into()).or_default().extend(config);
+        Ok(json!({}))
     }
 
     /// Every model is admin's, and no one else sees any.
