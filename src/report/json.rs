@@ -9,6 +9,8 @@ use super::summary::summary;
 use crate::change::{Action, Change, Outcome, Place, Record, Side, Status};
 
 const VERSION: u32 = 1;
+/// How many drifted objects a Terraform plan names.
+const NAMED: usize = 20;
 
 pub fn json(outcome: &Outcome) -> String {
     let mut counts: BTreeMap<Action, usize> = BTreeMap::new();
@@ -32,11 +34,14 @@ pub fn json(outcome: &Outcome) -> String {
 
 /// The flat map of strings that Terraform's `external` data source reads. It lands in the state, so it has no values.
 pub fn external(outcome: &Outcome, token: &str) -> String {
-    let drifted = outcome.records.iter().filter(|it| it.action.is_drift()).map(|it| it.subject.to_string());
+    let drifted = outcome.records.iter().filter(|it| it.action.is_drift() || it.action == Action::Unknown);
+    let mut drifted = drifted.map(|it| it.subject.to_string());
+    let named: Vec<_> = drifted.by_ref().take(NAMED).collect();
+    let more = Some(drifted.count()).filter(|count| *count > 0).map(|count| format!(" and {count} more"));
     let answer = json!({
         "in_sync": (outcome.status() == Status::Ok).to_string(),
         "summary": summary(outcome),
-        "drifted": drifted.collect::<Vec<_>>().join(", "),
+        "drifted": named.join(", ") + &more.unwrap_or_default(),
         "token": token,
     });
     printable_json(&format!("{answer}\n"))

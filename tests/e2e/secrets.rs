@@ -17,14 +17,8 @@ struct Search {
 }
 
 impl Search {
-    /// Base64 spells a text in three ways, by where in the whole it starts.
     fn check(&self, ran: Ran) -> Ran {
-        let spellings = |secret: &String| {
-            let encoded =
-                (0..3).map(|skip| BASE64_STANDARD.encode(&secret[skip..][..(secret.len() - skip) / 3 * 3]));
-            encoded.chain([secret.clone()]).collect::<Vec<_>>()
-        };
-        self.secrets.iter().flat_map(spellings).fold(ran, |ran, spelling| ran.never_says(&spelling))
+        self.secrets.iter().fold(ran, |ran, secret| ran.hides(secret))
     }
 
     /// In each format, with logs. `status` shows that the intended path was taken.

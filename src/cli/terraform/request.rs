@@ -2,11 +2,9 @@
 //! add fields with a default, and remove none.
 
 use std::collections::BTreeMap;
+use std::env;
 use std::path::PathBuf;
-use std::{env, io};
 
-use base64::Engine;
-use base64::prelude::BASE64_STANDARD;
 use secrecy::{ExposeSecret, SecretString};
 use serde::Deserialize;
 
@@ -62,33 +60,7 @@ pub enum Job {
     Cloud(add_cloud::Job),
 }
 
-/// The `external` protocol carries only strings.
-#[derive(Deserialize)]
-struct Query {
-    request: String,
-}
-
-/// The parser's own message could quote a secret.
-fn unreadable(source: &str) -> Problem {
-    Problem::new(format!(
-        "{source} holds no request; this command is for the Terraform modules that come with tfsafe"
-    ))
-}
-
 impl Request {
-    pub fn from_stdin() -> Result<Self, Problem> {
-        let query = serde_json::from_reader::<_, Query>(io::stdin().lock());
-        query.and_then(|query| serde_json::from_str(&query.request)).map_err(|_| unreadable("stdin"))
-    }
-
-    /// In base64, and in pieces, since one environment string holds only 128 KiB.
-    pub fn from_environment() -> Result<Self, Problem> {
-        let encoded: String =
-            (0..).map_while(|index| env::var(format!("TFSAFE_REQUEST_{index}")).ok()).collect();
-        let json = BASE64_STANDARD.decode(encoded).unwrap_or_default();
-        serde_json::from_slice(&json).map_err(|_| unreadable("TFSAFE_REQUEST_0"))
-    }
-
     pub fn job(self) -> Result<Job, Problem> {
         let given = |text: Option<String>| text.filter(|text| !text.is_empty());
         let or_variable = |text, name| given(text).or_else(|| given(env::var(name).ok()));

@@ -7,6 +7,8 @@ use std::path::Path;
 use std::process::{Child, Command, Stdio};
 use std::{env, io};
 
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
 use rexpect::session::PtySession;
 use serde_json::Value;
 use tfsafe_harness::{Audit, Call, eventually};
@@ -142,6 +144,13 @@ impl Ran {
     pub fn never_says(self, text: &str) -> Self {
         assert!(!self.output().contains(text), "{text:?} in:\n{}", self.output());
         self
+    }
+
+    /// Plain, and in the three ways in which base64 spells a text, by where in the whole it starts.
+    #[track_caller]
+    pub fn hides(self, secret: &str) -> Self {
+        let encoded = |skip: usize| BASE64_STANDARD.encode(&secret[skip..][..(secret.len() - skip) / 3 * 3]);
+        self.never_says(secret).never_says(&encoded(0)).never_says(&encoded(1)).never_says(&encoded(2))
     }
 
     pub fn writes(&self) -> Vec<&Call> {
