@@ -36,6 +36,12 @@ pub fn explain(fault: &Fault, text: &str, file: &Place) -> Problem {
             {
                 "this line is indented with a tab, and YAML allows only spaces".into()
             }
+            _ if near().any(|(_, line)| line.contains('\u{a0}')) => {
+                "a no-break space on this line or the one before is no space to YAML; retype it".into()
+            }
+            _ if near().any(|(_, line)| line.starts_with("```")) => {
+                "this is a Markdown fence; remove it".into()
+            }
             ErrorKind::UnknownAnchor => "an alias names no anchor; quote a value that starts with *".into(),
             ErrorKind::RecursionLimitExceeded => super::limits::Limit::Depth.to_string(),
             ErrorKind::UnexpectedCharacter { character: '\0' } => {

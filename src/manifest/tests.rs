@@ -18,6 +18,7 @@ fn every_way_to_hold_two_objects_gives_both_with_their_lines() {
     let b = A.replace("\"a\"", "\"b\"");
     for text in [
         format!("{A}\n{b}"),
+        format!("- {A} # one\n- {b}\n# two"),
         format!("[{A},\n\t{b}]"),
         format!("{A}\n--- {b}\n---\n# nothing\n---\n"),
         format!("{{\"apiVersion\": \"v1\", \"kind\": \"List\", \"items\": [{A},\r\n{b}]}}"),
@@ -40,6 +41,8 @@ fn mistakes_are_named_with_their_line() {
         ("a: &a [*a]\n", "f:1: an alias lies inside its own anchor"),
         ("\nkind: Pod\n", "f:2: this object has no apiVersion"),
         ("apiVersion: v1\nkind: Pod\n", "f:1: Pod has no metadata.name"),
+        ("a:\u{a0}1\nb: 2\n", "f:2: a no-break space"),
+        ("```yaml\na: 1\n```\n", "f:1: this is a Markdown fence"),
         ("# nothing\n", "no objects in"),
     ] {
         assert!(error(text).starts_with(expected), "{text:?}: {}", error(text));

@@ -30,7 +30,7 @@ pub fn parse(text: &str, budget: &mut Budget) -> Result<Vec<Node>, Fault> {
     for end in json_stream_ends(text).unwrap_or_else(|| vec![text.len()]) {
         let part = text.get(offset..end).unwrap_or_default();
         let mut builder = Builder {
-            events: Parser::new_from_str(part),
+            events: Parser::new_from_str_with_options(part, granit_parser::options! { emit_comments: false }),
             budget,
             anchors: HashMap::new(),
             lines_before,
@@ -80,7 +80,7 @@ impl<'t> Builder<'t, '_> {
         if entries > MAX_ENTRIES {
             return Err(self.fault(Cause::Limit(Limit::Entries)));
         }
-        Ok(self.next()?.filter(Event::is_node))
+        Ok(self.next()?.filter(|event| !matches!(event, Event::SequenceEnd | Event::MappingEnd)))
     }
 
     fn node(&mut self, event: Event<'t>, depth: usize) -> Result<Node, Fault> {

@@ -44,6 +44,7 @@ fn a_manifest_means_the_same_however_it_was_saved() {
     let map = json!({"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "a"}, "data": {"text": "café\n---\nend\n"}});
     let account = json!({"apiVersion": "v1", "kind": "ServiceAccount", "metadata": {"name": "b"}});
     let spellings = [
+        CLEAN.replace(":\n", ": # after a key\n# on its own\n").replace("v1\n", "v1  # after a value\n"),
         format!("---\n# only a comment\n---\n\n---\n{CLEAN}...\n---\n"),
         format!(
             "---\n# Source: shop/templates/a.yaml\n{}",
