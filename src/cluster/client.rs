@@ -1,24 +1,22 @@
-//! The connection, and the one function through which every request goes.
+//! The one function through which every request goes, with its retries.
 
 use std::collections::BTreeSet;
-use std::error::Error as _;
-use std::io::{self, IsTerminal};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use bytes::Bytes;
 use http::{HeaderMap, HeaderValue, Method, header};
-use kube::client::{AuthError, Body};
-use kube::config::{AuthInfo, ExecInteractiveMode};
+use kube::client::Body;
+use kube::config::AuthInfo;
 use parking_lot::Mutex;
 use serde::de::DeserializeOwned;
 use tokio::sync::Semaphore;
-use tokio_rustls::rustls;
 use tokio_util::sync::CancellationToken;
 
 use super::Error;
+use super::transport::{build_client, transport_error};
 use crate::kubeconfig::Selection;
-use crate::patience::{CONNECT_TIMEOUT, Limits, Patience};
+use crate::patience::{Limits, Patience};
 
 /// Each watch holds a connection. Past this many, waiting falls back to polling.
 const MAX_WATCHES: usize = 64;
@@ -208,56 +206,6 @@ pub(super) fn build_request(request: &Request) -> Result<http::Request<Body>, Er
         None => builder.body(Body::empty()),
     };
     built.map_err(|error| Error::Garbled(error.to_string()))
-}
-
-fn build_client(selection: &Selection) -> Result<kube::Client, Error> {
-    let misconfigured = |cause: String| Error::Misconfigured { server: selection.server(), cause };
-    let mut config = selection.client_config().map_err(|error| misconfigured(error.to_string()))?;
-    config.default_retry = false;
-    config.connect_timeout = Some(CONNECT_TIMEOUT);
-    config
-        .headers
-        .push((header::USER_AGENT, HeaderValue::from_static(concat!("tfsafe/", env!("CARGO_PKG_VERSION")))));
-    if let Some(exec) = config.auth_info.exec.as_mut().filter(|_| !io::stdin().is_terminal()) {
-        exec.interactive_mode = Some(ExecInteractiveMode::Never);
-    }
-    config.try_into().map_err(|error| misconfigured(describe(&error)))
-}
-
-pub(super) fn transport_error(server: String, error: &kube::Error) -> Error {
-    let cause = describe(error);
-    let is_lasting = matches!(error, kube::Error::Auth(_))
-        || causes(error).any(|cause| cause.is::<rustls::Error>() || cause.is::<AuthError>());
-    if is_lasting { Error::Misconfigured { server, cause } } else { Error::Unreachable { server, cause } }
-}
-
-fn causes(error: &kube::Error) -> impl Iterator<Item = &(dyn std::error::Error + 'static)> {
-    // `io::Error::source` skips the error that it wraps.
-    std::iter::successors(error.source(), |&cause| match cause.downcast_ref::<io::Error>() {
-        Some(wrapper) => wrapper.get_ref().map(|inner| inner as _),
-        None => cause.source(),
-    })
-}
-
-/// `kube`'s own words would quote a plugin's output or a proxy's password.
-fn describe(error: &kube::Error) -> String {
-    match causes(error).find_map(|cause| cause.downcast_ref::<AuthError>()) {
-        Some(AuthError::AuthExecRun { cmd, out }) => {
-            format!(
-                "the credential plugin {cmd} failed ({}): {}",
-                out.status,
-                String::from_utf8_lossy(&out.stderr).trim()
-            )
-        }
-        Some(AuthError::AuthExecParse(_)) => "the credential plugin did not print an ExecCredential".into(),
-        Some(AuthError::AuthExecStart(cause)) => {
-            format!("cannot start the kubeconfig's credential plugin: {cause}")
-        }
-        _ if matches!(error, kube::Error::ProxyProtocolUnsupported { .. }) => {
-            "a proxy must be http, https or socks5".into()
-        }
-        _ => causes(error).last().map_or_else(|| error.to_string(), ToString::to_string),
-    }
 }
 
 /// `Warning: 299 - "text"`, by RFC 7234.

@@ -4,7 +4,7 @@ use k8s_openapi::api::core::v1::Pod;
 use serde_json::Value;
 use tokio::io::DuplexStream;
 
-use super::client::transport_error;
+use super::transport::transport_error;
 use super::{Cluster, Error, Resource, Selector};
 
 impl Cluster {

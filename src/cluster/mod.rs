@@ -8,6 +8,7 @@ mod forward;
 mod object;
 mod read;
 mod schemas;
+mod transport;
 mod watch;
 
 pub use client::Cluster;

@@ -106,10 +106,10 @@ fn impersonation_reaches_the_server() {
 }
 
 #[test]
-fn an_exec_plugin_is_told_that_it_may_not_prompt() {
+fn an_exec_plugin_is_run_once_and_told_that_it_may_not_prompt() {
     let lab = Lab::new();
     let credential = json!({"apiVersion": "client.authentication.k8s.io/v1", "kind": "ExecCredential", "status": {"token": lab.user.token}});
-    use_plugin(&lab, &format!("echo \"$KUBERNETES_EXEC_INFO\" > info; echo '{credential}'"));
+    use_plugin(&lab, &format!("echo \"$KUBERNETES_EXEC_INFO\" >> info; echo '{credential}'"));
     probe(&lab, "").exits(2);
     let info: Value = fs::read_to_string(lab.home().join("info")).unwrap().parse().unwrap();
     assert_eq!(info["spec"]["interactive"], false);
