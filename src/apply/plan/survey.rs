@@ -12,6 +12,9 @@ use crate::change::{Action, Mode, Subject};
 use crate::cluster::{Resource, Stored};
 use crate::normalize::facts::NAMESPACE;
 
+/// The objects of one kind and namespace by name, each with its position in the input.
+type Members<'d> = HashMap<&'d str, (usize, &'d Desired)>;
+
 /// What reading an object came to.
 enum Finding {
     Settled(Box<Plan>),
@@ -22,7 +25,7 @@ enum Finding {
 /// One plan for each of `objects`, in order.
 pub async fn survey(context: Context<'_>, objects: &[Desired]) -> Vec<Plan> {
     context.progress.begin("comparing", objects.len());
-    let mut groups: BTreeMap<(&Resource, Option<&str>), HashMap<&str, (usize, &Desired)>> = BTreeMap::new();
+    let mut groups: BTreeMap<(&Resource, Option<&str>), Members<'_>> = BTreeMap::new();
     for (position, desired) in objects.iter().enumerate() {
         let Subject { namespace, name, .. } = &desired.subject;
         groups
@@ -52,7 +55,7 @@ async fn read<'d>(
     context: Context<'_>,
     resource: &Resource,
     namespace: Option<&str>,
-    mut members: HashMap<&str, (usize, &'d Desired)>,
+    mut members: Members<'d>,
 ) -> Vec<(usize, &'d Desired, Finding)> {
     let names = members.iter().filter(|(_, (_, it))| it.kind.is_served).map(|(name, _)| *name).collect();
     let mut findings = Vec::with_capacity(members.len());

@@ -171,7 +171,7 @@ impl<'s> Schema<'s> {
     }
 
     /// Everything directly within `value`.
-    pub fn children<'v>(self, value: &'v Value) -> impl Iterator<Item = (Step, Self, &'v Value)> {
+    pub fn children(self, value: &Value) -> impl Iterator<Item = (Step, Self, &Value)> {
         let fields = value.as_object().into_iter().flatten();
         let entries = value.as_array().into_iter().flatten().enumerate();
         let fields = fields.map(move |(name, child)| (Step::field(name), self.field(name), child));

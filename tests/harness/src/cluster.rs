@@ -105,7 +105,7 @@ impl Cluster {
             ("signing.key", signing.serialize_pem()),
             ("signing.pub", signing.public_key_pem()),
             ("tokens.csv", users.chain([line("operator", "system:masters")]).collect()),
-            ("operator.json", self.kubeconfig(&self.user("operator")).to_string()),
+            ("operator.json", self.kubeconfig(&self.operator()).to_string()),
             ("audit.json", audit::policy().to_string()),
         ] {
             fs::write(self.folder.join(name), content).unwrap();
@@ -119,7 +119,7 @@ impl Cluster {
     }
 
     fn await_paths(&self, daemon: &str, paths: &[&str]) {
-        let token = self.user("operator").token;
+        let token = self.operator().token;
         let is_served = |path: &&str| {
             self.endpoint.send(&Request::new("GET", path).bearer(&token)).is_ok_and(|it| it.code == 200)
         };
@@ -139,6 +139,11 @@ impl Cluster {
 
     pub fn server(&self) -> String {
         format!("https://{}", self.endpoint.address)
+    }
+
+    /// An administrator who is not audited.
+    pub fn operator(&self) -> User {
+        self.user("operator")
     }
 
     /// A user of one's own, whose requests can be counted, and who may do anything.
@@ -175,9 +180,9 @@ impl Cluster {
         Audit::from_now(&self.folder.join("audit.log"), user)
     }
 
-    /// Sends `request` as an administrator who is not audited.
+    /// Sends `request` as the operator.
     pub fn send(&self, request: Request) -> Response {
-        self.endpoint.send(&request.bearer(&self.user("operator").token)).unwrap()
+        self.endpoint.send(&request.bearer(&self.operator().token)).unwrap()
     }
 
     /// Null if there is nothing at `path`.
@@ -187,7 +192,7 @@ impl Cluster {
         if response.code == 200 { response.value() } else { Value::Null }
     }
 
-    /// Runs kubectl as that administrator, and gives its output.
+    /// Runs kubectl as the operator, and gives its output.
     #[track_caller]
     pub fn kubectl(&self, args: &[&str], stdin: &str) -> String {
         let mut kubectl = Command::new(program(Package::Kubernetes, "kubectl"));

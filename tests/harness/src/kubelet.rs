@@ -52,7 +52,6 @@ impl Kubelet {
     }
 }
 
-#[expect(clippy::result_large_err, reason = "tungstenite sets the callback's type")]
 fn tunnel(stream: &mut Stream, port: u16, target: &str) -> io::Result<()> {
     let accept = |request: &Request, mut response: Response| {
         assert!(request.uri().query().unwrap().contains(&format!("port={port}")));

@@ -17,7 +17,6 @@ struct Connection {
     user: Option<String>,
 }
 
-#[expect(clippy::result_large_err, reason = "tungstenite sets the callback's type")]
 pub fn serve(stream: &mut Stream, state: &Mutex<State>) -> io::Result<()> {
     let mut connection = Connection::default();
     let route = |request: &Request, response: Response| {
