@@ -55,23 +55,22 @@ impl<'a> Deletion<'a> {
         Ok(Self::new(context, vec![removals], gone).await)
     }
 
+    /// A holder deletes the sets that are its own, whatever their names, and never a namesake on another cluster.
     pub async fn of_set(context: Context<'a>, name: &SetName) -> Result<Self, Problem> {
-        let set = ApplySet::read(context, name).await?;
-        let Some(mut record) = set.removal() else {
-            return Ok(Self::new(
-                context,
-                Vec::new(),
-                vec![Record::new(set.subject, Action::Gone).noting("there is no such set")],
-            )
-            .await);
-        };
-        record.record.notes.push("the set's record".into());
-        let members = leavers(context, &set, &HashSet::<&Subject>::new())
-            .await?
-            .into_iter()
-            .map(|(removal, _)| removal);
-        let (home, members) = members.partition(|removal| is_home(&removal.record.subject, &set));
-        Ok(Self::new(context, vec![members, home, vec![record]], Vec::new()).await)
+        let named = ApplySet::read(context, name).await?;
+        let gone = Record::new(named.subject.clone(), Action::Gone).noting("there is no such set");
+        let sets =
+            if context.options.holder.is_some() { ApplySet::held(context).await? } else { vec![named] };
+        let (mut members, mut homes, mut records) = (Vec::new(), Vec::new(), Vec::new());
+        for set in &sets {
+            for (removal, _) in leavers(context, set, &HashSet::<&Subject>::new()).await? {
+                let holds_a_record = sets.iter().any(|set| is_home(&removal.record.subject, set));
+                if holds_a_record { &mut homes } else { &mut members }.push(removal);
+            }
+            records.extend(set.removal());
+        }
+        let gone = Vec::from_iter(records.is_empty().then_some(gone));
+        Ok(Self::new(context, vec![members, homes, records], gone).await)
     }
 
     async fn new(context: Context<'a>, mut phases: Vec<Vec<Removal>>, gone: Vec<Record>) -> Self {

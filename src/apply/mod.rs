@@ -7,6 +7,7 @@ mod execute;
 mod options;
 mod ownership;
 mod plan;
+mod prune;
 mod ready;
 mod removal;
 mod resolve;

@@ -26,6 +26,8 @@ pub struct Options {
     pub prune: bool,
     /// Stored in the set's record after a run that succeeded.
     pub token: Option<String>,
+    /// The Terraform module instance that the set belongs to. Its sets of other names are this one's former selves.
+    pub holder: Option<String>,
 }
 
 #[derive(Clone, Copy)]

@@ -22,6 +22,8 @@ pub struct Desired {
     pub kind: Arc<Kind>,
     pub value: Value,
     pub ignore: Vec<Path>,
+    /// The ids that its set had before being renamed.
+    pub former_sets: Vec<String>,
 }
 
 impl Desired {
@@ -114,7 +116,7 @@ fn desire(context: Context<'_>, catalog: &Catalog, manifest: &Manifest) -> Resul
     ignore.extend(
         context.options.ignore.iter().filter(|rule| rule.applies_to(&subject)).map(|rule| rule.path.clone()),
     );
-    Ok(Desired { subject, place: manifest.place.clone(), kind, value, ignore })
+    Ok(Desired { subject, place: manifest.place.clone(), kind, value, ignore, former_sets: Vec::new() })
 }
 
 /// Which object a manifest is about, now that its kind's scope is known.

@@ -1,18 +1,18 @@
 //! One run of `apply` or `verify` over the whole input.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::BTreeSet;
 
-use super::Context;
-use super::applyset::{ApplySet, Scope, enrol, leavers};
+use super::applyset::{ApplySet, Scope, enrol};
 use super::execute::{execute, execute_wave};
 use super::plan::{Plan, survey};
 use super::ready::await_ready;
 use super::removal::{self, Removal};
 use super::resolve::{Desired, resolve};
+use super::{Context, prune};
 use crate::change::{Action, Mode, Outcome, Problem, Record, Status, Subject};
 use crate::cluster::{self, SchemaIndex};
 use crate::manifest::Manifest;
-use crate::normalize::facts::{NAMESPACE, holds_data};
+use crate::normalize::facts::NAMESPACE;
 
 pub struct Run<'a> {
     context: Context<'a>,
@@ -20,6 +20,8 @@ pub struct Run<'a> {
     plans: Vec<Plan>,
     removals: Vec<Removal>,
     set: Option<ApplySet>,
+    /// The records that the set had before being renamed, which go once their members have moved.
+    former_records: Vec<Removal>,
     /// What must be done to the set's record before any member is written.
     recording: Option<Record>,
     problems: Vec<Problem>,
@@ -46,12 +48,24 @@ impl<'a> Run<'a> {
                 twin.place
             ))]);
         }
-        objects.iter_mut().for_each(|desired| enrol(desired, set.as_ref()));
+        let mut former = ApplySet::held(context).await.map_err(|problem| vec![problem])?;
+        former.retain(|former| set.as_ref().is_some_and(|set| set.id != former.id));
+        objects.iter_mut().for_each(|desired| enrol(desired, set.as_ref(), &former));
         let (plans, removals) =
-            futures::join!(survey(context, &objects), plan_pruning(context, set.as_ref(), &objects));
+            futures::join!(survey(context, &objects), prune::plan(context, set.as_ref(), &former, &objects));
         let removals = removals
             .map_err(|error| vec![Problem::new(format!("cannot list the set's members: {error}"))])?;
-        let mut run = Self { context, objects, plans, removals, set, recording: None, problems: Vec::new() };
+        let former_records = former.iter().filter_map(ApplySet::removal).collect();
+        let mut run = Self {
+            context,
+            objects,
+            plans,
+            removals,
+            set,
+            former_records,
+            recording: None,
+            problems: Vec::new(),
+        };
         run.plan_recording().await;
         Ok(run)
     }
@@ -95,8 +109,8 @@ impl<'a> Run<'a> {
 
     /// What has been found, and done, so far.
     pub fn outcome(&self) -> Outcome {
-        let records =
-            self.plans.iter().map(|plan| &plan.record).chain(self.removals.iter().map(|it| &it.record));
+        let removed = self.removals.iter().chain(&self.former_records).map(|it| &it.record);
+        let records = self.plans.iter().map(|plan| &plan.record).chain(removed);
         let is_idle =
             |path| !self.objects.iter().any(|it| it.ignore.contains(path) && it.schema().at(path).is_some());
         let idle_rules =
@@ -147,7 +161,8 @@ impl<'a> Run<'a> {
         // What replaces an object is ready before that object is pruned.
         let is_done = execute(context, &self.objects, &mut self.plans, may_recreate_unseen).await
             && (!context.options.wait || self.await_ready().await)
-            && removal::execute(context, &mut self.removals, context.options.wait).await;
+            && removal::execute(context, &mut self.removals, context.options.wait).await
+            && removal::execute(context, &mut self.former_records, false).await;
         if let Some(set) = self.set.as_mut().filter(|_| is_done) {
             let remaining = Some(&scope).filter(|_| context.options.prune);
             set.close(context.cluster, remaining, context.options.token.as_deref())
@@ -166,35 +181,4 @@ impl<'a> Run<'a> {
 /// Whether `subject` is the namespace that the set's record lives in.
 pub fn is_home(subject: &Subject, set: &ApplySet) -> bool {
     subject.group_kind() == NAMESPACE && subject.name == set.namespace()
-}
-
-async fn plan_pruning(
-    context: Context<'_>,
-    set: Option<&ApplySet>,
-    objects: &[Desired],
-) -> Result<Vec<Removal>, cluster::Error> {
-    let Some(set) = set.filter(|_| context.options.prune) else { return Ok(Vec::new()) };
-    let stay: HashSet<&Subject> =
-        objects.iter().map(|desired| &desired.subject).chain([&set.subject]).collect();
-    let mut removals = Vec::new();
-    for (mut removal, live) in leavers(context, set, &stay).await? {
-        let record = &mut removal.record;
-        if !live["metadata"]["deletionTimestamp"].is_null() {
-            // No write would hasten it, so it is drift only to whoever waits.
-            if !context.options.wait {
-                continue;
-            }
-        } else if record.action == Action::Delete
-            && holds_data(&record.subject)
-            && !context.options.allow_data_loss
-        {
-            record.refusal =
-                Some("pruning it would delete all that it holds; --allow-data-loss allows that".into());
-        }
-        removals.push(removal);
-    }
-    if context.mode == Mode::DryRun {
-        removal::preview(context, &mut removals).await;
-    }
-    Ok(removals)
 }

@@ -30,8 +30,8 @@ impl Home {
     async fn read(session: &Session) -> Result<Self, Problem> {
         let Some((name, cloud)) = session.own_cloud().await? else { return Ok(Self::default()) };
         let region =
-            if let [only] = cloud.regions.as_slice() { &only.name } else { session.controller.home().1 };
-        Ok(Self { defaults: session.defaults(&name).await?, region: region.into() })
+            if let [only] = &cloud.regions[..] { only.name.clone() } else { session.own_region().await? };
+        Ok(Self { defaults: session.defaults(&name).await?, region })
     }
 
     /// What someone set, as opposed to what every cloud has from Juju.
@@ -87,7 +87,7 @@ impl Settings {
             record.action = Action::Create;
         }
         let shadows = settings.wanted.keys().filter_map(|key| Some((key, stored.get(key)?.regions.first()?)));
-        notes.extend(
+        record.warn(
             shadows.map(|(key, it)| {
                 format!("the region {} has its own {key}, which wins there", it.region_name)
             }),

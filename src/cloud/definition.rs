@@ -65,6 +65,24 @@ impl Definition {
         Ok(Self { record, stored, wanted })
     }
 
+    /// Undoes an update, as far as the controller lets one be undone.
+    pub async fn put_back(&mut self, Context { session, options, .. }: Context<'_>) {
+        let Some(mut old) = self.stored.clone() else { return };
+        let mut note = String::from("the old definition was put back");
+        if session.is_before_4() && self.wanted.skip_tls_verify && !old.skip_tls_verify {
+            // With a CA beside it, no model could connect.
+            (old.skip_tls_verify, old.ca_certificates) = (true, Vec::new());
+            note += ", but without its CA, since Juju 3 cannot turn skip-tls-verify off again";
+        }
+        self.record.done = false;
+        match session.update_cloud(&options.name, &old).await {
+            Ok(()) => self.record.notes.push(note),
+            Err(error) => {
+                self.record.error = Some(format!("the old definition could not be put back: {error}"))
+            }
+        }
+    }
+
     /// The stored endpoint, if it is to change.
     pub fn moves_from(&self) -> Option<&str> {
         self.stored

@@ -93,11 +93,11 @@ impl Registration<'_> {
         };
         step(&mut definition.record, is_interrupted, write_cloud).await?;
 
-        let old = definition.stored.as_ref().filter(|_| definition.record.done);
+        let is_changed = definition.stored.is_some() && definition.record.done;
         let cause = match self.access.record.action {
             _ if is_interrupted => return Err(Stop),
             Action::Create | Action::Update => session.store_credential(name, &self.access.wanted).await,
-            _ if old.is_some() => session.check_credential(name, &self.access.wanted).await,
+            _ if is_changed => session.check_credential(name, &self.access.wanted).await,
             _ => return Ok(()),
         };
         let (cause, is_certain) = match cause {
@@ -106,15 +106,8 @@ impl Registration<'_> {
         };
         self.access.record.done = cause.is_none() && self.access.record.action.writes();
         self.access.record.error = cause;
-        if let Some(old) = old.filter(|_| self.access.record.error.is_some() && is_certain) {
-            match session.update_cloud(name, old).await {
-                Ok(()) => definition.record.notes.push("the old definition was put back".into()),
-                Err(error) => {
-                    definition.record.error =
-                        Some(format!("the old definition could not be put back: {error}"))
-                }
-            }
-            definition.record.done = false;
+        if is_changed && self.access.record.error.is_some() && is_certain {
+            definition.put_back(self.context).await;
         }
         if self.access.record.error.is_some() { Err(Stop) } else { Ok(()) }
     }

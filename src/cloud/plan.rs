@@ -49,8 +49,7 @@ impl<'a> Registration<'a> {
         };
 
         let is_left = |old: &Account| {
-            access.account.as_ref() != Some(old)
-                || access.parts.iter().any(|it| it.live.is_none() && !is_same_cluster)
+            access.account.as_ref() != Some(old) || (access.secret.is_some() && !is_same_cluster)
         };
         let abandoned = credential
             .as_ref()
@@ -151,7 +150,16 @@ impl<'a> Registration<'a> {
         let left = self.abandoned.as_ref().filter(|_| record.done).map(|account| {
             format!("{} is left on {place}, if that cluster still has it; delete what is labelled juju-credential={} there", account.subject(), account.id)
         });
-        Outcome { facts, records, warnings: ignored.into_iter().chain(left).collect(), ..Outcome::new(mode) }
+        let has_another = |model: &&Model| model.credential_owner() != Some(&session.user);
+        let stranded = self.models.iter().filter(|_| self.definition.moves_from().is_some()).filter(has_another).map(|model| {
+            format!("the model {} moves too, but has another credential, which is not updated; see `juju set-credential`", models::name(model))
+        });
+        Outcome {
+            facts,
+            records,
+            warnings: ignored.into_iter().chain(left).chain(stranded).collect(),
+            ..Outcome::new(mode)
+        }
     }
 }
 

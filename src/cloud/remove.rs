@@ -6,7 +6,7 @@ use super::options::lacks_superuser;
 use super::{definition, models, subject, unknown};
 use crate::change::{Action, Mode, Outcome, Problem, Record};
 use crate::cluster::{self, Cluster};
-use crate::juju::{CloudName, Session};
+use crate::juju::{CloudName, Credential, Session};
 
 pub struct Withdrawal<'a> {
     session: &'a Session,
@@ -27,13 +27,13 @@ impl<'a> Withdrawal<'a> {
         mode: Mode,
     ) -> Result<Self, Problem> {
         let stored = definition::read(session, name).await?;
-        let (mut cloud, mut named) = (Record::new(subject("Cloud", name), Action::Gone), None);
+        let (mut cloud, mut credential) = (Record::new(subject("Cloud", name), Action::Gone), None);
         if stored.is_some() {
             let models: Vec<_> = session.models(name).await?.iter().map(models::name).collect();
             cloud.action = Action::Delete;
             cloud.refusal = (!models.is_empty())
                 .then(|| format!("the models {} use it; destroy them first", models.join(", ")));
-            named = session.credential(name).await?.and_then(|credential| credential.account());
+            credential = session.credential(name).await?;
         } else if let Some(cause) = lacks_superuser(session, "tell a missing cloud from a hidden one") {
             cloud = unknown(cloud.subject, cause);
         }
@@ -56,7 +56,8 @@ impl<'a> Withdrawal<'a> {
             (Ok(cluster), _) => existing_parts(&own, cluster).await.map_err(|error| error.to_string()),
             (Err(problem), _) => Err(problem.to_string()),
         };
-        let place = endpoint.unwrap_or_default();
+        let (place, named) =
+            (endpoint.unwrap_or_default(), credential.as_ref().and_then(Credential::account));
         let remains = |account: &Account, why: &str| {
             let advice = format!(
                 "it remains on {place} ({why}); delete what is labelled juju-credential={} there",
@@ -67,7 +68,7 @@ impl<'a> Withdrawal<'a> {
         match found {
             Ok(parts) => withdrawal.parts = parts,
             Err(why) if named.as_ref() == Some(&own) => withdrawal.remains.push(remains(&own, &why)),
-            Err(why) if withdrawal.cloud.action == Action::Gone => {
+            Err(why) if credential.is_none() => {
                 withdrawal.cloud.warn([format!("{} was not looked for: {why}", own.subject())])
             }
             Err(_) => {}

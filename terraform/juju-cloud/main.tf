@@ -25,7 +25,7 @@ locals {
 }
 
 resource "terraform_data" "registration" {
-  triggers_replace = [terraform_data.cloud.id, sha256(local.request)]
+  triggers_replace = [terraform_data.cloud.id, data.external.sealed.result.controller, sha256(local.request)]
 
   # The request goes in pieces, since one variable holds little. Were it sensitive, Terraform would hide
   # tfsafe's report, which has no secrets.

@@ -12,13 +12,13 @@ data "external" "sealed" {
   program = [var.program, "terraform", "seal"]
   query = {
     key     = sensitive(terraform_data.key.triggers_replace)
-    request = sensitive(jsonencode(merge(local.connection, { set = local.identity })))
+    request = sensitive(jsonencode(merge(local.connection, { set = merge(local.identity, { holder = local.holder }) })))
   }
 }
 
-# No input but the identity is a trigger, so that no other change can run the destroy.
+# No input is a trigger, so that no change can run the destroy.
 resource "terraform_data" "set" {
-  triggers_replace = merge(local.identity, { key = sensitive(terraform_data.key.triggers_replace) })
+  triggers_replace = { key = sensitive(terraform_data.key.triggers_replace) }
   input            = { program = var.program, request = data.external.sealed.result.request }
 
   provisioner "local-exec" {

@@ -28,10 +28,13 @@ locals {
   })
 
   plan_request  = jsonencode(merge(local.connection, { set = local.set }))
-  apply_request = jsonencode(merge(local.connection, { set = merge(local.set, { token = local.token }) }))
+  apply_request = jsonencode(merge(local.connection, { set = merge(local.set, { token = local.token, holder = local.holder }) }))
 
   # The one in the set's record if all is in sync, and otherwise a new one, which the apply then stores there.
   token = data.external.plan.result.token
+
+  # Stored in the set's record, so that the set is found again under an old name, and no other is destroyed.
+  holder = terraform_data.key.id
 
   # A whole environment holds 2 MiB on Linux and 1 MiB on macOS.
   max_request = fileexists("/proc/version") ? 1800000 : 900000

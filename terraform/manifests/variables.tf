@@ -1,11 +1,11 @@
 variable "name" {
-  description = "The name of the set, and of the ConfigMap that records it. Changing it deletes the objects and creates them again."
+  description = "The name of the set, and of the ConfigMap that records it."
   type        = string
   nullable    = false
 }
 
 variable "namespace" {
-  description = "The namespace of the record, and of objects that name none. By default the context's. Changing it is a rename."
+  description = "The namespace of the record, and of objects that name none. By default the context's."
   type        = string
   default     = null
 }

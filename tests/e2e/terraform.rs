@@ -9,7 +9,7 @@ use tfsafe_harness::juju::Line;
 use tfsafe_harness::{Package, Verdict, program, terraform_mirror};
 
 use crate::cloud::Site;
-use crate::support::manifests::{DEPLOYMENT, WIDGET, WIDGET_CRD, config_map};
+use crate::support::manifests::{CLAIM, DEPLOYMENT, WIDGET, WIDGET_CRD, config_map};
 use crate::support::{Invocation, Lab, Ran};
 
 struct Terraform<'l>(&'l Lab);
@@ -81,9 +81,10 @@ fn a_set_is_created_repaired_pruned_and_destroyed() {
     assert_eq!(lab.uid("deploy/web"), uid);
     inputs["name"] = "renamed".into();
     terraform.manifests(&inputs);
-    terraform.plan().exits(2).says("module.it.terraform_data.set must be replaced");
+    terraform.plan().exits(2);
     terraform.apply();
     assert_eq!(lab.names("deployments,configmaps"), ["deployment.apps/web", "configmap/renamed"]);
+    assert_eq!(lab.uid("deploy/web"), uid);
     terraform.run("destroy -auto-approve").exits(0);
     assert!(lab.names("deployments,configmaps").is_empty());
 }
@@ -117,6 +118,28 @@ fn a_kubeconfig_may_be_unknown_at_plan_time_and_is_rotated_in_place_and_never_sh
     for ran in [rotation, terraform.run("destroy -auto-approve").exits(0).says("2 deleted")] {
         ran.hides(&kubeconfig[..60]);
     }
+}
+
+#[test]
+fn a_set_that_moves_keeps_its_data_and_destroy_finds_it_and_no_other() {
+    let (lab, other) = (Lab::new(), Lab::new());
+    let terraform = Terraform::new(&lab);
+    let mut inputs = json!({"name": "shop", "manifests": [CLAIM, config_map("a", "1")]});
+    terraform.manifests(&inputs);
+    terraform.apply();
+    inputs["namespace"] = "$NS".into();
+    terraform.manifests(&inputs);
+    terraform.apply().wrote_nothing();
+    inputs["namespace"] = other.namespace.as_str().into();
+    terraform.manifests(&inputs);
+    terraform.run("apply -auto-approve").exits(1).says("--allow-data-loss").wrote_nothing();
+
+    // No controller here would let the claim go.
+    lab.patch("controller", "pvc/data", json!({"metadata": {"finalizers": null}}));
+    other.apply(&config_map("theirs", "1"), "--applyset shop").exits(0);
+    terraform.run("destroy -auto-approve").exits(0);
+    assert!(lab.names("configmaps,pvc").is_empty());
+    assert_eq!(other.names("configmaps"), ["configmap/shop", "configmap/theirs"]);
 }
 
 #[test]
@@ -183,7 +206,7 @@ fn a_cloud_is_updated_in_place_warns_of_drift_and_is_removed() {
     let (lab, terraform) = (&site.lab, Terraform::new(&site.lab));
     let configure = |server: &str, proxy: &str| {
         lab.write("kubeconfig", lab.kubeconfig().to_string().replace(&lab.cluster.server(), server));
-        let inputs = json!({"name": "edge", "controller": "prod", "kubeconfig": r#"${file("kubeconfig")}"#, "config": {"juju-no-proxy": proxy}});
+        let inputs = json!({"name": "edge", "kubeconfig": r#"${file("kubeconfig")}"#, "config": {"juju-no-proxy": proxy}});
         terraform.configure(
             "juju-cloud",
             inputs,
@@ -207,5 +230,8 @@ fn a_cloud_is_updated_in_place_warns_of_drift_and_is_removed() {
     terraform.plan().exits(0).never_says("Warning");
 
     site.juju.state().models.pop();
+    let staging = site.with_staging("staging");
+    site.run("add-cloud edge").exits(0);
     terraform.run("destroy -auto-approve").exits(0).says("5 deleted").hides(&lab.user.token);
+    assert!(staging.state().clouds.contains_key("edge") && !site.juju.state().clouds.contains_key("edge"));
 }

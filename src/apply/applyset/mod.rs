@@ -48,17 +48,20 @@ fn label() -> Path {
 }
 
 /// Labels an object as a member of `set`. With no set, the object stays in whichever it is in.
-pub fn enrol(desired: &mut Desired, set: Option<&ApplySet>) {
+pub fn enrol(desired: &mut Desired, set: Option<&ApplySet>, former: &[ApplySet]) {
+    desired.former_sets = former.iter().map(|set| set.id.clone()).collect();
     label().set(&mut desired.value, set.map(|set| set.id.as_str().into()));
     if set.is_none() {
         desired.ignore.push(label());
     }
 }
 
-/// Why `live` may not join the set that `declared` is labelled with, if it may not.
-pub fn foreign_set(declared: &Value, live: &Value) -> Option<String> {
-    let [ours, theirs] = [declared, live].map(|object| object["metadata"]["labels"][PART_OF].as_str());
-    let (_, theirs) = ours.zip(theirs).filter(|(ours, theirs)| ours != theirs)?;
+/// Why `live` may not join the set that `desired` is labelled with, if it may not.
+pub fn foreign_set(desired: &Desired, live: &Value) -> Option<String> {
+    let [ours, theirs] = [&desired.value, live].map(|object| object["metadata"]["labels"][PART_OF].as_str());
+    let is_ours =
+        |id: &str| ours.is_none_or(|ours| ours == id) || desired.former_sets.iter().any(|it| it == id);
+    let theirs = theirs.filter(|id| !is_ours(id))?;
     Some(format!(
         "it belongs to another set ({theirs}); to move it, drop it from that set's input and remove its label {PART_OF}"
     ))

@@ -12,7 +12,7 @@ use crate::apply::Context;
 use crate::apply::plan::ROUNDS;
 use crate::apply::removal::Removal;
 use crate::change::{Problem, Subject};
-use crate::cluster::{Cluster, Error, Object, Resource, Run};
+use crate::cluster::{Cluster, Error, Object, Resource, Run, Selector};
 
 const ID: &str = "applyset.kubernetes.io/id";
 const TOOLING: &str = "applyset.kubernetes.io/tooling";
@@ -21,6 +21,7 @@ const NAMESPACES: &str = "applyset.kubernetes.io/additional-namespaces";
 /// Tells a member from an object that only inherited the label, also after `--field-manager` has changed.
 const MANAGERS: &str = "tfsafe/field-managers";
 const TOKEN: &str = "tfsafe/token";
+const HOLDER: &str = "tfsafe/holder";
 const RECORD_MANAGER: &str = "tfsafe-applyset";
 
 /// Where members may be.
@@ -46,6 +47,8 @@ impl Scope {
 pub struct ApplySet {
     pub subject: Subject,
     pub id: String,
+    /// Who is to hold it, if this run says.
+    holder: Option<String>,
     stored: Option<Value>,
 }
 
@@ -54,23 +57,54 @@ fn config_maps() -> Resource {
 }
 
 impl ApplySet {
+    fn named(context: Context<'_>, namespace: Option<&str>, name: &str) -> Self {
+        let namespace = namespace.unwrap_or(context.namespace());
+        let digest = Sha256::digest(format!("{name}.{namespace}.ConfigMap."));
+        Self {
+            subject: Subject::new("", "ConfigMap", Some(namespace), name),
+            id: format!("applyset-{}-v1", BASE64_URL_SAFE_NO_PAD.encode(digest)),
+            holder: context.options.holder.clone(),
+            stored: None,
+        }
+    }
+
     pub async fn read(context: Context<'_>, name: &SetName) -> Result<Self, Problem> {
-        let namespace = name.namespace.as_deref().unwrap_or(context.namespace());
-        let digest = Sha256::digest(format!("{}.{namespace}.ConfigMap.", name.name));
-        let id = format!("applyset-{}-v1", BASE64_URL_SAFE_NO_PAD.encode(digest));
-        let mut set =
-            Self { subject: Subject::new("", "ConfigMap", Some(namespace), &name.name), id, stored: None };
+        let mut set = Self::named(context, name.namespace.as_deref(), &name.name);
         set.stored = set.object(context.cluster).get().await.map_err(|error| set.problem(error))?;
-        let is_ours = |it: &Value| {
-            it["metadata"]["labels"][ID] == set.id
-                && set.annotation(TOOLING).is_some_and(|it| it.starts_with("tfsafe/"))
-        };
-        if !set.stored.as_ref().is_none_or(is_ours) {
+        if set.exists() && !set.is_ours() {
             return Err(
                 set.problem("it exists and is not a record that tfsafe made; give the set another name")
             );
         }
         Ok(set)
+    }
+
+    /// Every set of this run's holder. One who may not look in all namespaces has them in its own.
+    pub async fn held(context: Context<'_>) -> Result<Vec<Self>, Problem> {
+        let Some(holder) = &context.options.holder else { return Ok(Vec::new()) };
+        let (resource, selector) = (config_maps(), format!("{HOLDER}={holder}"));
+        let list = async |namespace| {
+            context.cluster.collection(&resource, namespace).list(Selector::Labels(&selector), |_| true).await
+        };
+        let records = match list(None).await {
+            Err(error) if error.is_forbidden() => list(Some(context.namespace())).await?,
+            records => records?,
+        };
+        let sets = records.into_iter().map(|record| {
+            let [namespace, name] = ["namespace", "name"].map(|field| record["metadata"][field].as_str());
+            let set = Self::named(context, namespace, name.unwrap_or_default());
+            Self { stored: Some(record), ..set }
+        });
+        Ok(sets.filter(Self::is_ours).collect())
+    }
+
+    fn is_ours(&self) -> bool {
+        self.label(ID) == Some(&self.id)
+            && self.annotation(TOOLING).is_some_and(|it| it.starts_with("tfsafe/"))
+    }
+
+    fn has_its_holder(&self) -> bool {
+        self.holder.is_none() || self.holder.as_deref() == self.label(HOLDER)
     }
 
     pub fn problem(&self, cause: impl std::fmt::Display) -> Problem {
@@ -116,7 +150,7 @@ impl ApplySet {
     }
 
     pub fn covers(&self, scope: &Scope) -> bool {
-        self.exists() && self.scope().union(scope) == self.scope()
+        self.exists() && self.has_its_holder() && self.scope().union(scope) == self.scope()
     }
 
     /// Records `scope` beside what is recorded, before any member is written.
@@ -141,7 +175,8 @@ impl ApplySet {
     }
 
     pub fn removal(&self) -> Option<Removal> {
-        Some(Removal::of(&config_maps(), self.stored.as_ref()?))
+        let removal = Removal::of(&config_maps(), self.stored.as_ref()?);
+        Some(Removal { record: removal.record.noting("the set's record"), ..removal })
     }
 
     async fn update(
@@ -154,7 +189,11 @@ impl ApplySet {
         loop {
             let (scope, token) = wanted(self);
             let result = match &self.stored {
-                Some(_) if scope == self.scope() && token.as_deref() == self.token() => return Ok(()),
+                Some(_)
+                    if scope == self.scope() && token.as_deref() == self.token() && self.has_its_holder() =>
+                {
+                    return Ok(());
+                }
                 Some(stored) => object.apply(stored, self.body(&scope, token), RECORD_MANAGER, run).await,
                 None => object.create_new(&self.body(&scope, token), RECORD_MANAGER, run).await,
             };
@@ -178,9 +217,15 @@ impl ApplySet {
             (MANAGERS, list(&scope.managers)),
         ];
         let annotations: Value = annotations.into_iter().chain(token.map(|token| (TOKEN, token))).collect();
+        let holder = self.holder.as_deref().or(self.label(HOLDER)).map(|holder| (HOLDER, holder));
+        let labels: Value = [(ID, self.id.as_str())].into_iter().chain(holder).collect();
         json!({"apiVersion": "v1", "kind": "ConfigMap", "metadata": {
-            "name": self.subject.name, "namespace": self.namespace(), "labels": {ID: self.id}, "annotations": annotations,
+            "name": self.subject.name, "namespace": self.namespace(), "labels": labels, "annotations": annotations,
         }})
+    }
+
+    fn label(&self, name: &str) -> Option<&str> {
+        self.stored.as_ref()?["metadata"]["labels"][name].as_str()
     }
 
     fn annotation(&self, name: &str) -> Option<&str> {

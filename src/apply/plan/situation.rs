@@ -83,7 +83,7 @@ impl<'a> Situation<'a> {
                 ),
             });
         }
-        if let Some(cause) = foreign_set(&self.desired.value, self.live) {
+        if let Some(cause) = foreign_set(self.desired, self.live) {
             return Some(Plan::idle(self.desired.record(Action::Update).refusing(cause)));
         }
         (!self.options.server_check && self.is_proven_in_sync())

@@ -5,12 +5,14 @@ mod seal;
 mod transport;
 
 use clap::ValueEnum;
+use serde_json::{Value, json};
 
 use super::Failure;
 use super::console::{self, Console};
 use crate::change::{Mode, Outcome, Status};
+use crate::juju::{Choice, Controller};
 use crate::report;
-use request::Job;
+use request::{Job, Request};
 use transport::Query;
 
 /// What the Terraform modules call
@@ -32,15 +34,25 @@ impl Args {
         let console = Console { has_consent: true, ..Console::default() };
         let status = match self.step {
             Step::Plan => plan(&console).await,
-            Step::Seal => seal(),
-            step => write(step, &console).await.map(|outcome| console.report(&outcome)),
+            Step::Seal => seal(&console),
+            step => {
+                let mut outcome =
+                    write(step, &console).await.unwrap_or_else(|failure| failure.outcome(Mode::Write));
+                if step == Step::Destroy && outcome.is_blocked() {
+                    outcome.warnings.push(
+                        "destroy connects as the last apply did; if the kubeconfig has changed, apply first"
+                            .into(),
+                    );
+                }
+                Ok(console.report(&outcome))
+            }
         };
         status.unwrap_or_else(|failure| console.finish(Mode::Write, Err(failure)))
     }
 }
 
 async fn plan(console: &Console) -> Result<Status, Failure> {
-    let (outcome, stored) = match Query::from_stdin()?.request()?.job()? {
+    let (outcome, stored) = match Query::from_stdin()?.request::<Request>()?.job()? {
         Job::Manifests(mut job) => {
             // A workload that is not ready must not block the plan that would mend it.
             job.options.wait = false;
@@ -58,8 +70,16 @@ async fn plan(console: &Console) -> Result<Status, Failure> {
     Ok(console::print(&report::external(&outcome, &token), Status::Ok))
 }
 
-fn seal() -> Result<Status, Failure> {
-    let answer = serde_json::json!({"request": Query::from_stdin()?.sealed()?});
+/// Also writes Juju's current controller into a request that names none, since another may be current by the destroy.
+fn seal(console: &Console) -> Result<Status, Failure> {
+    let query = Query::from_stdin()?;
+    let mut request: Value = query.request()?;
+    if let Some(unnamed) = request.pointer_mut("/cloud/controller").filter(|it| it.is_null()) {
+        let current = Controller::find(&Choice::default(), console)?;
+        *unnamed = Controller::known_names().into_iter().find(|name| *name == current.name).into();
+    }
+    let controller = request["cloud"]["controller"].as_str().unwrap_or_default();
+    let answer = json!({"request": query.seal(&request)?, "controller": controller});
     Ok(console::print(&format!("{answer}\n"), Status::Ok))
 }
 

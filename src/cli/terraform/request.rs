@@ -40,6 +40,7 @@ struct Set {
     allow_data_loss: bool,
     wait: bool,
     token: Option<String>,
+    holder: Option<String>,
 }
 
 #[derive(Default, Deserialize)]
@@ -119,6 +120,7 @@ impl Set {
             applyset: Some(self.name.parse().map_err(|cause| invalid("name", cause))?),
             prune: true,
             token: self.token,
+            holder: self.holder,
             ..Default::default()
         };
         Ok((Input { paths: self.paths, recursive: true, texts }, options))

@@ -5,6 +5,8 @@ use std::{env, io};
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use serde_json::Value;
 
 use super::request::Request;
 use super::seal;
@@ -29,12 +31,12 @@ impl Query {
         serde_json::from_reader(io::stdin().lock()).map_err(|_| unreadable("stdin"))
     }
 
-    pub fn request(&self) -> Result<Request, Problem> {
+    pub fn request<T: DeserializeOwned>(&self) -> Result<T, Problem> {
         serde_json::from_str(&self.request).map_err(|_| unreadable("stdin"))
     }
 
-    pub fn sealed(&self) -> Result<String, Problem> {
-        let sealed = self.key.as_ref().and_then(|key| seal::seal(key, self.request.as_bytes()));
+    pub fn seal(&self, request: &Value) -> Result<String, Problem> {
+        let sealed = self.key.as_ref().and_then(|key| seal::seal(key, request.to_string().as_bytes()));
         sealed.map(|bytes| BASE64_STANDARD.encode(bytes)).ok_or_else(|| unreadable("stdin"))
     }
 }

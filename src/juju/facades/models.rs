@@ -41,7 +41,9 @@ pub struct Model {
     #[serde(alias = "qualifier")]
     owner_tag: String,
     cloud_tag: String,
+    cloud_region: String,
     cloud_credential_tag: String,
+    is_controller: bool,
 }
 
 impl Model {
@@ -91,17 +93,25 @@ impl Session {
             .map(drop)
     }
 
-    /// The models on a cloud: all of them for a superuser, and otherwise those that the user can see.
-    pub async fn models(&self, cloud: &CloudName) -> Result<Vec<Model>, Error> {
+    /// All of them for a superuser, and otherwise those that the user can see.
+    async fn all_models(&self) -> Result<Vec<Model>, Error> {
         let params = json!({"user-tag": format!("user-{}", self.user), "all": self.is_superuser});
         let reply: Results<Wrapped<Model>> =
             self.channel.call(MODEL_MANAGER, "ListModelSummaries", params).await?;
-        let summaries =
-            reply.results.into_iter().filter_map(|item| item.checked().map(|it| it.result).transpose());
-        let mut models = summaries.collect::<Result<Vec<_>, _>>()?;
+        reply.results.into_iter().filter_map(|item| item.checked().map(|it| it.result).transpose()).collect()
+    }
+
+    pub async fn models(&self, cloud: &CloudName) -> Result<Vec<Model>, Error> {
+        let mut models = self.all_models().await?;
         models.retain(|model| model.cloud_tag == cloud_tag(cloud.as_str()));
         models.sort_by(|a, b| (&a.owner_tag, &a.name).cmp(&(&b.owner_tag, &b.name)));
         Ok(models)
+    }
+
+    /// The region that the controller itself runs in.
+    pub async fn own_region(&self) -> Result<String, Error> {
+        let own = self.all_models().await?.into_iter().find(|model| model.is_controller);
+        Ok(own.map_or_else(|| self.controller.home().1.into(), |model| model.cloud_region))
     }
 
     pub async fn model_config(&self, model: &Model) -> Result<Map<String, Value>, Error> {

@@ -40,3 +40,16 @@ fn a_password_is_kept_by_controller_and_user_until_logout() {
     by_address(PROBE).run().exits(2);
     tfsafe(PROBE).run().exits(2);
 }
+
+#[test]
+fn a_keyring_that_never_answers_is_given_up_on() {
+    let site = Site::without_cluster();
+    site.juju.write_macaroon(&site.lab.home().join(super::STORE), "2999-01-01T00:00:00Z");
+    let path = site.lab.home().join("bus");
+    let _silent = std::os::unix::net::UnixListener::bind(&path).unwrap();
+    site.lab
+        .tfsafe(PROBE)
+        .env("DBUS_SESSION_BUS_ADDRESS", format!("unix:path={}", path.display()))
+        .run()
+        .exits(2);
+}

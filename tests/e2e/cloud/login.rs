@@ -25,7 +25,7 @@ impl Site {
     }
 
     /// Adds `staging` to the store, and makes `current` the current controller.
-    fn with_staging(&self, current: &str) -> Controller {
+    pub fn with_staging(&self, current: &str) -> Controller {
         let staging = Controller::start(Line::Juju4);
         let controllers = json!({"prod": self.juju.entry(), "staging": staging.entry()});
         let account = |it: &Controller| json!({"user": "admin", "password": it.state().passwords["admin"]});

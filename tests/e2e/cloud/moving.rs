@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use tfsafe_harness::Cluster;
-use tfsafe_harness::juju::Line;
+use tfsafe_harness::juju::{Line, Mishap};
 
 use super::{LINES, Site, add_classes};
 use crate::terminal::{answer, assert_exits};
@@ -82,4 +82,35 @@ fn remove_cloud_touches_no_cluster_but_the_clouds() {
         .exits(0)
         .says(&format!("it remains on {}", site.lab.cluster.server()));
     assert_eq!(site.account(&id).len(), 4);
+
+    site.run("add-cloud edge").exits(0);
+    site.juju.state().credentials.clear();
+    site.run("remove-cloud edge --kubeconfig new")
+        .exits(0)
+        .says(&format!("juju-credential-{id} was not looked for"));
+}
+
+#[test]
+fn a_move_that_took_two_runs_names_all_that_it_leaves_behind() {
+    let site = Site::in_use(Line::Juju3);
+    site.juju.state().add_model("theirs", "edge");
+    site.juju.state().model("theirs").credential[1] = "bob".into();
+    site.lab.write("new", new_kubeconfig());
+    site.juju.sabotage(|frame| frame.is_write().then(|| Mishap::Refuse("not now".into(), "")));
+    site.run("add-cloud edge --kubeconfig new").exits(1);
+    site.juju.sabotage(|_| None);
+    let moved = site.run("add-cloud edge --kubeconfig new").exits(0);
+    moved
+        .says("is left on")
+        .says("admin/theirs moves too, but has another credential")
+        .never_says("admin/web moves");
+}
+
+#[test]
+fn putting_back_never_leaves_a_ca_beside_skip_tls_verify() {
+    let site = Site::in_use(Line::Juju3);
+    let ran = site
+        .run("add-cloud edge --skip-service-account --skip-storage --token wrong --insecure-skip-tls-verify");
+    ran.exits(1).says("put back, but without its CA");
+    assert_eq!(site.juju.state().clouds["edge"]["ca-certificates"][0], "");
 }

@@ -125,3 +125,25 @@ fn a_default_that_the_controller_refuses_leaves_a_cloud_that_works() {
     site.run("add-cloud edge --config automatically-retry-hooks=maybe").exits(1).says("expected bool");
     site.assert_settled("");
 }
+
+#[test]
+fn what_is_inherited_is_the_value_in_the_controllers_own_region() {
+    let site = Site::new(Line::Juju3);
+    site.change_entry(|entry| entry["region"] = "".into());
+    site.set_default(OWN_CLOUD, "juju-no-proxy", "everywhere");
+    site.juju.state().clouds.get_mut(OWN_CLOUD).unwrap()["regions"] =
+        json!([{"name": "other"}, {"name": "default"}]);
+    site.juju
+        .state()
+        .regional_defaults
+        .insert([OWN_CLOUD, "default", "juju-no-proxy"].map(Into::into), "here".into());
+    site.run("add-cloud edge --inherit juju-no-proxy").exits(0);
+    assert_eq!(site.defaults()["juju-no-proxy"], "here");
+
+    site.juju
+        .state()
+        .regional_defaults
+        .insert(["edge", "default", "workload-storage"].map(Into::into), "archive".into());
+    site.read_only("verify edge")
+        .says("warning: ModelDefaults edge: the region default has its own workload-storage");
+}

@@ -17,6 +17,10 @@ impl State {
             for (key, value) in self.defaults.get(cloud).into_iter().flatten() {
                 config[key]["controller"] = value.clone();
             }
+            for ([_, region, key], value) in self.regional_defaults.iter().filter(|([of, ..], _)| of == cloud)
+            {
+                config[key]["regions"] = json!([{"region-name": region, "value": value}]);
+            }
             Ok(json!({"config": config}))
         })
     }
@@ -54,12 +58,12 @@ impl State {
 
     /// Every model is admin's, and no one else sees any.
     pub(super) fn model_summaries(&self, user: &str, is_qualified: bool) -> Reply {
-        let summary = |Model { name, uuid, credential, .. }: &Model| {
+        let summary = |Model { name, uuid, region, credential, .. }: &Model| {
             let (key, owner) =
                 if is_qualified { ("qualifier", "admin") } else { ("owner-tag", "user-admin") };
             let tag = credential.clone().map(|part| part.replace('_', "%5f")).join("_");
             json!({"result": {
-                "name": name, "uuid": uuid, "life": "alive", key: owner,
+                "name": name, "uuid": uuid, "life": "alive", key: owner, "is-controller": name == "controller", "cloud-region": region,
                 "cloud-tag": format!("cloud-{}", credential[0]), "cloud-credential-tag": format!("cloudcred-{tag}"),
             }})
         };

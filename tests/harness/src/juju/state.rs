@@ -24,6 +24,8 @@ pub struct State {
     pub credentials: BTreeMap<[String; 3], Credential>,
     /// By cloud.
     pub defaults: BTreeMap<String, Map<String, Value>>,
+    /// By cloud, region and key.
+    pub regional_defaults: BTreeMap<[String; 3], Value>,
     pub models: Vec<Model>,
     pub frames: Vec<Frame>,
     pub(super) saboteur: Option<Arc<Saboteur>>,
@@ -64,6 +66,7 @@ impl State {
             grants: Vec::new(),
             credentials: BTreeMap::new(),
             defaults: BTreeMap::new(),
+            regional_defaults: BTreeMap::new(),
             models: Vec::new(),
             frames: Vec::new(),
             saboteur: None,
