@@ -37,6 +37,14 @@ impl<'a> Deletion<'a> {
                 ..Record::new(subject, Action::Gone)
             };
             let Some(Some(resource)) = resources.get(&manifest.subject.group_kind()) else {
+                // Only a CRD's kind comes and goes, and its group has a dot.
+                if !manifest.subject.group.contains('.') {
+                    let cause = format!(
+                        "the cluster has no kind {} in this group; check the apiVersion",
+                        manifest.subject.kind
+                    );
+                    return Err(Problem::at(manifest.place.clone(), cause));
+                }
                 gone.push(record(manifest.subject.clone()).noting("the cluster has no such kind"));
                 continue;
             };

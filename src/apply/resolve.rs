@@ -10,7 +10,7 @@ use super::catalog::{Catalog, Kind};
 use crate::change::{Action, Place, Problem, Record, Subject};
 use crate::cluster::{Cluster, Object, Resource, SchemaIndex};
 use crate::manifest::Manifest;
-use crate::normalize::facts::CRD;
+use crate::normalize::facts::{CRD, folded};
 use crate::normalize::{Path, Schema, normalize};
 
 const IGNORE_ANNOTATION: &str = "tfsafe/ignore";
@@ -116,6 +116,7 @@ fn desire(context: Context<'_>, catalog: &Catalog, manifest: &Manifest) -> Resul
     ignore.extend(
         context.options.ignore.iter().filter(|rule| rule.applies_to(&subject)).map(|rule| rule.path.clone()),
     );
+    ignore.extend(Vec::from_iter(ignore.iter().filter_map(|path| folded(&subject, path))));
     Ok(Desired { subject, place: manifest.place.clone(), kind, value, ignore, former_sets: Vec::new() })
 }
 

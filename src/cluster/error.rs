@@ -41,6 +41,7 @@ struct Details {
 #[serde(default)]
 struct Cause {
     field: String,
+    message: String,
 }
 
 impl Error {
@@ -143,6 +144,12 @@ impl Error {
         let causes =
             self.status().filter(|status| status.code == 422).into_iter().flat_map(|it| &it.details.causes);
         causes.map(|cause| cause.field.as_str()).filter(|field| !field.is_empty()).collect()
+    }
+
+    /// Where to look for the fault. A custom resource's `oneOf` gives no field, and quotes one in its message.
+    pub fn hints(&self) -> Vec<&str> {
+        let causes = self.status().into_iter().flat_map(|status| &status.details.causes);
+        causes.flat_map(|it| if it.field == "<nil>" { &it.message } else { &it.field }.split('"')).collect()
     }
 
     pub fn is_invalid(&self) -> bool {

@@ -137,7 +137,7 @@ impl Walk {
             let field = schema.field(name);
             if self.is_whole || schema.is_free_form() {
                 self.descend(Step::field(name), None, Some(value), field);
-            } else if stored(Some(value), field).is_some_and(|value| field.default() != Some(value)) {
+            } else if stored(Some(value), field).is_some_and(|value| !self.is_default(value, field)) {
                 self.path.0.push(Step::field(name));
                 self.report(
                     if self.is_built_in { Nature::Surplus } else { Nature::Plain },
@@ -147,6 +147,13 @@ impl Walk {
                 self.path.0.pop();
             }
         }
+    }
+
+    /// The fields of a default get their own defaults in turn.
+    fn is_default(&self, live: &Value, schema: Schema<'_>) -> bool {
+        let mut walk = Self { is_built_in: self.is_built_in, atomic_depth: Some(0), ..Self::default() };
+        walk.visit(schema.default(), Some(live), schema);
+        schema.default().is_some() && walk.found.is_empty()
     }
 
     fn list(&mut self, wanted: &[Value], live: &[Value], schema: Schema<'_>) {

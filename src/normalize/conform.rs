@@ -40,7 +40,8 @@ pub fn normalize(
     schema: Schema<'_>,
     has_status: bool,
 ) -> (Value, Vec<Fault>) {
-    let mut walk = Walk { has_status, is_in_atomic_list: false, path: Path::default(), faults: Vec::new() };
+    let mut walk =
+        Walk { subject, has_status, is_in_atomic_list: false, path: Path::default(), faults: Vec::new() };
     let mut value = walk.value(manifest, schema).unwrap_or_default();
     Path::fields(&["metadata", "namespace"]).set(&mut value, subject.namespace.as_deref().map(Value::from));
     facts::complete(subject, &mut value);
@@ -70,7 +71,8 @@ pub(super) fn decode_bytes(text: &str) -> Option<Vec<u8>> {
     GO.decode(text.replace(['\r', '\n'], "")).ok()
 }
 
-struct Walk {
+struct Walk<'s> {
+    subject: &'s Subject,
     has_status: bool,
     /// The server does not look at the keys of a list that lies in there.
     is_in_atomic_list: bool,
@@ -78,7 +80,7 @@ struct Walk {
     faults: Vec<Fault>,
 }
 
-impl Walk {
+impl Walk<'_> {
     fn value(&mut self, node: &Node, schema: Schema<'_>) -> Option<Value> {
         let result = match (&node.content, schema.shape()) {
             _ if node.is_null() => return schema.keeps_null().then_some(Value::Null),
@@ -94,6 +96,13 @@ impl Walk {
         let mut fields = Map::new();
         for (name, node) in entries {
             if self.is_set_by_server(name) {
+                continue;
+            }
+            if facts::is_stray_secret(self.subject, &self.path, name) {
+                self.fault(
+                    node,
+                    "has a key with other than letters, digits, - _ and .; look for a missing space or quote",
+                );
                 continue;
             }
             self.path.0.push(Step::Field(name.clone()));

@@ -48,6 +48,21 @@ pub fn complete(subject: &Subject, object: &mut Value) {
     }
 }
 
+/// Where `complete` moves what is declared at `path`, if it moves it.
+pub fn folded(subject: &Subject, path: &Path) -> Option<Path> {
+    let rest =
+        path.0.strip_prefix(&[Step::field("stringData")]).filter(|_| subject.group_kind() == SECRET)?;
+    Some(Path([&[Step::field("data")], rest].concat()))
+}
+
+/// Whether a key is one that no Secret may have, and so probably a value that a typo moved, as in `{a:b}`:
+/// `IsConfigMapKey` in apimachinery/pkg/util/validation
+pub(super) fn is_stray_secret(subject: &Subject, parent: &Path, key: &str) -> bool {
+    subject.group_kind() == SECRET
+        && matches!(&parent.0[..], [Step::Field(name)] if name == "data" || name == "stringData")
+        && !key.chars().all(|c| c.is_ascii_alphanumeric() || matches!(c, '-' | '_' | '.'))
+}
+
 /// The fields of `object` that hold an address or port which the server hands out. It keeps one for as long as
 /// a manifest asks for none, and gives none out twice: pkg/registry/core/service/storage/alloc.go
 pub fn allocations(subject: &Subject, object: &Value) -> Vec<Path> {

@@ -102,11 +102,20 @@ impl FieldSet {
 
     /// The fields that `other` does not touch. Hollow ones are left out: they never justify a write.
     pub fn beyond(&self, other: &Self) -> Self {
+        self.rest(other, false)
+    }
+
+    /// The same, with the hollow ones, for a write that is made anyway.
+    pub fn all_beyond(&self, other: &Self) -> Self {
+        self.rest(other, true)
+    }
+
+    fn rest(&self, other: &Self, keeps_hollow: bool) -> Self {
         let child = |(step, child): (&Step, &Self)| {
             let rest = match other.child(step) {
-                Some(theirs) => Some(child.beyond(theirs)).filter(|rest| !rest.is_empty())?,
-                None if child.is_hollow => return None,
-                None => Self { is_member: true, ..child.beyond(&Self::default()) },
+                Some(theirs) => Some(child.rest(theirs, keeps_hollow)).filter(|rest| !rest.is_empty())?,
+                None if child.is_hollow && !keeps_hollow => return None,
+                None => Self { is_member: true, ..child.rest(&Self::default(), keeps_hollow) },
             };
             Some((step.clone(), rest))
         };

@@ -58,6 +58,11 @@ pub fn leave_alone(
             expand(&pattern.0, object, schema, Path::default(), &mut matches);
         }
     }
+    // A list entry that is not there yet is about to be created, with all that it declares.
+    matches.retain(|path| {
+        let mut entries = (1..path.0.len()).map(|length| path.prefix(length));
+        !entries.any(|entry| !matches!(entry.0.last(), Some(Step::Field(_))) && entry.get(live).is_none())
+    });
     let identity = [&["apiVersion"][..], &["kind"], &["metadata", "name"], &["metadata", "namespace"]]
         .map(Path::fields)
         .map(|path| (path.get(declared).cloned(), path));

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use tfsafe_harness::{Admission, Webhook};
 
 use crate::support::Lab;
-use crate::support::manifests::{DEPLOYMENT, config_map};
+use crate::support::manifests::{CLAIM, DEPLOYMENT, config_map};
 
 const IMAGE: &str = "/spec/template/spec/containers/0/image";
 
@@ -104,4 +104,22 @@ fn a_denial_stops_the_run_and_recreate_does_not_get_around_it() {
     });
     lab.verify(&config_map("a", "2"), "").exits(2);
     lab.apply(&config_map("a", "2"), "--recreate").exits(1).says("this field is immutable").wrote_nothing();
+}
+
+#[test]
+fn dropping_an_immutable_field_that_admission_would_set_alike_changes_nothing() {
+    let lab = Lab::new();
+    lab.apply(CLAIM, "").exits(0);
+    let class = lab.namespace.clone();
+    let _server = Webhook::register(lab.cluster, &lab.namespace).serve(move |request| {
+        if request["operation"] == "CREATE" {
+            set("/spec/storageClassName", class.as_str())
+        } else {
+            Admission::Allow
+        }
+    });
+    let dropped = CLAIM.replace("storageClassName: $NS, ", "");
+    lab.verify(&dropped, "").exits(0);
+    lab.apply(&dropped, "").exits(0);
+    lab.assert_settled(&dropped, "");
 }

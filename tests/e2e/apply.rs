@@ -44,33 +44,6 @@ fn drift_names_the_field_its_author_and_the_manifest() {
 }
 
 #[test]
-fn a_printed_path_is_one_that_ignore_accepts() {
-    let lab = Lab::new();
-    let app = DEPLOYMENT.replace("{name: web}", "{name: web, annotations: {a.example.com/b: one}}");
-    lab.apply(&app, "").exits(0);
-    lab.kubectl("annotate deploy/web --overwrite a.example.com/b=two");
-    lab.kubectl("set image deploy/web web=web:2");
-    let report = lab.verify(&app, "-o json").exits(2).json();
-    let paths =
-        report["records"][0]["changes"].as_array().unwrap().iter().map(|it| it["path"].as_str().unwrap());
-    lab.assert_settled(
-        &app,
-        &paths.map(|path| format!("--ignore Deployment/web:{path} ")).collect::<String>(),
-    );
-}
-
-#[test]
-fn the_ignore_annotation_leaves_a_field_to_its_other_writer() {
-    let lab = Lab::new();
-    let app = DEPLOYMENT.replace("{name: web}", "{name: web, annotations: {tfsafe/ignore: spec.replicas}}");
-    lab.apply(&app, "").exits(0);
-    assert_eq!(lab.get("deploy/web")["spec"]["replicas"], 2);
-    lab.kubectl("scale deploy/web --replicas=7");
-    lab.apply(&app.replace("web:1", "web:2"), "--force-conflicts").exits(0).says("1 updated");
-    assert_eq!(lab.get("deploy/web")["spec"]["replicas"], 7);
-}
-
-#[test]
 fn text_of_several_lines_gets_a_line_diff() {
     let lab = Lab::new();
     lab.apply(&config_map("a", r#""one\ntwo\nthree\n""#), "").exits(0);

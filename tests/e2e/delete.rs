@@ -50,3 +50,13 @@ fn the_records_own_namespace_comes_first_and_goes_last() {
     lab.tfsafe("delete --applyset $NS-new/shop").run().exits(0);
     assert!(lab.get("namespace/$NS-new").is_null());
 }
+
+#[test]
+fn a_wrong_api_version_is_not_taken_for_gone() {
+    let old = DEPLOYMENT.replace("apps/v1", "extensions/v1beta1");
+    Lab::new()
+        .prepare("delete", &old, "")
+        .run()
+        .exits(1)
+        .says("app.yaml:2: the cluster has no kind Deployment");
+}

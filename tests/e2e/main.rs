@@ -12,6 +12,7 @@ mod delete;
 mod economy;
 mod faults;
 mod files;
+mod ignore;
 mod interruption;
 mod ownership;
 mod plugins;

@@ -4,7 +4,7 @@
 use serde_json::{Value, json};
 
 use crate::support::Lab;
-use crate::support::manifests::{DEPLOYMENT, config_map};
+use crate::support::manifests::{DEPLOYMENT, WIDGET, WIDGET_CRD, config_map};
 
 fn managers(object: &Value) -> Vec<&str> {
     object["metadata"]["managedFields"]
@@ -104,4 +104,78 @@ fn moving_from_kubectl_apply_recreates_and_restarts_nothing() {
         assert!(after["metadata"]["annotations"].is_null());
         lab.assert_settled(DEPLOYMENT, "");
     }
+}
+
+/// Applies a CRD whose `spec` has this schema, and gives a maker of its objects.
+fn widgets(lab: &Lab, spec: Value) -> impl Fn(&str) -> String + use<> {
+    let old = "{type: object, properties: {size: {type: integer}}}";
+    lab.apply(&WIDGET_CRD.replace(old, &spec.to_string()), "").exits(0);
+    |spec| WIDGET.replace("{size: 1}", spec)
+}
+
+#[test]
+fn the_other_half_of_a_custom_one_of_goes_and_nothing_is_recreated() {
+    let (lab, text) = (Lab::new(), json!({"type": "string"}));
+    let one_of = json!([{"required": ["a"]}, {"required": ["b"]}]);
+    let widget = widgets(
+        &lab,
+        json!({"type": "object", "properties": {"a": text, "b": text, "c": text}, "oneOf": one_of}),
+    );
+    lab.apply(&widget("{a: x}"), "").exits(0);
+    lab.patch(
+        "kubectl-edit",
+        "widgets.$NS.example.com/one",
+        json!({"spec": {"a": null, "b": "x", "c": "x"}}),
+    );
+    lab.apply(&widget("{a: x}"), "--recreate").exits(1).says("--force-conflicts").wrote_nothing();
+    lab.apply(&widget("{a: x}"), "--force-conflicts").exits(0);
+    assert_eq!(lab.get("widgets.$NS.example.com/one")["spec"], json!({"a": "x", "c": "x"}));
+}
+
+#[test]
+fn a_default_within_a_default_is_no_override_and_needs_no_dry_run() {
+    let lab = Lab::new();
+    let path = json!({"type": "object", "default": {}, "properties": {"prefix": {"type": "string", "default": "/"}}});
+    let rule = json!({"type": "object", "properties": {"name": {"type": "string"}, "path": path}});
+    let widget =
+        widgets(&lab, json!({"type": "object", "properties": {"rules": {"type": "array", "items": rule}}}));
+    lab.apply(&widget("{rules: [{name: a}]}"), "--strict").exits(0);
+    assert!(lab.verify(&widget("{rules: [{name: a}]}"), "").exits(0).calls.iter().all(|call| call.is_read()));
+    let limits = "{apiVersion: v1, kind: LimitRange, metadata: {name: a}, spec: {limits: [{type: Container, max: {cpu: 2, memory: 1Gi}, default: {cpu: 1}}]}}";
+    lab.apply(limits, "--strict").exits(0);
+    lab.assert_settled(limits, "--strict");
+}
+
+#[test]
+fn an_empty_map_that_means_something_is_adopted_and_reverted_like_any_value() {
+    let (lab, flag) = (Lab::new(), json!({"type": "object"}));
+    let widget = widgets(
+        &lab,
+        json!({"type": "object", "properties": {"selfSigned": flag, "tls": flag, "size": {"type": "integer"}}}),
+    );
+    lab.kubectl_with("apply -f -", &widget("{size: 1, selfSigned: {}}"));
+    lab.apply(WIDGET, "").exits(0);
+    lab.patch("kubectl-edit", "widgets.$NS.example.com/one", json!({"spec": {"tls": {}}}));
+    lab.apply(WIDGET, "--revert-edits").exits(0);
+    assert_eq!(lab.get("widgets.$NS.example.com/one")["spec"], json!({"size": 1}));
+}
+
+#[test]
+fn an_empty_map_is_taken_over_along_with_the_rest() {
+    let lab = Lab::new();
+    let with_volume = |source| format!("{DEPLOYMENT}      volumes: [{{name: v, {source}}}]\n");
+    lab.kubectl_with("create -f -", &with_volume("emptyDir: {}"));
+    lab.apply(&with_volume("emptyDir: {}"), "").exits(0);
+    lab.apply(&with_volume("secret: {secretName: a}"), "").exits(0);
+}
+
+#[test]
+fn an_edit_through_another_api_version_is_reverted_too() {
+    let lab = Lab::new();
+    let autoscaler = "{apiVersion: autoscaling/v1, kind: HorizontalPodAutoscaler, metadata: {name: web},
+        spec: {maxReplicas: 3, scaleTargetRef: {apiVersion: apps/v1, kind: Deployment, name: web}}}";
+    lab.apply(autoscaler, "").exits(0);
+    lab.kubectl("label hpa/web by=hand");
+    lab.apply(autoscaler, "--revert-edits").exits(0).says("metadata.labels.by   hand → (absent)");
+    lab.assert_settled(autoscaler, "--revert-edits");
 }

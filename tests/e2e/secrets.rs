@@ -62,6 +62,7 @@ impl Search {
             "stringData: {a: !@ }",
             "stringData: {a: @, a: @}",
             "stringData: @: @",
+            "stringData: {a:@}",
         ] {
             self.manifest(broken, [1, 1]);
         }

@@ -56,6 +56,13 @@ pub fn enrol(desired: &mut Desired, set: Option<&ApplySet>, former: &[ApplySet])
     }
 }
 
+/// Ignoring all labels does not cover this one.
+pub fn keep_enrolled(declared: &mut Value, desired: &Desired) {
+    if let Some(id) = label().get(&desired.value) {
+        label().set(declared, Some(id.clone()));
+    }
+}
+
 /// Why `live` may not join the set that `desired` is labelled with, if it may not.
 pub fn foreign_set(desired: &Desired, live: &Value) -> Option<String> {
     let [ours, theirs] = [&desired.value, live].map(|object| object["metadata"]["labels"][PART_OF].as_str());

@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::Owners;
-use super::entry::Entry;
+use super::entry::{Entry, Role};
 use crate::change::Author;
 use crate::normalize::{FieldSet, LAST_APPLIED, Path, Schema};
 
@@ -18,7 +18,7 @@ pub struct HandAddition {
 
 impl Entry {
     fn is_person(&self) -> bool {
-        self.is_rival() && self.manager.starts_with("kubectl")
+        self.role == Role::Other && !self.is_subresource && self.manager.starts_with("kubectl")
     }
 }
 
@@ -72,7 +72,9 @@ impl Search<'_> {
         // A map or list is named entry by entry, since bookkeeping may lie in it; so is a template's metadata.
         let is_collection = !schema.is_atomic(value)
             && (schema.is_free_form() || value.is_array() || path.ends_with_field("metadata"));
-        let is_only_a_shell = theirs.is_empty() && !schema.is_atomic(value);
+        // A built-in type has its empty structs whether or not anyone wrote them.
+        let is_written_empty = !schema.is_built_in() && value.as_object().is_some_and(|it| it.is_empty());
+        let is_only_a_shell = theirs.is_empty() && !schema.is_atomic(value) && !is_written_empty;
         !is_collection
             && !is_only_a_shell
             && path.get(self.declared).is_none()

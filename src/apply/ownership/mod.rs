@@ -4,7 +4,7 @@ mod claim;
 mod entry;
 mod hand_edits;
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::resolve::Desired;
 use crate::change::Author;
@@ -53,14 +53,14 @@ impl Owners {
         if let Some(last_applied) =
             live["metadata"]["annotations"][LAST_APPLIED].as_str().filter(|_| !has_applied)
         {
-            owners.adopt(last_applied, desired);
+            owners.adopt(last_applied, live, desired);
         }
         owners
     }
 
     /// What was ours is what was last applied, less what others have taken since. The client-side entry cannot
     /// say, because it also owns every default.
-    fn adopt(&mut self, last_applied: &str, desired: &Desired) {
+    fn adopt(&mut self, last_applied: &str, live: &Value, desired: &Desired) {
         let annotation = Path::fields(&["metadata", "annotations", LAST_APPLIED]);
         for entry in self.entries.iter_mut().filter(|entry| entry.is_client_side(&annotation)) {
             entry.role = Role::Nobody;
@@ -72,10 +72,15 @@ impl Owners {
             desired.schema(),
             desired.kind.resource.has_status,
         );
-        let mut adopted = FieldSet::declared_by(&value, desired.schema()).beyond(&FieldSet::default());
-        for taken in
-            adopted.leaves().iter().filter(|path| self.others().any(|other| other.fields.touches(path)))
-        {
+        let mut adopted = FieldSet::declared_by(&value, desired.schema()).all_beyond(&FieldSet::default());
+        // An empty map was ours only if nothing has come into it.
+        let is_filled = |path: &Path| {
+            path.get(&value)
+                .is_some_and(|it| (*it == json!({}) || *it == json!([])) && path.get(live) != Some(it))
+        };
+        let is_taken =
+            |path: &&Path| is_filled(path) || self.others().any(|other| other.fields.touches(path));
+        for taken in adopted.leaves().iter().filter(is_taken) {
             adopted.remove(taken);
         }
         self.ours.add(adopted);

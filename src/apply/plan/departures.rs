@@ -12,7 +12,8 @@ use crate::normalize::{Difference, Path, Schema, compare, equal, facts, undeclar
 /// Declared values that the server replaced. A zero that it replaced was a request for the default.
 pub fn overrides(declared: &Value, answer: &Value, schema: Schema<'_>) -> Vec<Difference> {
     let mut departures = compare(declared, answer, schema);
-    departures.retain(|it| it.is_certain() && !(schema.is_built_in() && it.wants_zero()));
+    departures
+        .retain(|it| it.is_certain() && it.wanted.is_some() && !(schema.is_built_in() && it.wants_zero()));
     departures
 }
 

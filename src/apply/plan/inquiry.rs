@@ -7,7 +7,7 @@ use super::{Plan, Situation, probe};
 use crate::apply::Context;
 use crate::apply::ownership::Standing;
 use crate::cluster::{Error, Object, Run};
-use crate::normalize::{Difference, Path, merge};
+use crate::normalize::{Path, merge};
 
 pub struct Inquiry<'a> {
     pub context: Context<'a>,
@@ -20,7 +20,9 @@ pub struct Inquiry<'a> {
     /// Undeclared fields from which the server would copy a stale value back.
     pub aliases: Vec<Path>,
     /// Declared values that admission replaced at creation, and that are sent as they are live.
-    pub pinned: Vec<Difference>,
+    pub pinned: Vec<Path>,
+    /// Fields that we gave up and that admission would set alike, so they stay with no owner.
+    pub spared: Vec<Path>,
     fresh: OnceCell<Option<Value>>,
 }
 
@@ -36,6 +38,7 @@ impl<'a> Inquiry<'a> {
             clashing: Vec::new(),
             aliases: Vec::new(),
             pinned: Vec::new(),
+            spared: Vec::new(),
             fresh: OnceCell::new(),
         }
     }
@@ -75,7 +78,7 @@ impl<'a> Inquiry<'a> {
 
     pub fn body(&self) -> Value {
         let mut body = self.situation.declared.clone().into_owned();
-        for Difference { unit, .. } in &self.pinned {
+        for unit in &self.pinned {
             unit.set(&mut body, unit.get(self.situation.live).cloned());
         }
         body
@@ -84,7 +87,9 @@ impl<'a> Inquiry<'a> {
     /// The live object, less what must go, merged with the manifest.
     pub fn target(&self) -> Value {
         let mut target = self.situation.live.clone();
-        for path in self.situation.dropped().iter().chain(self.removals()) {
+        for path in
+            self.situation.dropped().iter().filter(|path| !self.spared.contains(path)).chain(self.removals())
+        {
             path.remove(&mut target);
         }
         merge(&mut target, &self.body(), self.situation.schema());

@@ -70,7 +70,7 @@ impl Inquiry<'_> {
         let situation = &self.situation;
         let target = situation.content(self.target());
         let causes: Vec<Vec<&str>> = error
-            .invalid_fields()
+            .hints()
             .iter()
             .map(|field| field.split(['.', '[', ']']).filter(|it| !it.is_empty()).collect())
             .collect();
@@ -102,15 +102,15 @@ impl Inquiry<'_> {
         parts.map(|(step, ..)| whole.join(step)).collect()
     }
 
-    /// Admission that acts only on creates leaves values that no update may put back.
+    /// Admission that acts only on creates leaves values that no update may put back or take away.
     async fn pin_what_admission_set(&mut self) -> Result<(), Error> {
         let Some(fresh) = self.fresh().await? else { return Ok(()) };
         let situation = &self.situation;
         let certain = situation.differences.iter().filter(|it| it.is_certain());
-        self.pinned = certain
-            .filter(|it| equal(fresh, situation.live, &it.unit, situation.schema()))
-            .cloned()
-            .collect();
+        let is_as_created = |path: &Path| equal(fresh, situation.live, path, situation.schema());
+        let pinned = certain.map(|it| it.unit.clone()).filter(is_as_created).collect();
+        (self.pinned, self.spared) =
+            (pinned, situation.dropped().into_iter().filter(is_as_created).collect());
         Ok(())
     }
 
@@ -130,7 +130,7 @@ impl Inquiry<'_> {
         let (situation, options) = (&self.situation, self.context.options);
         let mut record = situation.record(Action::Recreate);
         situation.describe(&mut record, situation.expected_changes(|_| true), |_| false);
-        Ok(match probe::validate(self.context, situation.desired, situation.live).await {
+        Ok(match probe::validate(self.context, situation).await {
             Err(error) if error.is_invalid() => {
                 Plan::idle(situation.desired.record(Action::Update).failing(error))
             }

@@ -2,6 +2,7 @@
 
 use serde_json::Value;
 
+use super::Situation;
 use crate::apply::Context;
 use crate::apply::resolve::Desired;
 use crate::cluster::{Error, Run};
@@ -26,15 +27,24 @@ pub async fn fresh(context: Context<'_>, desired: &Desired, live: &Value) -> Res
 }
 
 /// Whether the manifest could be created, were the live object gone. The server checks a name last of all.
-pub async fn validate(context: Context<'_>, desired: &Desired, live: &Value) -> Result<(), Error> {
-    match desired
-        .object(context.cluster)
-        .create_new(&replacement(desired, live), &context.options.field_manager, Run::Dry)
-        .await
+pub async fn validate(context: Context<'_>, situation: &Situation<'_>) -> Result<(), Error> {
+    let Situation { desired, live, ignored, .. } = situation;
+    // If it is the ignored values that make an update invalid, nothing is immutable.
+    let (body, object) = (replacement(desired, live), desired.object(context.cluster));
+    let mut as_updated = body.clone();
+    for path in ignored
+        .iter()
+        .filter(|path| path.get(&body).is_some() && !facts::is_allocated(&desired.subject, live, path))
     {
-        Err(error) if !error.is_already_exists() && !error.is_over_quota() => Err(error),
-        _ => Ok(()),
+        path.set(&mut as_updated, path.get(live).cloned());
     }
+    for body in [Some(&body), Some(&as_updated).filter(|it| **it != body)].into_iter().flatten() {
+        match object.create_new(body, &context.options.field_manager, Run::Dry).await {
+            Err(error) if !error.is_already_exists() && !error.is_over_quota() => return Err(error),
+            _ => {}
+        }
+    }
+    Ok(())
 }
 
 /// The manifest, less the addresses and ports that only the live object's existence keeps from it.

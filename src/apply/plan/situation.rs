@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::{Deed, Plan};
 use crate::apply::Options;
-use crate::apply::applyset::foreign_set;
+use crate::apply::applyset::{foreign_set, keep_enrolled};
 use crate::apply::ownership::{HandAddition, Owners, Standing};
 use crate::apply::removal::held_by;
 use crate::apply::resolve::Desired;
@@ -45,6 +45,7 @@ impl<'a> Situation<'a> {
             .any(|pattern| pattern.could_match(live) || pattern.could_match(&desired.value))
         {
             ignored = leave_alone(declared.to_mut(), live, &owners.ours, &desired.ignore, schema);
+            keep_enrolled(declared.to_mut(), desired);
         }
         let fields = FieldSet::declared_by(&declared, schema);
         let mut contradictions = facts::contradictions(&desired.subject, &declared, live, schema);

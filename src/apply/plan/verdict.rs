@@ -115,7 +115,7 @@ impl Inquiry<'_> {
             let claim = Claim {
                 manager: &self.context.options.field_manager,
                 fields: claimed,
-                gained,
+                gained: &fields.all_beyond(&owners.ours),
                 is_default: &is_default,
             };
             owners.stake(
