@@ -39,6 +39,12 @@ pub fn complete(subject: &Subject, object: &mut Value) {
                 Path::fields(&["spec", "policyTypes"]).set(object, Some(types));
             }
         }
+        // Blank asks the binder to choose, which it does once: pkg/controller/volume/persistentvolume
+        ("", "PersistentVolumeClaim") if object["spec"]["volumeName"] == "" => {
+            Path::fields(&["spec", "volumeName"]).remove(object);
+        }
+        // The same for the scheduler: pkg/registry/core/pod/storage
+        ("", "Pod") if object["spec"]["nodeName"] == "" => Path::fields(&["spec", "nodeName"]).remove(object),
         _ => {}
     }
     for path in allocations(subject, object) {

@@ -68,3 +68,11 @@ fn an_object_that_is_being_deleted_is_created_once_it_is_gone() {
     running.finish().exits(0);
     lab.assert_settled(&app, "");
 }
+
+#[test]
+fn a_blank_that_the_cluster_fills_in_is_no_immutable_difference() {
+    let (lab, claim) = (Lab::new(), CLAIM.replace("spec: {", "spec: {volumeName: '', "));
+    lab.apply(&claim, "").exits(0);
+    lab.patch("kube-controller-manager", "pvc/data", json!({"spec": {"volumeName": "bound"}}));
+    lab.assert_settled(&claim, "--recreate --allow-data-loss");
+}
