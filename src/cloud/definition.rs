@@ -1,7 +1,6 @@
 //! The cloud's definition: where the cluster is, and how to trust it.
 
 use std::collections::BTreeSet;
-use std::net::IpAddr;
 
 use serde_json::{Map, Value, json};
 
@@ -143,9 +142,11 @@ fn wanted(
 fn outline(cloud: &Cloud) -> Value {
     let regions: Map<_, _> =
         cloud.regions.iter().map(|it| (it.name.clone(), json!({"endpoint": plain(&it.endpoint)}))).collect();
+    let authorities: BTreeSet<_> =
+        cloud.ca_certificates.iter().flat_map(|text| pem::fingerprints(text)).collect();
     json!({
         "endpoint": plain(&cloud.endpoint),
-        "ca-certificates": cloud.ca_certificates.iter().flat_map(|text| pem::fingerprints(text)).collect::<BTreeSet<_>>(),
+        "ca-certificates": authorities,
         "skip-tls-verify": cloud.skip_tls_verify,
         "auth-types": BTreeSet::from_iter(&cloud.auth_types),
         "regions": regions,
@@ -167,11 +168,7 @@ fn plain(endpoint: &str) -> String {
 }
 
 fn warnings(context: Context<'_>, endpoint: &str) -> impl Iterator<Item = String> {
-    let url: http::Uri = endpoint.parse().unwrap_or_default();
-    let host = url.host().unwrap_or_default().trim_matches(['[', ']']);
-    let is_loopback =
-        host == "localhost" || host.parse().is_ok_and(|ip: IpAddr| ip.is_loopback() || ip.is_unspecified());
-    let loopback = is_loopback.then(|| {
+    let loopback = context.kubeconfig.is_loopback().then(|| {
         format!("{endpoint} is a loopback address, which only a controller on this machine can reach")
     });
     let cluster = &context.kubeconfig.cluster;

@@ -1,5 +1,6 @@
 //! One cluster and one user out of a kubeconfig, with kubectl's flags laid over them.
 
+use std::net::IpAddr;
 use std::{env, fs};
 
 use base64::Engine;
@@ -117,6 +118,7 @@ impl Selection {
             namespace,
             &mut cluster.server,
             &mut cluster.tls_server_name,
+            &mut cluster.proxy_url,
             &mut user.username,
             &mut user.impersonate,
         ];
@@ -223,7 +225,20 @@ impl Selection {
             current_context: Some(name()),
             ..Kubeconfig::default()
         };
-        config.try_into().map_err(|error| self.unusable(error))
+        let mut config = kube::Config::try_from(config).map_err(|error| self.unusable(error))?;
+        // In kubectl, unlike in `kube`, NO_PROXY does not undo `proxy-url`, and HTTPS_PROXY spares loopback.
+        config.proxy_url = match &self.cluster.proxy_url {
+            Some(url) => url.parse().ok(),
+            None => config.proxy_url.filter(|_| !self.is_loopback()),
+        };
+        Ok(config)
+    }
+
+    pub fn is_loopback(&self) -> bool {
+        let url: http::Uri = self.server().parse().unwrap_or_default();
+        let host = url.host().unwrap_or_default().trim_matches(['[', ']']);
+        host.eq_ignore_ascii_case("localhost")
+            || host.parse().is_ok_and(|ip: IpAddr| ip.is_loopback() || ip.is_unspecified())
     }
 
     pub fn unusable(&self, cause: impl ToString) -> Error {

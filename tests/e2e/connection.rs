@@ -4,7 +4,7 @@ use std::fs;
 use std::os::unix::fs::PermissionsExt;
 
 use serde_json::{Value, json};
-use tfsafe_harness::Authority;
+use tfsafe_harness::{Authority, Tunnel};
 
 use crate::support::manifests::config_map;
 use crate::support::{Lab, Ran};
@@ -116,6 +116,24 @@ fn an_exec_plugin_is_run_once_and_told_that_it_may_not_prompt() {
 
     use_plugin(&lab, &format!("echo '{credential}'; echo 'please log in' >&2; exit 3"));
     probe(&lab, "").exits(1).says("please log in").never_says(&lab.user.token);
+}
+
+#[test]
+fn a_proxy_is_used_where_kubectl_would_use_it() {
+    let lab = Lab::new();
+    let tunnel = Tunnel::start(&lab.cluster.endpoint.address);
+    let is_proxied = |flags, no_proxy| {
+        let verify = lab.prepare("verify", &config_map("a", "1"), flags);
+        verify.env("HTTPS_PROXY", tunnel.url()).env("NO_PROXY", no_proxy).run().exits(2);
+        tunnel.take_count() > 0
+    };
+    assert!(is_proxied("--server https://cluster.invalid --tls-server-name localhost", ""));
+    assert!(!is_proxied("", ""), "HTTPS_PROXY spares loopback");
+
+    let mut kubeconfig = lab.kubeconfig();
+    kubeconfig["clusters"][0]["cluster"]["proxy-url"] = tunnel.url().into();
+    lab.write(".kube/config", kubeconfig.to_string());
+    assert!(is_proxied("", "*"), "proxy-url beats NO_PROXY");
 }
 
 #[test]

@@ -11,6 +11,7 @@ mod pki;
 mod programs;
 mod proxy;
 mod server;
+mod tunnel;
 mod webhook;
 
 use std::time::{Duration, Instant};
@@ -22,6 +23,7 @@ pub use pki::{Authority, Identity};
 pub use programs::{Package, program, terraform_mirror};
 pub use proxy::{Proxy, Verdict};
 pub use server::{Server, free_port};
+pub use tunnel::Tunnel;
 pub use webhook::{Admission, Webhook};
 
 /// Polls until `holds`. The limit only keeps a broken test from hanging.
