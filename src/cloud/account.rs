@@ -46,7 +46,10 @@ impl Account {
     /// The role, the service account and the binding, in the order in which they are made.
     pub async fn parts(&self, cluster: &Cluster) -> Result<Vec<Part>, Error> {
         let name = self.name();
-        let rules = json!([{"apiGroups": ["*"], "resources": ["*"], "verbs": ["*"]}, {"nonResourceURLs": ["*"], "verbs": ["*"]}]);
+        let rules = json!([
+            {"apiGroups": ["*"], "resources": ["*"], "verbs": ["*"]},
+            {"nonResourceURLs": ["*"], "verbs": ["*"]},
+        ]);
         let binding = json!({
             "roleRef": {"apiGroup": RBAC, "kind": "ClusterRole", "name": name},
             "subjects": [{"kind": "ServiceAccount", "name": name, "namespace": NAMESPACE}],

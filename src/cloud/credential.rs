@@ -51,10 +51,19 @@ impl Credential {
             user.client_key.as_deref(),
         )?;
         Ok(match (certificate.zip(key), kubeconfig.token()?, &user.username) {
-            (Some((certificate, key)), ..) => Self::of("clientcertificate", &[("ClientCertificateData", &certificate), ("ClientKeyData", &key)]),
+            (Some((certificate, key)), ..) => Self::of(
+                "clientcertificate",
+                &[("ClientCertificateData", &certificate), ("ClientKeyData", &key)],
+            ),
             (_, Some(token), _) => Self::of("oauth2", &[(TOKEN, token.expose_secret())]),
-            (.., Some(name)) => Self::of("userpass", &[("username", name), ("password", user.password.as_ref().map_or("", |it| it.expose_secret()))]),
-            _ => return Err(kubeconfig.unusable("it has no certificate, token or password that Juju could hold; drop --skip-service-account").into()),
+            (.., Some(name)) => {
+                let password = user.password.as_ref().map_or("", ExposeSecret::expose_secret);
+                Self::of("userpass", &[("username", name), ("password", password)])
+            }
+            _ => {
+                let cause = "it has no certificate, token or password that Juju could hold";
+                return Err(kubeconfig.unusable(format!("{cause}; drop --skip-service-account")).into());
+            }
         })
     }
 

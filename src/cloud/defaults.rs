@@ -147,7 +147,12 @@ impl Settings {
                 .map(|it| it.names().collect::<Vec<_>>().join(", "))
                 .filter(|it| !it.is_empty())
                 .unwrap_or("none".into());
-            let choice = choice.ok_or_else(|| format!("no storage class suits {key} (the cluster has: {known}); give --storage or --skip-storage"))?;
+            let choice = choice.ok_or_else(|| {
+                format!(
+                    "no storage class suits {key} (the cluster has: {known}); \
+                     give --storage or --skip-storage"
+                )
+            })?;
             if classes.is_some_and(|classes| !classes.has(&choice.class)) {
                 return Err(format!("the cluster has no storage class {:?}; it has: {known}", choice.class));
             }

@@ -144,22 +144,35 @@ impl<'a> Registration<'a> {
         records
             .extend(self.checks.iter().map(|check| check.record.clone()).chain(stale.iter().map(record_of)));
 
-        let is_ignored = options.storage.is_some() && !session.is_before_4();
-        let ignored = is_ignored.then(|| "Juju 4 has no workload-storage, so --storage is ignored; volumes get the cluster's default class".into());
-        let place = self.definition.moves_from().unwrap_or(&self.definition.wanted.endpoint);
-        let left = self.abandoned.as_ref().filter(|_| record.done).map(|account| {
-            format!("{} is left on {place}, if that cluster still has it; delete what is labelled juju-credential={} there", account.subject(), account.id)
-        });
-        let has_another = |model: &&Model| model.credential_owner() != Some(&session.user);
-        let stranded = self.models.iter().filter(|_| self.definition.moves_from().is_some()).filter(has_another).map(|model| {
-            format!("the model {} moves too, but has another credential, which is not updated; see `juju set-credential`", models::name(model))
-        });
-        Outcome {
-            facts,
-            records,
-            warnings: ignored.into_iter().chain(left).chain(stranded).collect(),
-            ..Outcome::new(mode)
+        Outcome { facts, records, warnings: self.warnings(), ..Outcome::new(mode) }
+    }
+
+    fn warnings(&self) -> Vec<String> {
+        let Context { options, session, .. } = self.context;
+        let mut warnings = Vec::new();
+        if options.storage.is_some() && !session.is_before_4() {
+            let instead = "volumes get the cluster's default class";
+            warnings.push(format!("Juju 4 has no workload-storage, so --storage is ignored; {instead}"));
         }
+        let old_endpoint = self.definition.moves_from();
+        if let Some(account) = self.abandoned.as_ref().filter(|_| self.access.record.done) {
+            warnings.push(format!(
+                "{} is left on {}, if that cluster still has it; \
+                 delete what is labelled juju-credential={} there",
+                account.subject(),
+                old_endpoint.unwrap_or(&self.definition.wanted.endpoint),
+                account.id
+            ));
+        }
+        let moving = self.models.iter().filter(|_| old_endpoint.is_some());
+        for model in moving.filter(|model| model.credential_owner() != Some(&session.user)) {
+            warnings.push(format!(
+                "the model {} moves too, but has another credential, which is not updated; \
+                 see `juju set-credential`",
+                models::name(model)
+            ));
+        }
+        warnings
     }
 }
 

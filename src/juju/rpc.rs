@@ -152,7 +152,10 @@ impl Channel {
         params: &Value,
     ) -> Result<T, Error> {
         link.last_id += 1;
-        let request = json!({"request-id": link.last_id, "type": facade, "version": version, "request": method, "params": params});
+        let request = json!({
+            "request-id": link.last_id, "type": facade, "version": version, "request": method,
+            "params": params,
+        });
         link.socket
             .send(Message::text(request.to_string()))
             .await

@@ -42,7 +42,8 @@ impl Owners {
         if !is_entry_kept && !claim.fields.is_empty() {
             entries.push(json!({
                 "manager": claim.manager, "operation": "Apply", "apiVersion": target["apiVersion"],
-                "time": format!("{:.0}", Timestamp::now()), "fieldsType": "FieldsV1", "fieldsV1": claim.fields.to_json(),
+                "time": format!("{:.0}", Timestamp::now()), "fieldsType": "FieldsV1",
+                "fieldsV1": claim.fields.to_json(),
             }));
         }
         store(entries, target);

@@ -50,7 +50,8 @@ struct CheckedModel {
 
 impl Session {
     pub async fn credential(&self, name: &CloudName) -> Result<Option<Credential>, Error> {
-        let params = json!({"credentials": [{"cloud-name": name.as_str(), "credential-name": name.as_str()}], "include-secrets": true});
+        let wanted = json!({"cloud-name": name.as_str(), "credential-name": name.as_str()});
+        let params = json!({"credentials": [wanted], "include-secrets": true});
         let reply: Results<Wrapped<Contents>> =
             self.channel.call(CLOUD, "CredentialContents", params).await?;
         let contents = reply
@@ -103,7 +104,8 @@ impl Session {
 
     fn tagged(&self, name: &CloudName, credential: &Credential) -> Value {
         self.conceal(credential);
-        json!([{"tag": name.credential_tag(&self.user), "credential": {"auth-type": credential.auth_type, "attrs": credential.attrs}}])
+        let content = json!({"auth-type": credential.auth_type, "attrs": credential.attrs});
+        json!([{"tag": name.credential_tag(&self.user), "credential": content}])
     }
 
     fn conceal(&self, credential: &Credential) {
