@@ -1045,7 +1045,7 @@ _tfsafe() {
             return 0
             ;;
         tfsafe__subcmd__terraform)
-            opts="-v -h --verbose --help plan apply destroy"
+            opts="-v -h --verbose --help plan apply destroy seal"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
