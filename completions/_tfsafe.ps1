@@ -35,7 +35,6 @@ Register-ArgumentCompleter -Native -CommandName 'tfsafe' -ScriptBlock {
             [CompletionResult]::new('login', 'login', [CompletionResultType]::ParameterValue, 'Check a Juju controller''s password, and keep it in the OS keyring')
             [CompletionResult]::new('logout', 'logout', [CompletionResultType]::ParameterValue, 'Remove a Juju controller''s password from the OS keyring')
             [CompletionResult]::new('completions', 'completions', [CompletionResultType]::ParameterValue, 'Print a shell''s completion script')
-            [CompletionResult]::new('terraform', 'terraform', [CompletionResultType]::ParameterValue, 'What the Terraform modules call')
             [CompletionResult]::new('help', 'help', [CompletionResultType]::ParameterValue, 'Print this message or the help of the given subcommand(s)')
             break
         }
@@ -308,13 +307,6 @@ Register-ArgumentCompleter -Native -CommandName 'tfsafe' -ScriptBlock {
             [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
             break
         }
-        'tfsafe;terraform' {
-            [CompletionResult]::new('-v', '-v', [CompletionResultType]::ParameterName, 'Log each request to stderr, without its body')
-            [CompletionResult]::new('--verbose', '--verbose', [CompletionResultType]::ParameterName, 'Log each request to stderr, without its body')
-            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
-            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
-            break
-        }
         'tfsafe;help' {
             [CompletionResult]::new('apply', 'apply', [CompletionResultType]::ParameterValue, 'Make manifests true, with server-side apply')
             [CompletionResult]::new('verify', 'verify', [CompletionResultType]::ParameterValue, 'Check manifests or a Juju cloud, read-only; exit 2 on drift')
@@ -324,7 +316,6 @@ Register-ArgumentCompleter -Native -CommandName 'tfsafe' -ScriptBlock {
             [CompletionResult]::new('login', 'login', [CompletionResultType]::ParameterValue, 'Check a Juju controller''s password, and keep it in the OS keyring')
             [CompletionResult]::new('logout', 'logout', [CompletionResultType]::ParameterValue, 'Remove a Juju controller''s password from the OS keyring')
             [CompletionResult]::new('completions', 'completions', [CompletionResultType]::ParameterValue, 'Print a shell''s completion script')
-            [CompletionResult]::new('terraform', 'terraform', [CompletionResultType]::ParameterValue, 'What the Terraform modules call')
             [CompletionResult]::new('help', 'help', [CompletionResultType]::ParameterValue, 'Print this message or the help of the given subcommand(s)')
             break
         }
@@ -350,9 +341,6 @@ Register-ArgumentCompleter -Native -CommandName 'tfsafe' -ScriptBlock {
             break
         }
         'tfsafe;help;completions' {
-            break
-        }
-        'tfsafe;help;terraform' {
             break
         }
         'tfsafe;help;help' {

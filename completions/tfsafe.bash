@@ -40,9 +40,6 @@ _tfsafe() {
             tfsafe,remove-cloud)
                 cmd="tfsafe__subcmd__remove__subcmd__cloud"
                 ;;
-            tfsafe,terraform)
-                cmd="tfsafe__subcmd__terraform"
-                ;;
             tfsafe,verify)
                 cmd="tfsafe__subcmd__verify"
                 ;;
@@ -70,9 +67,6 @@ _tfsafe() {
             tfsafe__subcmd__help,remove-cloud)
                 cmd="tfsafe__subcmd__help__subcmd__remove__subcmd__cloud"
                 ;;
-            tfsafe__subcmd__help,terraform)
-                cmd="tfsafe__subcmd__help__subcmd__terraform"
-                ;;
             tfsafe__subcmd__help,verify)
                 cmd="tfsafe__subcmd__help__subcmd__verify"
                 ;;
@@ -83,7 +77,7 @@ _tfsafe() {
 
     case "${cmd}" in
         tfsafe)
-            opts="-v -h -V --verbose --help --version apply verify delete add-cloud remove-cloud login logout completions terraform help"
+            opts="-v -h -V --verbose --help --version apply verify delete add-cloud remove-cloud login logout completions help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 1 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -645,7 +639,7 @@ _tfsafe() {
             return 0
             ;;
         tfsafe__subcmd__help)
-            opts="apply verify delete add-cloud remove-cloud login logout completions terraform help"
+            opts="apply verify delete add-cloud remove-cloud login logout completions help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -757,20 +751,6 @@ _tfsafe() {
             return 0
             ;;
         tfsafe__subcmd__help__subcmd__remove__subcmd__cloud)
-            opts=""
-            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
-                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
-                return 0
-            fi
-            case "${prev}" in
-                *)
-                    COMPREPLY=()
-                    ;;
-            esac
-            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
-            return 0
-            ;;
-        tfsafe__subcmd__help__subcmd__terraform)
             opts=""
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
@@ -1037,20 +1017,6 @@ _tfsafe() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
-                *)
-                    COMPREPLY=()
-                    ;;
-            esac
-            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
-            return 0
-            ;;
-        tfsafe__subcmd__terraform)
-            opts="-v -h --verbose --help plan apply destroy seal"
-            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
-                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
-                return 0
-            fi
-            case "${prev}" in
                 *)
                     COMPREPLY=()
                     ;;

@@ -22,7 +22,13 @@ impl Args {
 }
 
 pub fn script(shell: Shell) -> String {
+    // clap_complete would offer hidden subcommands too.
+    let whole = definition("tfsafe");
+    let mut shown = clap::Command::new("tfsafe")
+        .version(env!("CARGO_PKG_VERSION"))
+        .args(whole.get_arguments())
+        .subcommands(whole.get_subcommands().filter(|command| !command.is_hide_set()));
     let mut script = Vec::new();
-    clap_complete::generate(shell, &mut definition("tfsafe"), "tfsafe", &mut script);
+    clap_complete::generate(shell, &mut shown, "tfsafe", &mut script);
     String::from_utf8_lossy(&script).into()
 }

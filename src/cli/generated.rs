@@ -37,6 +37,12 @@ fn completions_are_current() {
 }
 
 #[test]
+fn completions_offer_no_hidden_subcommand() {
+    let script = completions::script(Shell::Fish);
+    assert!(script.contains(r#"-a "add-cloud""#) && !script.contains(r#"-a "terraform""#));
+}
+
+#[test]
 fn man_pages_are_current() {
     assert_current("man", |folder| clap_mangen::generate_to(definition("tfsafe"), folder).unwrap());
 }
