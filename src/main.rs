@@ -17,12 +17,16 @@ mod change;
 mod cli;
 mod cloud;
 mod cluster;
+mod command;
+mod environment;
 mod juju;
 mod kubeconfig;
 mod manifest;
 mod normalize;
-mod patience;
+mod retry;
 mod report;
+mod terraform;
+mod workflow;
 
 use std::process::ExitCode;
 

@@ -4,9 +4,10 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::Arc;
 
 use futures::future::try_join_all;
+use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomResourceDefinition;
 use serde_json::Value;
 
-use crate::change::{Problem, Subject};
+use crate::change::{Error, Subject};
 use crate::cluster::{self, Cluster, Resource, SchemaIndex};
 use crate::manifest::Manifest;
 use crate::normalize::facts::CRD;
@@ -29,12 +30,13 @@ impl Kind {
     /// The same kind by its CRD as it is now, which OpenAPI lags behind. `None` if there is none to read.
     pub async fn by_live_crd(&self, cluster: &Cluster) -> Option<Self> {
         let Resource { group, version, plural, .. } = &self.resource;
-        let crds = Resource::stable(CRD.0, CRD.1, "customresourcedefinitions", false);
+        let crds = Resource::of::<CustomResourceDefinition>();
         let crd = cluster.object(&crds, None, &format!("{plural}.{group}")).get().await.ok()??;
         Some(Self { is_served: true, ..Self::by_crd(&crd, version)? })
     }
 
-    fn by_crd(crd: &Value, version: &str) -> Option<Self> {
+    /// The kind that `crd` defines at `version`, if it serves that version.
+    pub fn by_crd(crd: &Value, version: &str) -> Option<Self> {
         let spec = &crd["spec"];
         let served =
             spec["versions"].as_array()?.iter().find(|it| it["name"] == version && it["served"] == true)?;
@@ -61,7 +63,7 @@ impl Catalog {
         cluster: &Cluster,
         index: &SchemaIndex,
         manifests: &[Manifest],
-    ) -> Result<Self, Problem> {
+    ) -> Result<Self, Error> {
         let defined: BTreeSet<_> = manifests.iter().filter_map(defined_kind).collect();
         let mut wanted: BTreeMap<(&str, &str), (&Manifest, BTreeSet<&str>)> = BTreeMap::new();
         for manifest in manifests {
@@ -72,13 +74,18 @@ impl Catalog {
                 kinds.insert(&manifest.subject.kind);
             }
         }
-        let loads = wanted.into_iter().map(async |((group, version), (first, undefined))| {
-            let kinds = load_version(cluster, index, group, version, &undefined).await;
-            let failed = |error| {
-                Problem::at(first.place.clone(), format!("cannot look up {}: {error}", first.subject.kind))
-            };
-            Ok::<_, Problem>(((group.into(), version.into()), kinds.map_err(failed)?))
-        });
+        let mut loads = Vec::new();
+        for ((group, version), (first, undefined)) in wanted {
+            loads.push(async move {
+                match load_version(cluster, index, group, version, &undefined).await {
+                    Ok(kinds) => Ok(((group.into(), version.into()), kinds)),
+                    Err(error) => {
+                        let error = Error::from(error).context(format_args!("cannot look up {}", first.subject.kind));
+                        Err(Error { location: Some(first.location.clone()), ..error })
+                    }
+                }
+            });
+        }
         Ok(Self(try_join_all(loads).await?.into_iter().collect()))
     }
 
@@ -119,7 +126,10 @@ impl Catalog {
 
 /// The group and kind that a CRD defines.
 fn defined_kind(manifest: &Manifest) -> Option<(&str, &str)> {
-    let spec = manifest.node.get("spec").filter(|_| manifest.subject.group_kind() == CRD)?;
+    if manifest.subject.group_kind() != CRD {
+return None;
+}
+let spec = manifest.node.get("spec")?;
     Some((spec.get("group")?.text()?, spec.get("names")?.get("kind")?.text()?))
 }
 
@@ -139,7 +149,8 @@ async fn load_version(
         }
     };
     let (resources, schemas) = futures::try_join!(cluster.resources(group, version), schemas)?;
-    let (schemas, mut kinds) = (Arc::new(schemas), BTreeMap::new());
+    let schemas = Arc::new(schemas);
+let mut kinds = BTreeMap::new();
     for resource in resources {
         let mut kind = Kind { resource, schemas: schemas.clone(), is_served: true, crd: None };
         if described.contains(kind.resource.kind.as_str()) && !schemas.has(&kind.resource.kind) {

@@ -1,129 +1,237 @@
-//! One run of `delete`: of what manifests name, or of a whole set and its record.
+//! `delete` as a job: of what manifests name, or of a whole set and its parent.
 
-use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::collections::{BTreeMap, BTreeSet};
 
-use futures::{StreamExt, TryStreamExt};
+use k8s_openapi::api::core::v1::ConfigMap;
+use serde_json::Value;
 
-use super::applyset::{ApplySet, leavers};
-use super::removal::{self, Removal};
+use super::applyset::{Member, Membership, PARENT_NOTE, Parent};
+use super::context::Context;
+use super::deletion::{Deleter, Deletion, Inventory, Purpose};
 use super::resolve::identify;
-use super::run::is_home;
-use super::{Context, SetName};
-use crate::change::{Action, Mode, Outcome, Problem, Record, Subject};
-use crate::cluster::{Resource, Stored};
+use super::set_name::SetName;
+use crate::change::{Action, Approval, Code, Error, Mode, Outcome, Record, Results, SourceLocation, Target};
+use crate::cluster::{self, Resource, Run, Stored};
 use crate::manifest::Manifest;
+use crate::normalize::facts::is_built_in_group;
+use crate::normalize::metadata;
+use crate::workflow::Job;
 
-pub struct Deletion<'a> {
-    context: Context<'a>,
-    /// Each is gone before the next starts, so that a set's record outlives the members that it leads to.
-    phases: Vec<Vec<Removal>>,
+/// Deletes objects, and waits until they are gone.
+pub enum Delete<'a> {
+    Manifests(Context<'a>, Vec<Manifest>),
+    Set(Context<'a>, &'a SetName),
+}
+
+/// What a `delete` is to do.
+#[derive(Default)]
+pub struct Plan {
+    deletions: Vec<Deletion>,
+    /// For a set, who its members are.
+    membership: Option<Membership>,
+    /// The parents of the sets. They go last, since they lead a rerun to the members.
+    parents: Vec<(Parent, Deletion)>,
     gone: Vec<Record>,
 }
 
-impl<'a> Deletion<'a> {
-    pub async fn of_manifests(context: Context<'a>, manifests: &[Manifest]) -> Result<Self, Problem> {
-        // Any served version reaches the same object.
-        let kinds: BTreeSet<_> = manifests.iter().map(|manifest| manifest.subject.group_kind()).collect();
-        let lookups = kinds.into_iter().map(async |(group, kind)| {
-            context.cluster.find_kind(group, kind).await.map(|found| ((group, kind), found))
-        });
-        let resources: BTreeMap<_, _> = context.concurrently(lookups).try_collect().await?;
-
-        let mut groups: BTreeMap<(&Resource, Option<String>), BTreeMap<&str, Record>> = BTreeMap::new();
-        let mut gone = Vec::new();
-        for manifest in manifests {
-            let record = |subject| Record {
-                place: Some(manifest.place.clone()),
-                ..Record::new(subject, Action::Gone)
-            };
-            let Some(Some(resource)) = resources.get(&manifest.subject.group_kind()) else {
-                // Only a CRD's kind comes and goes, and its group has a dot.
-                if !manifest.subject.group.contains('.') {
-                    let cause = format!(
-                        "the cluster has no kind {} in this group; check the apiVersion",
-                        manifest.subject.kind
-                    );
-                    return Err(Problem::at(manifest.place.clone(), cause));
-                }
-                gone.push(record(manifest.subject.clone()).noting("the cluster has no such kind"));
-                continue;
-            };
-            let subject = identify(context, manifest, resource)
-                .map_err(|cause| Problem::at(manifest.place.clone(), cause))?;
-            groups
-                .entry((resource, subject.namespace.clone()))
-                .or_default()
-                .insert(&manifest.subject.name, record(subject));
-        }
-        let reads = groups
-            .into_iter()
-            .map(|((resource, namespace), records)| read(context, resource, namespace, records));
-        let mut removals = context.concurrently(reads).boxed_local().try_concat().await?;
-        removals.sort_by(|a, b| a.record.subject.cmp(&b.record.subject));
-        Ok(Self::new(context, vec![removals], gone).await)
-    }
-
-    /// A holder deletes the sets that are its own, whatever their names, and never a namesake on another cluster.
-    pub async fn of_set(context: Context<'a>, name: &SetName) -> Result<Self, Problem> {
-        let named = ApplySet::read(context, name).await?;
-        let gone = Record::new(named.subject.clone(), Action::Gone).noting("there is no such set");
-        let sets =
-            if context.options.holder.is_some() { ApplySet::held(context).await? } else { vec![named] };
-        let (mut members, mut homes, mut records) = (Vec::new(), Vec::new(), Vec::new());
-        for set in &sets {
-            for (removal, _) in leavers(context, set, &HashSet::<&Subject>::new()).await? {
-                let holds_a_record = sets.iter().any(|set| is_home(&removal.record.subject, set));
-                if holds_a_record { &mut homes } else { &mut members }.push(removal);
-            }
-            records.extend(set.removal());
-        }
-        let gone = Vec::from_iter(records.is_empty().then_some(gone));
-        Ok(Self::new(context, vec![members, homes, records], gone).await)
-    }
-
-    async fn new(context: Context<'a>, mut phases: Vec<Vec<Removal>>, gone: Vec<Record>) -> Self {
-        for phase in phases.iter_mut().filter(|_| context.mode == Mode::DryRun) {
-            removal::preview(context, phase).await;
-        }
-        Self { context, phases, gone }
-    }
-
-    pub fn outcome(&self) -> Outcome {
-        let records =
-            self.phases.iter().flatten().map(|removal| &removal.record).chain(&self.gone).cloned().collect();
-        Outcome { records, warnings: self.context.cluster.warnings(), ..Outcome::new(self.context.mode) }
-    }
-
-    pub async fn execute(mut self) -> Outcome {
-        for phase in &mut self.phases {
-            if !removal::execute(self.context, phase, true).await {
-                break;
-            }
-        }
-        let is_interrupted = self.context.cluster.interrupt.is_cancelled();
-        Outcome { problems: Vec::from_iter(is_interrupted.then(Problem::interrupted)), ..self.outcome() }
+impl<'a> Delete<'a> {
+    fn context(&self) -> Context<'a> {
+        let (Self::Manifests(context, _) | Self::Set(context, _)) = self;
+        *context
     }
 }
 
-async fn read(
-    context: Context<'_>,
-    resource: &Resource,
-    namespace: Option<String>,
-    mut records: BTreeMap<&str, Record>,
-) -> Result<Vec<Removal>, Problem> {
-    let mut found = Vec::new();
-    let names = records.keys().copied().collect();
-    let each = |name: &str, stored: Option<Stored>| {
-        found.extend(records.remove(name).map(|record| match stored.map(|it| it.parse(resource)) {
-            None => {
-                Ok(Removal { record, resource: resource.clone(), uid: String::new(), is_released: false })
+impl Job for Delete<'_> {
+    type Plan = Plan;
+
+    fn target(&self) -> Option<Target> {
+        Some(self.context().cluster.target())
+    }
+
+    async fn plan(&self) -> Result<Plan, Vec<Error>> {
+        match self {
+            Self::Manifests(context, manifests) => Ok(plan_manifests(*context, manifests).await?),
+            Self::Set(context, name) => Ok(plan_set(*context, name).await?),
+        }
+    }
+
+    fn report(&self, plan: &Plan, mode: Mode) -> Outcome {
+        let deletions = plan.deletions.iter().chain(plan.parents.iter().map(|(_, deletion)| deletion));
+        let records = deletions.map(|deletion| &deletion.record).chain(&plan.gone).cloned().collect();
+        Outcome { records, warnings: self.context().cluster.warnings(), ..Outcome::new(mode) }
+    }
+
+    fn question(&self, plan: &Plan) -> Option<String> {
+        let deletes = !plan.parents.is_empty() || !plan.deletions.is_empty();
+        deletes.then(|| "Delete these?".into())
+    }
+
+    async fn execute(&self, plan: &Plan, approval: &Approval) -> Results {
+        let context = self.context();
+        let mut results = Results::default();
+        let deleter = Deleter { context, approval, purpose: Purpose::Named, kinds: &[] };
+        match &plan.membership {
+            Some(membership) => {
+                let deleted = delete_set(deleter, plan, membership, &mut results).await;
+                results.errors.extend(deleted.err());
             }
-            Some(live) => live.map(|live| Removal {
-                record: Record { action: Action::Delete, ..record },
-                ..Removal::of(resource, &live)
-            }),
-        }));
+            None => drop(deleter.delete(plan.deletions.iter().collect(), true, &mut results).await),
+        }
+        if context.is_interrupted() {
+            results.errors.push(Error::interrupted());
+        }
+        results
+    }
+}
+
+/// The names of one kind and namespace, each with where the input has it.
+type Names<'m> = BTreeMap<&'m str, &'m SourceLocation>;
+
+async fn plan_manifests(context: Context<'_>, manifests: &[Manifest]) -> Result<Plan, Error> {
+    let resources = find_resources(context, manifests).await?;
+    let mut plan = Plan::default();
+    let mut collections: BTreeMap<(&Resource, Option<String>), Names<'_>> = BTreeMap::new();
+    for manifest in manifests {
+        let at_its_line = |cause| Error::at(manifest.location.clone(), cause);
+        match resources.get(&manifest.subject.group_kind()) {
+            Some(resource) => {
+                let subject = identify(context, manifest, resource).map_err(at_its_line)?;
+                collections.entry((resource, subject.namespace)).or_default().insert(&manifest.subject.name, &manifest.location);
+            }
+            None if is_built_in_group(&manifest.subject.group) => {
+                let kind = &manifest.subject.kind;
+                return Err(at_its_line(format!("the cluster has no kind {kind} in this group; check the kind and the apiVersion")));
+            }
+            None => {
+                let record = Record::new(manifest.subject.clone(), Action::Gone).with_note("the cluster has no such kind");
+                plan.gone.push(Record { location: Some(manifest.location.clone()), ..record });
+            }
+        }
+    }
+    let mut existing = Vec::new();
+    for found in context.concurrently(&collections, |((resource, namespace), names)| read(context, resource, namespace.as_deref(), names)).await {
+        for (resource, record, live) in found? {
+            match live {
+                Some(live) => existing.push((resource, record.location, live)),
+                None => plan.gone.push(record),
+            }
+        }
+    }
+    let inventory = &Inventory::new(context, &[]);
+    let deletions = context.concurrently(existing, |(resource, location, live)| async move {
+        let mut deletion = Deletion::plan(context, inventory, Purpose::Named, resource, live).await;
+        deletion.record.location = location;
+        deletion
+    });
+    plan.deletions = deletions.await;
+    plan.deletions.sort_by(|a, b| a.record.subject.cmp(&b.record.subject));
+    Ok(plan)
+}
+
+/// Any served version reaches the same object, but the manifest's own may be the only one that needs no
+/// conversion webhook.
+async fn find_resources<'m>(context: Context<'_>, manifests: &'m [Manifest]) -> Result<BTreeMap<(&'m str, &'m str), Resource>, cluster::Error> {
+    let versions: BTreeMap<_, _> = manifests.iter().map(|manifest| (manifest.subject.group_kind(), manifest.version.as_str())).collect();
+    let lookups = context.concurrently(versions, |((group, kind), version)| async move {
+        let served = context.cluster.resources(group, version).await?;
+        let resource = match served.into_iter().find(|resource| resource.kind == kind) {
+            Some(resource) => Some(resource),
+            None => context.cluster.find_kind(group, kind).await?,
+        };
+        Ok(resource.map(|resource| ((group, kind), resource)))
+    });
+    lookups.await.into_iter().filter_map(Result::transpose).collect()
+}
+
+/// Each of `names`, with the record to show if it is gone, and with its object if it is not.
+async fn read<'r>(context: Context<'_>, resource: &'r Resource, namespace: Option<&str>, names: &Names<'_>) -> Result<Vec<(&'r Resource, Record, Option<Value>)>, cluster::Error> {
+    let mut found = Vec::new();
+    let each = |name: &str, stored: Option<Stored>| {
+        let subject = crate::change::Subject::new(&resource.group, &resource.kind, namespace, name);
+        let record = Record { location: names.get(name).copied().cloned(), ..Record::new(subject, Action::Gone) };
+        let live = stored.map(|stored| stored.parse(resource)).transpose();
+        found.push(live.map(|live| (resource, record, live)));
     };
-    context.cluster.collection(resource, namespace.as_deref()).read(names, each).await?;
-    Ok(found.into_iter().collect::<Result<_, _>>()?)
+    let wanted: BTreeSet<&str> = names.keys().copied().collect();
+    context.cluster.collection(resource, namespace).read(wanted, each).await?;
+    found.into_iter().collect()
+}
+
+/// A holder deletes the sets that are its own, whatever their names, and never a namesake on another cluster.
+async fn plan_set(context: Context<'_>, name: &SetName) -> Result<Plan, Error> {
+    let named = Parent::named(context, name).read(context.cluster).await?;
+    let no_such_set = Record::new(named.subject.clone(), Action::Gone).with_note("there is no such set");
+    let mut parents = if context.options.holder.is_some() { Parent::held(context).await? } else { vec![named] };
+    parents.retain(|parent| parent.live.is_some());
+    if parents.is_empty() {
+        return Ok(Plan { gone: vec![no_such_set], ..Plan::default() });
+    }
+    let membership = Membership::of(context, &parents, &[]).await?;
+    let inventory = Inventory::new(context, &membership.resources);
+    let plan_member = |Member { resource, live }| {
+        let (inventory, purpose) = (&inventory, Purpose::Orphan(&membership));
+        async move { Deletion::plan(context, inventory, purpose, &resource, live).await }
+    };
+    let deletions = context.concurrently(membership.orphans(context).await?, plan_member).await;
+    let mut plan = Plan { deletions, ..Plan::default() };
+    for parent in parents {
+        let live = parent.live.clone().unwrap_or_default();
+        let mut deletion = Deletion::plan(context, &inventory, Purpose::Named, &Resource::of::<ConfigMap>(), live).await;
+        deletion.record.notes.push(PARENT_NOTE.into());
+        plan.parents.push((parent, deletion));
+    }
+    Ok(Plan { membership: Some(membership.clone()), ..plan })
+}
+
+/// The parent's namespace takes the parent along, so everything else is settled before that is deleted.
+/// A failure that belongs to an object is in its record.
+async fn delete_set(of_parents: Deleter<'_>, plan: &Plan, membership: &Membership, results: &mut Results) -> Result<(), Error> {
+    let context = of_parents.context;
+    let of_members = Deleter { purpose: Purpose::Orphan(membership), kinds: &membership.resources, ..of_parents };
+    let holds_a_parent = |deletion: &&Deletion| plan.parents.iter().any(|(parent, _)| parent.lives_in(&deletion.record.subject));
+    let (parent_namespaces, members): (Vec<_>, Vec<_>) = plan.deletions.iter().partition(holds_a_parent);
+    if !of_members.delete(members, true, results).await {
+        return Ok(());
+    }
+    // A member may have been spared since the plan, and its namespace must leave the set before it does.
+    let inventory = Inventory::new(context, &[]);
+    for namespace in &parent_namespaces {
+        let now = Deletion::judge(context, &inventory, of_members.purpose, &namespace.resource, namespace.live.clone()).await;
+        if now.record.action == Action::Keep {
+            results.insert(now.record);
+        }
+    }
+    if !of_members.release(membership, Deleter::releases(&plan.deletions, results), results).await {
+        return Ok(());
+    }
+    for (parent, _) in &plan.parents {
+        require_no_new_member(context, plan, &parent.read(context.cluster).await?).await?;
+    }
+    let parents = plan.parents.iter().map(|(_, deletion)| deletion).collect();
+    if !of_members.delete(parent_namespaces, true, results).await || !of_parents.delete(parents, true, results).await {
+        return Ok(());
+    }
+    // An apply that wrote a member just now may already have seen the parent there, and ended.
+    for (parent, _) in &plan.parents {
+        if let Err(error) = require_no_new_member(context, plan, parent).await {
+            let mut restored = parent.read(context.cluster).await?;
+            restored.extend_scope(context.cluster, &parent.scope(), None, Run::Real).await?;
+            return Err(error);
+        }
+    }
+    Ok(())
+}
+
+/// A parent must outlive every member, also one that another run has added since the plan.
+async fn require_no_new_member(context: Context<'_>, plan: &Plan, parent: &Parent) -> Result<(), Error> {
+    let known: Vec<_> = plan.membership.iter().flat_map(|membership| &membership.resources).cloned().collect();
+    let members = Membership::of(context, std::slice::from_ref(parent), &known).await?.orphans(context).await?;
+    let is_planned = |member: &Member| plan.deletions.iter().any(|deletion| metadata::uid(&deletion.live) == metadata::uid(&member.live));
+    match members.iter().find(|member| !is_planned(member)) {
+        None => Ok(()),
+        Some(Member { resource, live }) => {
+            let message = format!("{} has joined the set meanwhile, so the set stays; run again", resource.subject(live));
+            Err(parent.error(Error::new(Code::Contended, message)))
+        }
+    }
 }

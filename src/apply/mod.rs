@@ -1,20 +1,22 @@
-//! Manifests against a cluster: resolve, plan, execute. `verify` is the same, stopped after the plan.
+//! Manifests against a cluster. `job` is `apply` and `verify`, and `delete` is `delete`; start reading there.
 
 mod applyset;
 mod catalog;
+mod context;
 mod delete;
+mod deletion;
 mod execute;
+mod job;
 mod options;
 mod ownership;
 mod plan;
-mod prune;
-mod ready;
-mod removal;
 mod resolve;
-mod run;
+mod set_name;
 mod stage;
+mod wait;
 
-pub use applyset::SetName;
-pub use delete::Deletion;
-pub use options::{Context, Options};
-pub use run::Run;
+pub use context::Context;
+pub use delete::Delete;
+pub use job::Apply;
+pub use options::{Cascade, FIELD_MANAGER, Options};
+pub use set_name::SetName;

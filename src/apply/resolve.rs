@@ -5,12 +5,12 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-use super::Context;
 use super::catalog::{Catalog, Kind};
-use crate::change::{Action, Place, Problem, Record, Subject};
+use super::context::Context;
+use crate::change::{Action, SourceLocation, Error, Record, Subject};
 use crate::cluster::{Cluster, Object, Resource, SchemaIndex};
 use crate::manifest::Manifest;
-use crate::normalize::facts::{CRD, folded};
+use crate::normalize::facts::{CRD, JOB, folded};
 use crate::normalize::{Path, Schema, normalize};
 
 const IGNORE_ANNOTATION: &str = "tfsafe/ignore";
@@ -18,9 +18,9 @@ const IGNORE_ANNOTATION: &str = "tfsafe/ignore";
 /// One object as it should be.
 pub struct Desired {
     pub subject: Subject,
-    pub place: Place,
+    pub location: SourceLocation,
     pub kind: Arc<Kind>,
-    pub value: Value,
+    pub value: Arc<Value>,
     pub ignore: Vec<Path>,
     /// The ids that its set had before being renamed.
     pub former_sets: Vec<String>,
@@ -32,9 +32,15 @@ impl Desired {
     }
 
     pub fn record(&self, action: Action) -> Record {
-        Record { place: Some(self.place.clone()), ..Record::new(self.subject.clone(), action) }
+        Record { location: Some(self.location.clone()), ..Record::new(self.subject.clone(), action) }
     }
 
+    /// Whether this is a Job that its TTL deletes once it has ended.
+    pub fn removes_itself(&self) -> bool {
+        self.subject.group_kind() == JOB && self.value["spec"]["ttlSecondsAfterFinished"].is_number()
+    }
+
+    /// Addresses the object.
     pub fn object<'c>(&self, cluster: &'c Cluster) -> Object<'c> {
         cluster.object(&self.kind.resource, self.subject.namespace.as_deref(), &self.subject.name)
     }
@@ -44,15 +50,16 @@ pub async fn resolve(
     context: Context<'_>,
     index: &SchemaIndex,
     manifests: Vec<Manifest>,
-) -> Result<Vec<Desired>, Vec<Problem>> {
+) -> Result<Vec<Desired>, Vec<Error>> {
     let mut catalog =
-        Catalog::load(context.cluster, index, &manifests).await.map_err(|problem| vec![problem])?;
+        Catalog::load(context.cluster, index, &manifests).await.map_err(|error| vec![error])?;
     // CRDs first, since they say what the rest means.
     let (crds, others): (Vec<_>, Vec<_>) =
         manifests.into_iter().enumerate().partition(|(_, it)| it.subject.group_kind() == CRD);
-    let (mut results, mut reread) = (Vec::new(), BTreeSet::new());
+    let mut results = Vec::new();
+let mut reread = BTreeSet::new();
     for (position, manifest) in crds.into_iter().chain(others) {
-        let mut result = desire(context, &catalog, &manifest);
+        let mut result = resolve_one(context, &catalog, &manifest);
         match (&result, catalog.kind_of(&manifest)) {
             (Ok(crd), _) if crd.subject.group_kind() == CRD => catalog.define(&crd.subject, &crd.value),
             // The fault may be that of a published schema that lags behind its CRD.
@@ -63,7 +70,7 @@ pub async fn resolve(
             {
                 if let Some(current) = kind.by_live_crd(context.cluster).await {
                     catalog.replace(current);
-                    result = desire(context, &catalog, &manifest);
+                    result = resolve_one(context, &catalog, &manifest);
                 }
             }
             _ => {}
@@ -75,40 +82,42 @@ pub async fn resolve(
 }
 
 fn without_repeats(
-    results: impl Iterator<Item = Result<Desired, Vec<Problem>>>,
-) -> Result<Vec<Desired>, Vec<Problem>> {
-    let (mut objects, mut problems, mut positions) = (Vec::<Desired>::new(), Vec::new(), HashMap::new());
+    results: impl Iterator<Item = Result<Desired, Vec<Error>>>,
+) -> Result<Vec<Desired>, Vec<Error>> {
+    let mut objects = Vec::<Desired>::new();
+let mut errors = Vec::new();
+let mut positions = HashMap::new();
     for result in results {
-        let Ok(desired) = result.map_err(|faults| problems.extend(faults)) else { continue };
+        let Ok(desired) = result.map_err(|field_errors| errors.extend(field_errors)) else { continue };
         match objects.get(*positions.entry(desired.subject.clone()).or_insert(objects.len())) {
             None => objects.push(desired),
             Some(first) if first.value == desired.value => {}
             Some(first) => {
                 let cause = format!(
                     "{} is also declared at {}, with other content; keep one",
-                    first.subject, first.place
+                    first.subject, first.location
                 );
-                problems.push(Problem::at(desired.place, cause));
+                errors.push(Error::at(desired.location, cause));
             }
         }
     }
-    if problems.is_empty() { Ok(objects) } else { Err(problems) }
+    if errors.is_empty() { Ok(objects) } else { Err(errors) }
 }
 
-fn desire(context: Context<'_>, catalog: &Catalog, manifest: &Manifest) -> Result<Desired, Vec<Problem>> {
-    let problem = |cause: String| vec![Problem::at(manifest.place.clone(), cause)];
-    let kind = catalog.kind_of(manifest).map_err(problem)?.clone();
-    let subject = identify(context, manifest, &kind.resource).map_err(problem)?;
-    let (value, faults) = normalize(&manifest.node, &subject, kind.schema(), kind.resource.has_status);
-    if !faults.is_empty() {
-        return Err(faults
+fn resolve_one(context: Context<'_>, catalog: &Catalog, manifest: &Manifest) -> Result<Desired, Vec<Error>> {
+    let at_its_line = |cause: String| vec![Error::at(manifest.location.clone(), cause)];
+    let kind = catalog.kind_of(manifest).map_err(at_its_line)?.clone();
+    let subject = identify(context, manifest, &kind.resource).map_err(at_its_line)?;
+    let (value, field_errors) = normalize(&manifest.node, &subject, kind.schema(), kind.resource.has_status);
+    if !field_errors.is_empty() {
+        return Err(field_errors
             .iter()
-            .map(|it| Problem::at(manifest.place.at(it.line), format!("{subject}: {}", it.cause)))
+            .map(|it| Error::at(manifest.location.at(it.line), format!("{subject}: {}", it.cause)))
             .collect());
     }
     let annotation = value["metadata"]["annotations"][IGNORE_ANNOTATION].as_str().unwrap_or_default();
     let in_annotation =
-        |cause: String| problem(format!("{subject}: in the annotation {IGNORE_ANNOTATION}, {cause}"));
+        |cause: String| at_its_line(format!("{subject}: in the annotation {IGNORE_ANNOTATION}, {cause}"));
     let mut ignore = Path::parse_list(annotation).map_err(|error| in_annotation(error.to_string()))?;
     if let Some(path) = ignore.iter().find(|path| kind.schema().at(path).is_none()) {
         return Err(in_annotation(format!("{path} is not a field of this kind")));
@@ -117,7 +126,7 @@ fn desire(context: Context<'_>, catalog: &Catalog, manifest: &Manifest) -> Resul
         context.options.ignore.iter().filter(|rule| rule.applies_to(&subject)).map(|rule| rule.path.clone()),
     );
     ignore.extend(Vec::from_iter(ignore.iter().filter_map(|path| folded(&subject, path))));
-    Ok(Desired { subject, place: manifest.place.clone(), kind, value, ignore, former_sets: Vec::new() })
+    Ok(Desired { subject, location: manifest.location.clone(), kind, value: Arc::new(value), ignore, former_sets: Vec::new() })
 }
 
 /// Which object a manifest is about, now that its kind's scope is known.

@@ -1,11 +1,23 @@
 //! The vocabulary in which planners tell reporters what differs and what was done about it.
 
+mod action;
+mod approval;
+mod content;
+mod error;
+mod field;
 mod outcome;
 mod progress;
 mod record;
+mod refusal;
 mod subject;
 
-pub use outcome::{Mode, Outcome, Problem, Status};
+pub use action::Action;
+pub use approval::Approval;
+pub use content::Content;
+pub use error::{Code, Error};
+pub use field::{Author, Change, Side};
+pub use outcome::{Mode, Outcome, Results, Status, Target};
 pub use progress::Progress;
-pub use record::{Action, Author, Change, Record, Side};
-pub use subject::{Place, Subject};
+pub use record::{Record, TakesAlong};
+pub use refusal::{Conflict, Immutability, Loss, Refusal, ServerText, Unapproved};
+pub use subject::{SourceLocation, Subject};

@@ -1,11 +1,15 @@
-//! The result of a whole run, and the exit status that follows from it.
+//! The report of a whole run, and the exit status that follows from it.
 
-use std::fmt;
+use std::collections::HashMap;
 
 use serde::Serialize;
 
-use super::{Action, Place, Record};
+use super::action::Action;
+use super::error::Error;
+use super::record::Record;
+use super::subject::Subject;
 
+/// The question that a run answers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Mode {
@@ -17,7 +21,7 @@ pub enum Mode {
     Write,
 }
 
-/// Terraform's `-detailed-exitcode`.
+/// The exit status, which is that of Terraform's `-detailed-exitcode`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Status {
@@ -26,77 +30,95 @@ pub enum Status {
     Drift = 2,
 }
 
-/// A failure that belongs to the run or its input, not to one record.
+/// The cluster that a run is about.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Problem {
-    pub place: Option<Place>,
-    pub cause: String,
+pub struct Target {
+    /// The kubeconfig's context, if one was used.
+    pub context: Option<String>,
+    pub server: String,
 }
 
-impl Problem {
-    pub fn new(cause: impl ToString) -> Self {
-        Self { place: None, cause: cause.to_string() }
-    }
-
-    pub fn interrupted() -> Self {
-        Self::new("interrupted; run the same command again to finish")
-    }
-
-    pub fn at(place: Place, cause: impl ToString) -> Self {
-        Self { place: Some(place), cause: cause.to_string() }
-    }
-}
-
-impl<E: std::error::Error> From<E> for Problem {
-    fn from(error: E) -> Self {
-        Self::new(error)
-    }
-}
-
-impl fmt::Display for Problem {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match &self.place {
-            Some(place) => write!(f, "{place}: {}", self.cause),
-            None => f.write_str(&self.cause),
-        }
-    }
-}
-
+/// What a run found, and what it did.
 #[derive(Clone, Debug)]
 pub struct Outcome {
     pub mode: Mode,
-    /// What the run worked with, as (name, value).
+    pub target: Option<Target>,
+    /// What else the run worked with, as a name and a value.
     pub facts: Vec<(&'static str, String)>,
     pub records: Vec<Record>,
     pub warnings: Vec<String>,
-    pub problems: Vec<Problem>,
+    /// The failures that belong to the run or its input, and not to one record.
+    pub errors: Vec<Error>,
+    /// What the last successful run of the Terraform module stored in the set's parent.
+    pub token: Option<String>,
+}
+
+/// What an executor did: a record for each subject that it reached.
+#[derive(Debug, Default)]
+pub struct Results {
+    records: HashMap<Subject, Record>,
+    pub warnings: Vec<String>,
+    pub errors: Vec<Error>,
+}
+
+impl Results {
+    /// Stores what became of a subject, in place of any earlier result.
+    pub fn insert(&mut self, record: Record) {
+        self.records.insert(record.subject.clone(), record);
+    }
+
+    /// What became of `subject`, if the executor reached it.
+    pub fn get(&self, subject: &Subject) -> Option<&Record> {
+        self.records.get(subject)
+    }
+
+    /// Whether any action was carried out.
+    pub fn has_written(&self) -> bool {
+        self.records.values().any(|record| record.done)
+    }
 }
 
 impl Outcome {
+    /// Makes an empty outcome.
     pub fn new(mode: Mode) -> Self {
-        Self { mode, facts: Vec::new(), records: Vec::new(), warnings: Vec::new(), problems: Vec::new() }
+        Self { mode, target: None, facts: Vec::new(), records: Vec::new(), warnings: Vec::new(), errors: Vec::new(), token: None }
     }
 
-    pub fn failed(mode: Mode, problem: impl Into<Problem>) -> Self {
-        Self { problems: vec![problem.into()], ..Self::new(mode) }
+    /// Makes the outcome of a run that ended before it had a plan.
+    pub fn failed(mode: Mode, errors: impl Into<Vec<Error>>) -> Self {
+        Self { errors: errors.into(), ..Self::new(mode) }
     }
 
-    /// Whether anything known so far forbids writing.
-    pub fn is_blocked(&self) -> bool {
-        !self.problems.is_empty() || self.records.iter().any(Record::blocks)
+    /// Turns the report of a plan into the report of its execution.
+    pub fn after(mut self, mut results: Results) -> Self {
+        for record in &mut self.records {
+            if let Some(result) = results.records.remove(&record.subject) {
+                *record = result;
+            }
+        }
+        let mut unplanned: Vec<Record> = results.records.into_values().collect();
+        unplanned.sort_by(|a, b| a.subject.cmp(&b.subject));
+        self.records.extend(unplanned);
+        results.warnings.retain(|warning| !self.warnings.contains(warning));
+        self.warnings.extend(results.warnings);
+        self.errors.extend(results.errors);
+        self
     }
 
+    /// Whether anything known so far forbids the first write.
+    pub fn stops_the_run(&self) -> bool {
+        !self.errors.is_empty() || self.records.iter().any(Record::stops_the_run)
+    }
+
+    /// The exit status. An error outranks drift, which outranks what could not be compared.
     pub fn status(&self) -> Status {
         let any = |test: fn(&Record) -> bool| self.records.iter().any(test);
         match self.mode {
-            Mode::DryRun | Mode::Write if self.is_blocked() => Status::Error,
-            Mode::DryRun | Mode::Write => Status::Ok,
-            Mode::Verify if !self.problems.is_empty() || any(|record| record.error.is_some()) => {
-                Status::Error
-            }
+            _ if !self.errors.is_empty() || any(|record| record.error.is_some()) => Status::Error,
+            Mode::DryRun | Mode::Write if any(Record::is_blocked) => Status::Error,
             Mode::Verify if any(|record| record.action.is_drift()) => Status::Drift,
             Mode::Verify if any(|record| record.action == Action::Unknown) => Status::Error,
-            Mode::Verify => Status::Ok,
+            _ => Status::Ok,
         }
     }
 }
@@ -104,7 +126,7 @@ impl Outcome {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::change::Subject;
+    use crate::change::Refusal;
 
     fn record(action: Action) -> Record {
         Record::new(Subject::new("", "ConfigMap", None, "a"), action)
@@ -117,7 +139,7 @@ mod tests {
     #[test]
     fn an_error_outranks_drift_which_outranks_the_unknown() {
         let (failed, drift, unknown) =
-            (record(Action::InSync).failing("no"), record(Action::Update), record(Action::Unknown));
+            (record(Action::InSync).with_error(Error::input("no")), record(Action::Update), record(Action::Unknown));
         assert_eq!(status(Mode::Verify, &[failed, drift.clone()]), Status::Error);
         assert_eq!(status(Mode::Verify, &[unknown.clone(), drift]), Status::Drift);
         assert_eq!(status(Mode::Verify, &[unknown]), Status::Error);
@@ -126,7 +148,7 @@ mod tests {
 
     #[test]
     fn a_refusal_is_drift_to_verify_and_an_error_to_a_dry_run() {
-        let refused = [record(Action::Update).refusing("conflict")];
+        let refused = [record(Action::Update).with_refusal(Refusal::BeingDeleted)];
         assert_eq!(status(Mode::Verify, &refused), Status::Drift);
         assert_eq!(status(Mode::DryRun, &refused), Status::Error);
         assert_eq!(status(Mode::DryRun, &[record(Action::Update)]), Status::Ok);

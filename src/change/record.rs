@@ -1,89 +1,67 @@
-//! What is, or would be, done to one subject.
+//! One row of a plan or of a report.
 
-use serde::Serialize;
-use serde_json::Value;
+use serde::{Deserialize, Serialize};
 
-use super::{Place, Subject};
+use super::action::Action;
+use super::content::Content;
+use super::error::{Code, Error};
+use super::field::Change;
+use super::refusal::Refusal;
+use super::subject::{SourceLocation, Subject};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Action {
-    Create,
-    Update,
-    Recreate,
-    Delete,
-    /// Every value is right; only the record of who owns them changes.
-    Own,
-    /// Would be deleted, were it not protected.
-    Keep,
-    /// Was to be deleted, and is not there.
-    Gone,
-    /// Could not be read or confirmed.
-    Unknown,
-    InSync,
-}
-
-impl Action {
-    pub fn is_drift(self) -> bool {
-        matches!(self, Self::Create | Self::Update | Self::Recreate | Self::Delete)
-    }
-
-    pub fn writes(self) -> bool {
-        self.is_drift() || self == Self::Own
-    }
-
-    pub fn destroys(self) -> bool {
-        matches!(self, Self::Recreate | Self::Delete)
-    }
-}
-
-/// One end of a change. A secret has no variant that could hold it, so no reporter can show one.
-#[derive(Clone, Debug, PartialEq)]
-pub enum Side {
-    Absent,
-    Hidden,
-    Shown(Value),
-}
-
-/// Who last set the value that a change replaces.
-#[derive(Clone, Debug, PartialEq, Serialize)]
-pub struct Author {
-    pub manager: String,
-    /// RFC 3339. The server keeps one time per manager: that of its latest write to the object.
-    pub time: Option<String>,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub struct Change {
-    pub path: String,
-    pub from: Side,
-    pub to: Side,
-    pub author: Option<Author>,
-}
-
+/// What is, or would be, done to one subject.
 #[derive(Clone, Debug)]
 pub struct Record {
     pub subject: Subject,
-    pub place: Option<Place>,
+    pub location: Option<SourceLocation>,
     pub action: Action,
     /// Whether the action was carried out.
     pub done: bool,
+    /// The UID of the object that was planned against.
+    pub uid: Option<String>,
     pub changes: Vec<Change>,
+    /// All that the manifest declares, if the subject may have to be written.
+    pub content: Option<Content>,
+    /// False if the server could not preview the write, so that `changes` are a local estimate.
+    pub is_confirmed: bool,
+    /// The subject is deleted along with this other one, and is then put back.
+    pub goes_with: Option<Subject>,
+    /// What is deleted along with a namespace or a CRD.
+    pub takes_along: Option<TakesAlong>,
+    /// The deletion leaves the subject's dependents in place.
+    pub orphans_dependents: bool,
     pub notes: Vec<String>,
     pub warnings: Vec<String>,
     /// Why the action may not be carried out. To `verify` this is still only drift.
-    pub refusal: Option<String>,
-    pub error: Option<String>,
+    pub refusal: Option<Refusal>,
+    pub error: Option<Error>,
+}
+
+/// How many objects a namespace or a CRD holds.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct TakesAlong {
+    /// The kind that holds data: claims in a namespace, or a CRD's own kind.
+    pub kind: String,
+    /// How many objects of that kind there are.
+    pub count: usize,
+    pub others: usize,
 }
 
 impl Record {
+    /// Makes a record with nothing more to say.
     pub fn new(subject: Subject, action: Action) -> Self {
         Self {
             subject,
-            place: None,
+            location: None,
             action,
             done: false,
+            uid: None,
             changes: Vec::new(),
+            content: None,
+            is_confirmed: true,
+            goes_with: None,
+            takes_along: None,
+            orphans_dependents: false,
             notes: Vec::new(),
             warnings: Vec::new(),
             refusal: None,
@@ -91,19 +69,23 @@ impl Record {
         }
     }
 
-    pub fn noting(mut self, note: impl Into<String>) -> Self {
+    /// Adds a note.
+    pub fn with_note(mut self, note: impl Into<String>) -> Self {
         self.notes.push(note.into());
         self
     }
 
-    pub fn refusing(self, reason: impl ToString) -> Self {
-        Self { refusal: Some(reason.to_string()), ..self }
+    /// Says why the action may not be carried out.
+    pub fn with_refusal(self, refusal: Refusal) -> Self {
+        Self { refusal: Some(refusal), ..self }
     }
 
-    pub fn failing(self, cause: impl ToString) -> Self {
-        Self { error: Some(cause.to_string()), ..self }
+    /// Says what went wrong.
+    pub fn with_error(self, error: impl Into<Error>) -> Self {
+        Self { error: Some(error.into()), ..self }
     }
 
+    /// Adds those of `warnings` that the record does not have yet.
     pub fn warn(&mut self, warnings: impl IntoIterator<Item = String>) {
         for warning in warnings {
             if !self.warnings.contains(&warning) {
@@ -112,13 +94,34 @@ impl Record {
         }
     }
 
-    /// Whether this record stops a run that writes.
-    pub fn blocks(&self) -> bool {
-        self.refusal.is_some() || self.error.is_some()
+    /// Whether the action was refused or has failed.
+    pub fn is_blocked(&self) -> bool {
+        self.error.is_some() || (self.refusal.is_some() && !self.is_left_alone())
     }
 
-    /// Every text that may quote a server.
-    pub fn messages_mut(&mut self) -> impl Iterator<Item = &mut String> {
-        self.notes.iter_mut().chain(&mut self.warnings).chain(&mut self.refusal).chain(&mut self.error)
+    /// Whether the subject is left as it is for the reason in `refusal`, which is then only worth a warning.
+    pub fn is_left_alone(&self) -> bool {
+        self.action == Action::Keep && self.changes.is_empty()
+    }
+
+    /// Whether a run that writes must not start because of this record.
+    pub fn stops_the_run(&self) -> bool {
+        self.error.is_some() || (self.is_blocked() && !self.refusal.as_ref().is_some_and(Refusal::is_retried))
+    }
+
+    /// Whether carrying this out takes a write. An object that is kept may still leave its set.
+    pub fn writes(&self) -> bool {
+        self.action.writes() || !self.changes.is_empty()
+    }
+
+    /// Whether a reviewer approves the subject's whole content, since no exact diff can be shown.
+    pub fn is_approved_by_content(&self) -> bool {
+        matches!(self.action, Action::Create | Action::Recreate) || !self.is_confirmed || self.goes_with.is_some()
+    }
+
+    /// The code of the error, or else of the refusal.
+    pub fn code(&self) -> Option<Code> {
+        let of_error = self.error.as_ref().map(|error| error.code);
+        of_error.or(self.refusal.as_ref().map(Refusal::code))
     }
 }

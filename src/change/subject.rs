@@ -3,10 +3,10 @@
 use std::fmt;
 use std::sync::Arc;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 /// One thing that can be in sync or not: a Kubernetes object, or a Juju cloud, credential or model.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Subject {
     pub group: String,
     pub kind: String,
@@ -15,6 +15,7 @@ pub struct Subject {
 }
 
 impl Subject {
+    /// Names a subject. The core API group is the empty string.
     pub fn new(group: &str, kind: &str, namespace: Option<&str>, name: &str) -> Self {
         Self {
             group: group.into(),
@@ -24,6 +25,7 @@ impl Subject {
         }
     }
 
+    /// The API group and the kind, for matching on.
     pub fn group_kind(&self) -> (&str, &str) {
         (&self.group, &self.kind)
     }
@@ -40,19 +42,19 @@ impl fmt::Display for Subject {
 
 /// A line of the input.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Place {
+pub struct SourceLocation {
     pub file: Arc<str>,
     pub line: u32,
 }
 
-impl Place {
+impl SourceLocation {
     /// Another line of the same file.
     pub fn at(&self, line: u32) -> Self {
         Self { file: self.file.clone(), line }
     }
 }
 
-impl fmt::Display for Place {
+impl fmt::Display for SourceLocation {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}:{}", self.file, self.line)
     }

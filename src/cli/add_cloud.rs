@@ -2,15 +2,13 @@
 
 use clap::builder::NonEmptyStringValueParser;
 
-use super::Failure;
 use super::console::Console;
-use super::flags::{Connection, ControllerFlags, Manner, Timing};
-use crate::change::{Mode, Outcome, Problem, Status};
-use crate::cloud::{Context, Host, Options, Registration};
-use crate::cluster::Cluster;
-use crate::juju::{Choice, CloudName, Controller, Session};
-use crate::kubeconfig::{Overrides, Selection, Source};
-use crate::patience::Limits;
+use super::flags::{ClusterFlags, ControllerFlags, OutputFlags, TimeoutFlags};
+use crate::change::{Error, Mode, Outcome, Status};
+use crate::cloud::{Host, Options};
+use crate::command::{CloudCommand, Connection};
+use crate::juju::CloudName;
+use crate::kubeconfig::Source;
 
 /// Create or update a Kubernetes cloud and its credential on a Juju controller
 #[derive(clap::Args)]
@@ -28,15 +26,15 @@ pub struct Args {
     rotate: bool,
 
     #[command(flatten)]
-    manner: Manner,
+    output: OutputFlags,
     #[command(flatten)]
     flags: CloudFlags,
     #[command(flatten)]
     controller: ControllerFlags,
     #[command(flatten)]
-    connection: Connection,
+    cluster: ClusterFlags,
     #[command(flatten)]
-    timing: Timing,
+    timeouts: TimeoutFlags,
 }
 
 #[derive(clap::Args)]
@@ -83,111 +81,47 @@ pub struct CloudFlags {
 }
 
 impl Args {
+    /// Runs the subcommand.
     pub async fn run(self) -> Status {
-        let (console, mode) = (self.manner.console(), self.manner.mode());
-        let register = async {
-            let mut job = Job::new(self.name, self.flags, self.controller, self.connection, &self.timing)?;
-            job.options.rotate = self.rotate;
-            job.register(mode, &console).await
-        };
-        console.finish(mode, register.await)
+        let options = Options { rotate: self.rotate, ..Options::new(self.name) };
+        let command = self.flags.command(options, self.controller, self.cluster.connection(&self.timeouts));
+        let (console, outcome) = run(command, self.output.mode(), &self.output).await;
+        console.report(&outcome)
     }
 }
 
-/// A kubeconfig, a controller, and the cloud that joins the two.
-pub struct Job {
-    pub options: Options,
-    pub choice: Choice,
-    pub source: Source,
-    pub overrides: Overrides,
-    pub limits: Limits,
+/// Runs `add-cloud` as far as `mode` asks. The report is left to the caller, who may have more to say.
+pub async fn run(command: Result<CloudCommand, Error>, mode: Mode, output: &OutputFlags) -> (Console, Outcome) {
+    let console = output.console(command.as_ref().is_ok_and(|command| matches!(command.connection.source, Source::Stdin)));
+    let outcome = match command {
+        Ok(command) => command.add(mode, &console).await,
+        Err(error) => Outcome::failed(mode, error),
+    };
+    (console, outcome)
 }
 
-impl Job {
-    pub fn new(
-        name: CloudName,
-        flags: CloudFlags,
-        controller: ControllerFlags,
-        connection: Connection,
-        timing: &Timing,
-    ) -> Result<Self, Problem> {
-        if flags.client {
-            return Err(Problem::new(
-                "tfsafe registers clouds on a controller only; for this client, run `juju add-k8s --client`",
-            ));
+impl CloudFlags {
+    /// The command that these flags, laid over `options`, describe.
+    pub fn command(self, options: Options, controller: ControllerFlags, mut connection: Connection) -> Result<CloudCommand, Error> {
+        if self.client {
+            return Err(Error::input("tfsafe registers clouds on a controller only; for this client, run `juju add-k8s --client`"));
         }
-        // Not a value parser, whose error would quote what may be a password.
-        let pair = |text: &String| {
-            text.split_once('=')
-                .filter(|(key, _)| !key.is_empty())
-                .map(|(key, value)| (key.into(), value.into()))
+        // This is no value parser, since clap's error would quote what may be a password.
+        let pair = |text: &String| match text.split_once('=') {
+            Some((key, value)) if !key.is_empty() => Ok((key.into(), value.into())),
+            _ => Err(Error::input("--config takes KEY=VALUE")),
         };
         let options = Options {
-            storage: flags.storage,
-            skip_storage: flags.skip_storage,
-            host: Host::from_flags(flags.cloud.as_deref(), flags.region.as_deref()).map_err(Problem::new)?,
-            inherit: flags.inherit,
-            config: flags
-                .config
-                .iter()
-                .map(pair)
-                .collect::<Option<_>>()
-                .ok_or_else(|| Problem::new("--config takes KEY=VALUE"))?,
-            repair_models: flags.repair_models,
-            skip_service_account: flags.skip_service_account,
-            ..Options::new(name)
+            storage: self.storage,
+            skip_storage: self.skip_storage,
+            host: Host::from_flags(self.cloud.as_deref(), self.region.as_deref()).map_err(Error::input)?,
+            inherit: self.inherit,
+            config: self.config.iter().map(pair).collect::<Result<_, _>>()?,
+            repair_models: self.repair_models,
+            skip_service_account: self.skip_service_account,
+            ..options
         };
-        let source = connection.source();
-        let overrides = Overrides { context_of_cluster: flags.cluster_name, ..connection.overrides() };
-        Ok(Self { options, choice: controller.choice(), source, overrides, limits: timing.limits() })
-    }
-
-    /// Ctrl-C keeps its usual meaning until any prompt for a password is over.
-    pub async fn log_in(&self, console: &Console) -> Result<Session, Problem> {
-        console.is_stdin_input.set(matches!(self.source, Source::Stdin));
-        let session = Session::start(
-            Controller::find(&self.choice, console)?,
-            console,
-            self.limits,
-            &console.interrupt,
-        )
-        .await?;
-        console.catch_interrupts()?;
-        Ok(session)
-    }
-
-    pub async fn register(self, mode: Mode, console: &Console) -> Result<Outcome, Failure> {
-        let kubeconfig = Selection::new(&self.source, &self.overrides)?;
-        let connect = || Cluster::connect(kubeconfig.clone(), self.limits, console.interrupt.clone());
-        let cluster = self.options.needs_cluster().then(connect).transpose()?;
-        let session = self.log_in(console).await?;
-        let context = Context {
-            session: &session,
-            kubeconfig: &kubeconfig,
-            cluster: cluster.as_ref(),
-            options: &self.options,
-            mode,
-        };
-        let registration = console.unless_interrupted(Registration::plan(context)).await??;
-        let mut plan = registration.outcome();
-        match registration.risk().filter(|_| mode != Mode::Verify && !self.names_its_cluster()) {
-            Some(risk) if !console.is_attended() => {
-                plan.problems.push(Problem::new(format!(
-                    "{risk}; if that is meant, say so with --kubeconfig or --context"
-                )));
-            }
-            Some(risk) if mode == Mode::Write && !plan.is_blocked() => {
-                console.approve(&plan, &format!("Go on, although {risk}?"))?
-            }
-            _ => {}
-        }
-        Ok(if mode != Mode::Write || plan.is_blocked() { plan } else { registration.execute().await })
-    }
-
-    /// As opposed to taking whichever context happens to be current.
-    fn names_its_cluster(&self) -> bool {
-        let Overrides { context, context_of_cluster, cluster, server, .. } = &self.overrides;
-        !matches!(self.source, Source::Environment)
-            || [context, context_of_cluster, cluster, server].iter().any(|it| it.is_some())
+        connection.overrides.context_of_cluster = self.cluster_name;
+        Ok(CloudCommand { options, choice: controller.choice(), connection })
     }
 }

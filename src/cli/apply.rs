@@ -2,21 +2,16 @@
 
 use std::path::PathBuf;
 
-use clap::ValueHint;
 use clap::builder::NonEmptyStringValueParser;
+use clap::{ValueEnum, ValueHint};
 
-use super::Failure;
-use super::console::Console;
-use super::flags::{Connection, Manner, Timing};
-use crate::apply::{Context, Options, Run, SetName};
-use crate::change::{Mode, Outcome, Problem, Status};
-use crate::cluster::Cluster;
-use crate::kubeconfig::{Overrides, Selection, Source};
-use crate::manifest::{self, Input, is_stdin};
+use super::flags::{ClusterFlags, OutputFlags, TimeoutFlags};
+use crate::apply::{Cascade, FIELD_MANAGER, Options, SetName};
+use crate::change::{Error, Mode, Outcome, Status};
+use crate::command::{Connection, ManifestCommand};
+use crate::manifest::Input;
 use crate::normalize::Ignore;
-use crate::patience::Limits;
-
-pub const FIELD_MANAGER: &str = "tfsafe";
+use crate::report::reviewed;
 
 /// Make manifests true, with server-side apply
 #[derive(clap::Args)]
@@ -24,18 +19,19 @@ pub const FIELD_MANAGER: &str = "tfsafe";
   {tfsafe} apply -f app/
   {tfsafe} apply -f app/ --force-conflicts --ignore Deployment/web:spec.replicas
   helm template shop ./chart | {tfsafe} apply -f - --applyset shop --prune --wait
-  kubectl kustomize overlays/prod | {tfsafe} apply -f - --dry-run")]
+  kubectl kustomize overlays/prod | {tfsafe} apply -f - --dry-run -o json > plan.json
+  kubectl kustomize overlays/prod | {tfsafe} apply -f - --expect plan.json")]
 pub struct Args {
     #[command(flatten)]
-    manner: Manner,
+    output: OutputFlags,
     #[command(flatten)]
     files: Files,
     #[command(flatten)]
     flags: ApplyFlags,
     #[command(flatten)]
-    connection: Connection,
+    cluster: ClusterFlags,
     #[command(flatten)]
-    timing: Timing,
+    timeouts: TimeoutFlags,
 }
 
 #[derive(clap::Args)]
@@ -53,9 +49,27 @@ pub struct Files {
     #[arg(short, long, value_name = "NAME")]
     namespace: Option<String>,
 
-    /// The set that the objects belong to, recorded in a ConfigMap of this name
+    /// The set that the objects belong to, whose parent is a ConfigMap of this name
     #[arg(long, value_name = "[NAMESPACE/]NAME")]
     applyset: Option<SetName>,
+
+    /// Do nothing that this JSON report of an earlier --dry-run or verify did not show
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
+    expect: Option<PathBuf>,
+
+    /// What becomes of the objects that a deleted one owns
+    #[arg(long, value_name = "POLICY", num_args = 0..=1, default_value = "background", default_missing_value = "background")]
+    cascade: CascadeFlag,
+}
+
+/// kubectl still takes the two booleans.
+#[derive(Clone, Copy, ValueEnum)]
+enum CascadeFlag {
+    #[value(alias = "true")]
+    Background,
+    Foreground,
+    #[value(alias = "false")]
+    Orphan,
 }
 
 #[derive(clap::Args)]
@@ -81,7 +95,7 @@ pub struct ApplyFlags {
     #[arg(long, requires = "applyset")]
     prune: bool,
 
-    /// Let --recreate and --prune delete namespaces, CRDs, volumes and claims
+    /// Let --recreate and --prune delete what holds data, such as a namespace or a claim
     #[arg(long)]
     allow_data_loss: bool,
 
@@ -107,86 +121,54 @@ pub struct ApplyFlags {
 }
 
 impl Args {
+    /// Runs the subcommand.
     pub async fn run(self) -> Status {
-        let (console, mode) = (self.manner.console(), self.manner.mode());
-        let job = Job::new(self.files, Some(self.flags), self.connection, &self.timing);
-        console.finish(mode, job.apply(mode, &console).await.map(|(outcome, _)| outcome))
+        let command = self.files.command(self.flags.options(), self.cluster.connection(&self.timeouts));
+        run(command, self.output.mode(), &self.output).await
     }
 }
 
-/// Manifests, a cluster, and what to do with the two.
-pub struct Job {
-    pub input: Input,
-    pub options: Options,
-    pub source: Source,
-    pub overrides: Overrides,
-    pub limits: Limits,
+/// Runs `apply` as far as `mode` asks, and prints its report.
+pub async fn run(command: Result<ManifestCommand, Error>, mode: Mode, output: &OutputFlags) -> Status {
+    let console = output.console(command.as_ref().is_ok_and(|command| command.stdin_readers() > 0));
+    console.report(&match command {
+        Ok(command) => command.apply(mode, &console).await,
+        Err(error) => Outcome::failed(mode, error),
+    })
 }
 
-impl Job {
-    pub fn new(files: Files, flags: Option<ApplyFlags>, connection: Connection, timing: &Timing) -> Self {
-        let options = flags.map_or_else(Options::default, |flags| Options {
-            field_manager: flags.field_manager,
-            ignore: flags.ignore,
-            force_conflicts: flags.force_conflicts,
-            revert_edits: flags.revert_edits,
-            recreate: flags.recreate,
-            allow_data_loss: flags.allow_data_loss,
-            strict: flags.strict,
-            server_check: flags.server_check,
-            wait: flags.wait,
-            prune: flags.prune,
+impl ApplyFlags {
+    /// The options that these flags set.
+    pub fn options(self) -> Options {
+        Options {
+            field_manager: self.field_manager,
+            ignore: self.ignore,
+            force_conflicts: self.force_conflicts,
+            revert_edits: self.revert_edits,
+            recreate: self.recreate,
+            allow_data_loss: self.allow_data_loss,
+            strict: self.strict,
+            server_check: self.server_check,
+            wait: self.wait,
+            prune: self.prune,
             ..Options::default()
-        });
-        Self {
-            input: Input { paths: files.filename, recursive: files.recursive, texts: Vec::new() },
-            options: Options {
-                namespace: files.namespace.filter(|it| !it.is_empty()),
-                applyset: files.applyset,
-                ..options
-            },
-            source: connection.source(),
-            overrides: connection.overrides(),
-            limits: timing.limits(),
         }
     }
+}
 
-    pub fn connect(&self, console: &Console) -> Result<Cluster, Problem> {
-        let readers = self.input.paths.iter().filter(|path| is_stdin(path)).count()
-            + usize::from(matches!(self.source, Source::Stdin));
-        console.is_stdin_input.set(readers > 0);
-        if readers > 1 {
-            return Err(Problem::new("stdin can be read only once; give - to one of -f and --kubeconfig"));
-        }
-        let cluster = Cluster::connect(
-            Selection::new(&self.source, &self.overrides)?,
-            self.limits,
-            console.interrupt.clone(),
-        )?;
-        console.catch_interrupts()?;
-        Ok(cluster)
-    }
-
-    /// Also gives the token that the set's record held beforehand.
-    pub async fn apply(self, mode: Mode, console: &Console) -> Result<(Outcome, Option<String>), Failure> {
-        let cluster = self.connect(console)?;
-        let context = Context { cluster: &cluster, options: &self.options, mode, progress: &console.bar };
-        let plan = async {
-            // The first request, handshake and all, is made while the input is parsed.
-            let read = async {
-                tokio::task::spawn_blocking(move || manifest::read(&self.input)).await?.map_err(Failure)
-            };
-            let (manifests, index) = futures::try_join!(read, async { Ok(cluster.schema_index().await) })?;
-            Run::plan(context, &index?, manifests).await.map_err(Failure)
+impl Files {
+    /// The command about these manifests. This fails if the file of `--expect` is no plan.
+    pub fn command(self, options: Options, connection: Connection) -> Result<ManifestCommand, Error> {
+        let cascade = match self.cascade {
+            CascadeFlag::Background => Cascade::Background,
+            CascadeFlag::Foreground => Cascade::Foreground,
+            CascadeFlag::Orphan => Cascade::Orphan,
         };
-        let run = console.unless_interrupted(plan).await??;
-        let (plan, token) = (run.outcome(), run.token().map(String::from));
-        if mode != Mode::Write || plan.is_blocked() {
-            return Ok((run.conclude(plan).await, token));
-        }
-        if plan.records.iter().any(|record| record.action.destroys()) {
-            console.approve(&plan, "This deletes objects. Go on?")?;
-        }
-        Ok((run.execute(!console.asks()).await, token))
+        Ok(ManifestCommand {
+            input: Input { paths: self.filename, recursive: self.recursive, texts: Vec::new() },
+            options: Options { namespace: self.namespace.filter(|name| !name.is_empty()), applyset: self.applyset, cascade, ..options },
+            connection,
+            reviewed: self.expect.as_deref().map(reviewed::read).transpose()?,
+        })
     }
 }

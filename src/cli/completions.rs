@@ -2,7 +2,7 @@
 
 use clap_complete::Shell;
 
-use super::{console, definition};
+use super::console;
 use crate::change::Status;
 
 /// Print a shell's completion script
@@ -16,14 +16,15 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self) -> Status {
-        console::print(&script(self.shell), Status::Ok)
+    /// Prints the script for the command line in `definition`.
+    pub fn run(self, definition: &clap::Command) -> Status {
+        console::print(&script(self.shell, definition), Status::Ok)
     }
 }
 
-pub fn script(shell: Shell) -> String {
+/// The completion script of `shell`.
+pub fn script(shell: Shell, whole: &clap::Command) -> String {
     // clap_complete would offer hidden subcommands too.
-    let whole = definition("tfsafe");
     let mut shown = clap::Command::new("tfsafe")
         .version(env!("CARGO_PKG_VERSION"))
         .args(whole.get_arguments())

@@ -7,19 +7,14 @@ use clap::builder::NonEmptyStringValueParser;
 use clap::{ValueEnum, ValueHint};
 use secrecy::SecretString;
 
-use super::console::Console;
+use super::console::{Console, Format};
 use crate::change::Mode;
+use crate::command::Connection;
+use crate::environment::Environment;
 use crate::juju::Choice;
 use crate::kubeconfig::{Overrides, Source};
 use crate::manifest::is_stdin;
-use crate::patience::Limits;
-
-#[derive(Clone, Copy, Default, PartialEq, ValueEnum)]
-pub enum Format {
-    #[default]
-    Text,
-    Json,
-}
+use crate::retry::{Limits, parse_timeout};
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 enum DryRun {
@@ -28,7 +23,7 @@ enum DryRun {
 }
 
 #[derive(clap::Args)]
-pub struct Manner {
+pub struct OutputFlags {
     /// Print the plan and write nothing; exit 0 if it could be carried out
     #[arg(long, value_name = "server", num_args = 0..=1, require_equals = true, default_missing_value = "server", hide_possible_values = true)]
     dry_run: Option<DryRun>,
@@ -42,25 +37,26 @@ pub struct Manner {
     output: Format,
 }
 
-impl Manner {
+impl OutputFlags {
     pub fn mode(&self) -> Mode {
         if self.dry_run == Some(DryRun::Server) { Mode::DryRun } else { Mode::Write }
     }
 
-    pub fn console(&self) -> Console {
-        Console { format: self.output, has_consent: self.yes, ..Console::default() }
+    /// The console that these flags describe. `is_stdin_input` if manifests or a kubeconfig come from there.
+    pub fn console(&self, is_stdin_input: bool) -> Console {
+        Console { format: self.output, has_consent: self.yes, is_stdin_input, ..Console::default() }
     }
 }
 
 #[derive(clap::Args)]
-#[command(next_help_heading = "Patience")]
-pub struct Timing {
+#[command(next_help_heading = "Timeouts")]
+pub struct TimeoutFlags {
     /// How long to wait for an object, and to go on retrying one request; 0 is no limit
-    #[arg(long, value_name = "DURATION", default_value = spelled(Limits::default().timeout), value_parser = duration)]
+    #[arg(long, value_name = "DURATION", default_value = spelled(Limits::default().timeout), value_parser = parse_timeout)]
     timeout: Duration,
 
     /// How long to wait for one reply; 0 is no limit
-    #[arg(long, value_name = "DURATION", default_value = spelled(Limits::default().request_timeout), value_parser = duration)]
+    #[arg(long, value_name = "DURATION", default_value = spelled(Limits::default().request_timeout), value_parser = parse_timeout)]
     request_timeout: Duration,
 
     /// How many requests may be under way at once
@@ -68,7 +64,7 @@ pub struct Timing {
     concurrency: u16,
 }
 
-impl Timing {
+impl TimeoutFlags {
     pub fn limits(&self) -> Limits {
         Limits {
             concurrency: self.concurrency.into(),
@@ -78,15 +74,6 @@ impl Timing {
     }
 }
 
-/// As kubectl reads one: `90s`, `1m30s`, or bare seconds.
-pub fn duration(text: &str) -> Result<Duration, String> {
-    const FOREVER: Duration = Duration::from_secs(365 * 24 * 3600);
-    let parsed = text.parse().map(Duration::from_secs).or_else(|_| humantime::parse_duration(text));
-    parsed
-        .map(|it| if it.is_zero() { FOREVER } else { it.min(FOREVER) })
-        .map_err(|_| "a duration is like 90s or 5m".into())
-}
-
 fn spelled(duration: Duration) -> String {
     humantime::format_duration(duration).to_string()
 }
@@ -94,7 +81,7 @@ fn spelled(duration: Duration) -> String {
 /// kubectl's flags, with its precedence.
 #[derive(clap::Args)]
 #[command(next_help_heading = "Cluster")]
-pub struct Connection {
+pub struct ClusterFlags {
     /// The kubeconfig, plain or base64; - reads stdin [default: KUBECONFIG, then ~/.kube/config]
     #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
     kubeconfig: Option<PathBuf>,
@@ -152,8 +139,13 @@ pub struct Connection {
     as_uid: Option<String>,
 }
 
-impl Connection {
-    pub fn source(&self) -> Source {
+impl ClusterFlags {
+    /// The connection that these flags and `timeouts` describe.
+    pub fn connection(self, timeouts: &TimeoutFlags) -> Connection {
+        Connection { source: self.source(), overrides: self.overrides(), environment: Environment::of_process(), limits: timeouts.limits() }
+    }
+
+    fn source(&self) -> Source {
         match &self.kubeconfig {
             Some(path) if is_stdin(path) => Source::Stdin,
             Some(path) => Source::File(path.clone()),
@@ -161,7 +153,7 @@ impl Connection {
         }
     }
 
-    pub fn overrides(self) -> Overrides {
+    fn overrides(self) -> Overrides {
         // To kubectl, `--context ""` is no flag.
         let given = |text: Option<String>| text.filter(|text| !text.is_empty());
         Overrides {

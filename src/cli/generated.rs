@@ -31,14 +31,14 @@ fn assert_current(name: &str, generate: impl Fn(&Path)) {
 fn completions_are_current() {
     assert_current("completions", |folder| {
         for shell in [Shell::Bash, Shell::Zsh, Shell::Fish, Shell::PowerShell] {
-            fs::write(folder.join(shell.file_name("tfsafe")), completions::script(shell)).unwrap();
+            fs::write(folder.join(shell.file_name("tfsafe")), completions::script(shell, &definition("tfsafe"))).unwrap();
         }
     });
 }
 
 #[test]
 fn completions_offer_no_hidden_subcommand() {
-    let script = completions::script(Shell::Fish);
+    let script = completions::script(Shell::Fish, &definition("tfsafe"));
     assert!(script.contains(r#"-a "add-cloud""#) && !script.contains(r#"-a "terraform""#));
 }
 

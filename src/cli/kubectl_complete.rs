@@ -7,6 +7,7 @@ use clap::{Arg, Command, ValueHint};
 
 use super::console;
 use crate::change::Status;
+use crate::environment::Environment;
 use crate::juju::Controller;
 use crate::kubeconfig::Source;
 use crate::report::printable;
@@ -78,7 +79,7 @@ fn values(arg: &Arg, before: &[&str]) -> Vec<String> {
         words
             .nth(1)
             .map_or(Source::Environment, |path| Source::File(path.into()))
-            .load()
+            .load(&Environment::of_process())
             .map(|it| it.config)
             .unwrap_or_default()
     };
@@ -86,7 +87,7 @@ fn values(arg: &Arg, before: &[&str]) -> Vec<String> {
         "context" => kubeconfig().contexts.into_iter().map(|it| it.name).collect(),
         "cluster" | "cluster-name" => kubeconfig().clusters.into_iter().map(|it| it.name).collect(),
         "user" => kubeconfig().auth_infos.into_iter().map(|it| it.name).collect(),
-        "controller" => Controller::known_names(),
+        "controller" => Controller::known_names(&Environment::of_process()),
         _ => arg.get_possible_values().iter().map(|value| value.get_name().into()).collect(),
     }
 }

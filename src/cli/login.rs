@@ -1,13 +1,14 @@
 //! `login`
 
 use std::io::{self, Read};
-use std::rc::Rc;
+use std::sync::Arc;
 
 use encoding_rs_io::DecodeReaderBytes;
 
 use super::console::{self, Console};
-use super::flags::{ControllerFlags, Timing};
-use crate::change::{Mode, Outcome, Problem, Status};
+use super::flags::{ControllerFlags, TimeoutFlags};
+use crate::change::{Mode, Outcome, Error, Status};
+use crate::environment::Environment;
 use crate::juju::{Controller, Password, Proof, Session, keyring};
 use crate::report::printable;
 
@@ -25,7 +26,7 @@ pub struct Args {
     #[command(flatten)]
     controller: ControllerFlags,
     #[command(flatten)]
-    timing: Timing,
+    timeouts: TimeoutFlags,
 }
 
 impl Args {
@@ -33,29 +34,29 @@ impl Args {
         let console = Console::default();
         match self.log_in(&console).await {
             Ok(message) => console::print(&(printable(message) + "\n"), Status::Ok),
-            Err(problem) => console.report(&Outcome::failed(Mode::Write, problem)),
+            Err(error) => console.report(&Outcome::failed(Mode::Write, error)),
         }
     }
 
-    async fn log_in(self, console: &Console) -> Result<String, Problem> {
-        let controller = Rc::new(Controller::find(&self.controller.choice(), console)?);
-        let given = if self.password_stdin { Some(from_stdin()?) } else { Password::from_environment() };
+    async fn log_in(self, console: &Console) -> Result<String, Error> {
+        let controller = Arc::new(Controller::find(&self.controller.choice(), &Environment::of_process(), console)?);
+        let given = if self.password_stdin { Some(from_stdin()?) } else { Password::from_environment(&controller) };
         let password = given.or_else(|| Password::from_prompt(&controller, console));
         let password = password
-            .ok_or_else(|| Problem::new("no password; give --password-stdin, or set JUJU_PASSWORD"))?;
+            .ok_or_else(|| Error::input("no password; give --password-stdin, or set JUJU_PASSWORD"))?;
         let proof = Proof::Password(password.clone());
         let session =
-            Session::log_in(controller.clone(), &proof, self.timing.limits(), &console.interrupt).await?;
+            Session::log_in(controller.clone(), proof, self.timeouts.limits(), &console.interrupt).await?;
         keyring::keep(&controller, &session.uuid, &password.secret)?;
         Ok(format!("the keyring now has the password of {} on {}", controller.user, controller.name))
     }
 }
 
-fn from_stdin() -> Result<Password, Problem> {
+fn from_stdin() -> Result<Password, Error> {
     let text = io::read_to_string(DecodeReaderBytes::new(io::stdin()).take(MAX_PASSWORD_BYTES))?;
     let password = text.trim_end_matches(['\r', '\n']);
     if password.is_empty() || password.contains('\n') || text.len() as u64 == MAX_PASSWORD_BYTES {
-        return Err(Problem::new(format!(
+        return Err(Error::input(format!(
             "stdin must hold the password alone, as one line of under {MAX_PASSWORD_BYTES} bytes"
         )));
     }

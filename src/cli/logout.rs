@@ -2,7 +2,8 @@
 
 use super::console::{self, Console};
 use super::flags::ControllerFlags;
-use crate::change::{Mode, Outcome, Status};
+use crate::change::{Error, Mode, Outcome, Status};
+use crate::environment::Environment;
 use crate::juju::{Controller, keyring};
 use crate::report::printable;
 
@@ -18,7 +19,7 @@ pub struct Args {
 impl Args {
     pub fn run(self) -> Status {
         let console = Console::default();
-        match Controller::find(&self.controller.choice(), &console)
+        match Controller::find(&self.controller.choice(), &Environment::of_process(), &console)
             .and_then(|it| Ok((keyring::forget(&it)?, it)))
         {
             Ok((was_kept, Controller { user, name, .. })) => {
@@ -28,7 +29,7 @@ impl Args {
                     Status::Ok,
                 )
             }
-            Err(error) => console.report(&Outcome::failed(Mode::Write, error)),
+            Err(error) => console.report(&Outcome::failed(Mode::Write, Error::from(error))),
         }
     }
 }

@@ -10,6 +10,7 @@ mod kubectl_complete;
 mod login;
 mod logout;
 mod remove_cloud;
+mod signals;
 mod terraform;
 mod verify;
 
@@ -25,7 +26,7 @@ use tracing::Level;
 use tracing_subscriber::filter::Targets;
 use tracing_subscriber::prelude::*;
 
-use crate::change::{Mode, Outcome, Problem, Status};
+use crate::change::{Error, Mode, Outcome, Status};
 use console::Console;
 
 /// Apply manifests and register Juju clouds, with no false drift and no needless write
@@ -61,6 +62,7 @@ enum Command {
     Terraform(terraform::Args),
 }
 
+/// Runs the program with these arguments, and gives the status to exit with.
 pub fn run(mut args: Vec<OsString>) -> Status {
     let called =
         env::var_os("TFSAFE_CALLED_AS").or_else(|| Some(Path::new(args.first()?).file_stem()?.into()));
@@ -130,7 +132,7 @@ impl Cli {
                 runtime.shutdown_background();
                 status
             }
-            Err(error) => Console::default().report(&Outcome::failed(Mode::Write, error)),
+            Err(error) => Console::default().report(&Outcome::failed(Mode::Write, Error::from(error))),
         }
     }
 }
@@ -145,23 +147,8 @@ impl Command {
             Self::RemoveCloud(args) => args.run().await,
             Self::Login(args) => args.run().await,
             Self::Logout(args) => args.run(),
-            Self::Completions(args) => args.run(),
+            Self::Completions(args) => args.run(&definition("tfsafe")),
             Self::Terraform(args) => args.run().await,
         }
-    }
-}
-
-/// Why a run ended before it had a plan.
-struct Failure(Vec<Problem>);
-
-impl<P: Into<Problem>> From<P> for Failure {
-    fn from(problem: P) -> Self {
-        Self(vec![problem.into()])
-    }
-}
-
-impl Failure {
-    fn outcome(self, mode: Mode) -> Outcome {
-        Outcome { problems: self.0, ..Outcome::new(mode) }
     }
 }

@@ -1,14 +1,11 @@
 //! `remove-cloud`
 
-use super::Failure;
-use super::add_cloud::Job;
-use super::console::Console;
-use super::flags::{Connection, ControllerFlags, Manner, Timing};
-use crate::change::{Mode, Outcome, Problem, Status};
-use crate::cloud::{Options, Withdrawal};
-use crate::cluster::Cluster;
+use super::flags::{ClusterFlags, ControllerFlags, OutputFlags, TimeoutFlags};
+use crate::change::Status;
+use crate::cloud::Options;
+use crate::command::CloudCommand;
 use crate::juju::CloudName;
-use crate::kubeconfig::Selection;
+use crate::kubeconfig::Source;
 
 /// Remove a cloud from a Juju controller, and then the service account that add-cloud made
 #[derive(clap::Args)]
@@ -19,46 +16,20 @@ pub struct Args {
     /// The name of the cloud
     name: CloudName,
     #[command(flatten)]
-    manner: Manner,
+    output: OutputFlags,
     #[command(flatten)]
     controller: ControllerFlags,
     #[command(flatten)]
-    connection: Connection,
+    cluster: ClusterFlags,
     #[command(flatten)]
-    timing: Timing,
+    timeouts: TimeoutFlags,
 }
 
 impl Args {
+    /// Runs the subcommand.
     pub async fn run(self) -> Status {
-        let (console, mode) = (self.manner.console(), self.manner.mode());
-        let job = Job {
-            options: Options::new(self.name),
-            choice: self.controller.choice(),
-            source: self.connection.source(),
-            overrides: self.connection.overrides(),
-            limits: self.timing.limits(),
-        };
-        console.finish(mode, job.withdraw(mode, &console).await)
-    }
-}
-
-impl Job {
-    pub async fn withdraw(self, mode: Mode, console: &Console) -> Result<Outcome, Failure> {
-        // The cluster may be long gone, which is no reason to keep its cloud.
-        let kubeconfig = Selection::new(&self.source, &self.overrides).map_err(Problem::from);
-        let cluster =
-            kubeconfig.and_then(|it| Ok(Cluster::connect(it, self.limits, console.interrupt.clone())?));
-        let session = self.log_in(console).await?;
-        let withdrawal = console
-            .unless_interrupted(Withdrawal::plan(&session, &cluster, &self.options.name, mode))
-            .await??;
-        let plan = withdrawal.outcome();
-        if mode != Mode::Write || plan.is_blocked() {
-            return Ok(plan);
-        }
-        if plan.records.iter().any(|record| record.action.destroys()) {
-            console.approve(&plan, "Remove these?")?;
-        }
-        Ok(withdrawal.execute().await)
+        let command = CloudCommand { options: Options::new(self.name), choice: self.controller.choice(), connection: self.cluster.connection(&self.timeouts) };
+        let console = self.output.console(matches!(command.connection.source, Source::Stdin));
+        console.report(&command.remove(self.output.mode(), &console).await)
     }
 }

@@ -6,8 +6,9 @@ use clap::ArgGroup;
 
 use super::add_cloud::{self, CloudFlags};
 use super::apply::{self, ApplyFlags, Files};
-use super::flags::{Connection, ControllerFlags, Manner, Timing};
-use crate::change::{Action, Mode, Outcome, Problem, Status};
+use super::flags::{ClusterFlags, ControllerFlags, OutputFlags, TimeoutFlags};
+use crate::change::{Action, Mode, Outcome, Error, Status};
+use crate::cloud::Options;
 
 /// Check manifests or a Juju cloud, read-only; exit 2 on drift
 ///
@@ -27,7 +28,7 @@ pub struct Args {
     /// A Juju cloud
     name: Option<String>,
     #[command(flatten)]
-    manner: Manner,
+    output: OutputFlags,
     #[command(flatten)]
     files: Files,
     #[command(flatten)]
@@ -37,29 +38,21 @@ pub struct Args {
     #[command(flatten)]
     controller: ControllerFlags,
     #[command(flatten)]
-    connection: Connection,
+    cluster: ClusterFlags,
     #[command(flatten)]
-    timing: Timing,
+    timeouts: TimeoutFlags,
 }
 
 impl Args {
+    /// Runs the subcommand.
     pub async fn run(self) -> Status {
-        let (console, mode) = (self.manner.console(), Mode::Verify);
+        let connection = self.cluster.connection(&self.timeouts);
         let Some(name) = self.name else {
-            let job = apply::Job::new(self.files, Some(self.apply), self.connection, &self.timing);
-            return console.finish(mode, job.apply(mode, &console).await.map(|(outcome, _)| outcome));
+            return apply::run(self.files.command(self.apply.options(), connection), Mode::Verify, &self.output).await;
         };
-        let verify = async {
-            let job = add_cloud::Job::new(
-                name.parse().map_err(Problem::new)?,
-                self.cloud,
-                self.controller,
-                self.connection,
-                &self.timing,
-            )?;
-            job.register(mode, &console).await
-        };
-        let mut outcome = verify.await.unwrap_or_else(|failure| failure.outcome(mode));
+        let options = name.parse().map(Options::new).map_err(Error::input);
+        let command = options.and_then(|options| self.cloud.command(options, self.controller, connection));
+        let (console, mut outcome) = add_cloud::run(command, Mode::Verify, &self.output).await;
         if Path::new(&name).exists() && !has_cloud(&outcome) {
             outcome.warnings.push(format!(
                 "{name} is taken for a Juju cloud; to verify the manifests there, use -f {name}"

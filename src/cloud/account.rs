@@ -1,18 +1,21 @@
 //! The cluster-admin service account whose token Juju gets, shaped as `juju add-k8s` shapes it
 //! (caas/kubernetes/clientconfig/plugins.go).
 
+use k8s_openapi::Resource as _;
+use k8s_openapi::api::core::v1::ServiceAccount;
+use k8s_openapi::api::rbac::v1::{self as rbac, ClusterRole, ClusterRoleBinding, PolicyRule, RoleRef};
+use kube::core::params::PropagationPolicy;
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
 use crate::change::{Action, Record, Subject};
-use crate::cluster::{Cluster, Error, Object, Resource, Run};
+use crate::cluster::{Cluster, Error, Object, Precondition, Resource, Run};
 use crate::juju::{CloudName, Session};
 use crate::normalize::{Schema, compare};
 
 pub const NAMESPACE: &str = "kube-system";
 pub const LABEL: &str = "juju-credential";
 pub const MANAGER: &str = "tfsafe";
-const RBAC: &str = "rbac.authorization.k8s.io";
 
 #[derive(Clone, PartialEq)]
 pub struct Account {
@@ -46,23 +49,28 @@ impl Account {
     /// The role, the service account and the binding, in the order in which they are made.
     pub async fn parts(&self, cluster: &Cluster) -> Result<Vec<Part>, Error> {
         let name = self.name();
-        let rules = json!([
-            {"apiGroups": ["*"], "resources": ["*"], "verbs": ["*"]},
-            {"nonResourceURLs": ["*"], "verbs": ["*"]},
-        ]);
-        let binding = json!({
-            "roleRef": {"apiGroup": RBAC, "kind": "ClusterRole", "name": name},
-            "subjects": [{"kind": "ServiceAccount", "name": name, "namespace": NAMESPACE}],
-        });
+        let all = || Some(vec!["*".to_owned()]);
+        let any_verb = PolicyRule { verbs: vec!["*".into()], ..PolicyRule::default() };
+        let rules = vec![
+            PolicyRule { api_groups: all(), resources: all(), ..any_verb.clone() },
+            PolicyRule { non_resource_urls: all(), ..any_verb },
+        ];
+        let role = ClusterRole { rules: Some(rules), ..ClusterRole::default() };
+        let holder = rbac::Subject { kind: ServiceAccount::KIND.into(), name: name.clone(), namespace: Some(NAMESPACE.into()), api_group: None };
+        let binding = ClusterRoleBinding {
+            role_ref: RoleRef { api_group: ClusterRole::GROUP.into(), kind: ClusterRole::KIND.into(), name: name.clone() },
+            subjects: Some(vec![holder]),
+            ..ClusterRoleBinding::default()
+        };
         let mut parts = Vec::new();
         for (resource, content) in [
-            (Resource::stable(RBAC, "ClusterRole", "clusterroles", false), json!({"rules": rules})),
-            (Resource::stable("", "ServiceAccount", "serviceaccounts", true), json!({})),
-            (Resource::stable(RBAC, "ClusterRoleBinding", "clusterrolebindings", false), binding),
+            (Resource::of::<ClusterRole>(), json!(role)),
+            (Resource::of::<ServiceAccount>(), json!({})),
+            (Resource::of::<ClusterRoleBinding>(), json!(binding)),
         ] {
             let mut part = self.part(resource, &name, content);
             let live = part.object(cluster).get().await?;
-            part.meet(live);
+            part.compare_with(live);
             parts.push(part);
         }
         Ok(parts)
@@ -81,7 +89,7 @@ impl Account {
 }
 
 impl Part {
-    pub fn meet(&mut self, live: Option<Value>) {
+    pub fn compare_with(&mut self, live: Option<Value>) {
         if let Some(live) = &live {
             self.record.changes = compare(&self.wanted, live, Schema::ANY)
                 .into_iter()
@@ -92,7 +100,7 @@ impl Part {
         self.live = live;
     }
 
-    pub fn doomed(self) -> Self {
+    pub fn to_be_deleted(self) -> Self {
         Self { record: Record::new(self.record.subject, Action::Delete), ..self }
     }
 
@@ -105,10 +113,10 @@ impl Part {
         let object = self.object(cluster);
         match (self.record.action, &self.live) {
             (Action::Delete, Some(live)) => {
-                object.delete(live["metadata"]["uid"].as_str().unwrap_or_default(), run).await
+                object.delete(live, None, PropagationPolicy::Background, run).await
             }
             (Action::Create | Action::Update, _) => {
-                object.apply(&Value::Null, self.wanted.clone(), MANAGER, run).await.map(drop)
+                object.apply(&Value::Null, self.wanted.clone(), Precondition::Version, MANAGER, run).await.map(drop)
             }
             _ => Ok(()),
         }

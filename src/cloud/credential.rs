@@ -2,14 +2,16 @@
 
 use std::collections::BTreeMap;
 
+use k8s_openapi::api::core::v1::Namespace;
 use secrecy::ExposeSecret;
 use serde_json::Value;
 
 use super::account::{Account, Part};
-use super::{Context, compare, subject, unknown};
-use crate::change::{Action, Problem, Record};
+use super::options::Context;
+use super::records::{compare, subject, unknown};
+use crate::change::{Action, Error, Record, Refusal};
 use crate::cluster::{self, Cluster, Resource};
-use crate::juju::Credential;
+use crate::juju::{Credential, Rejection};
 use crate::kubeconfig::Selection;
 use crate::normalize::{Path, pem};
 
@@ -38,7 +40,7 @@ impl Credential {
     }
 
     /// caas/kubernetes/cloud/credential.go
-    fn in_kubeconfig(kubeconfig: &Selection) -> Result<Self, Problem> {
+    fn in_kubeconfig(kubeconfig: &Selection) -> Result<Self, Error> {
         let user = &kubeconfig.user;
         let certificate = kubeconfig.pem(
             "client-certificate",
@@ -97,8 +99,8 @@ impl Access {
         context: Context<'_>,
         stored: Option<&Credential>,
         is_same_cluster: bool,
-    ) -> Result<Self, Problem> {
-        let Some(cluster) = context.cluster.filter(|_| !context.options.skip_service_account) else {
+    ) -> Result<Self, Error> {
+        let (Some(cluster), false) = (context.cluster, context.options.skip_service_account) else {
             let mut access = Self::new(context, Credential::in_kubeconfig(context.kubeconfig)?, stored);
             if let Some(cluster) = context.cluster {
                 access.confirm(cluster).await;
@@ -106,11 +108,11 @@ impl Access {
             return Ok(access);
         };
         Ok(Self::by_account(context, cluster, stored, is_same_cluster).await.unwrap_or_else(|error| {
-            Self::unknown(context, format!("cannot read its service account: {error}"))
+            Self::unknown(context, Refusal::Unreadable(format!("cannot read its service account: {error}")))
         }))
     }
 
-    pub fn unknown(context: Context<'_>, cause: String) -> Self {
+    pub fn unknown(context: Context<'_>, cause: Refusal) -> Self {
         let blank = Self::new(context, Credential::of("oauth2", &[]), None);
         Self { record: unknown(blank.record.subject.clone(), cause), ..blank }
     }
@@ -138,7 +140,7 @@ impl Access {
                 self.fail(format!("it does not work: {error}"))
             }
             Err(_) if self.record.action.writes() => {}
-            Err(error) => self.record = unknown(self.record.subject.clone(), error),
+            Err(error) => self.record = unknown(self.record.subject.clone(), Refusal::Unreadable(error.to_string())),
         }
     }
 
@@ -147,7 +149,7 @@ impl Access {
         if self.record.action == Action::InSync {
             self.record.action = Action::Update;
         }
-        self.record.refusal = Some(cause);
+        self.record.refusal = Some(Refusal::CredentialRejected(cause));
     }
 
     async fn by_account(
@@ -163,9 +165,9 @@ impl Access {
         let mut secrets = account.secrets(cluster, token).await?;
         let is_for_here =
             named.is_some() && (is_same_cluster || secrets.iter().any(|secret| secret.holds(token)));
-        let trial = match token.filter(|_| is_for_here) {
-            Some(token) => Some(try_out(&cluster.with_token(token)?).await),
-            None => None,
+        let trial = match token {
+            Some(token) if is_for_here => Some(try_out(&cluster.with_token(token)?).await),
+            _ => None,
         };
         let is_recognized = match &trial {
             Some(Err(error)) if !error.is_unauthorized() && !error.is_forbidden() => {
@@ -183,7 +185,7 @@ impl Access {
             let stale = secrets
                 .into_iter()
                 .filter(|secret| is_settled && !secret.holds(token))
-                .map(Part::doomed)
+                .map(Part::to_be_deleted)
                 .collect();
             return Ok(Self { stale, ..keeps(&account) });
         }
@@ -195,14 +197,14 @@ impl Access {
             (parts, secrets) = (account.parts(cluster).await?, account.secrets(cluster, token).await?);
         }
         if is_recognized && !context.options.rotate && secrets.iter().any(|secret| secret.holds(token)) {
-            let stale = secrets.into_iter().filter(|secret| !secret.holds(token)).map(Part::doomed).collect();
+            let stale = secrets.into_iter().filter(|secret| !secret.holds(token)).map(Part::to_be_deleted).collect();
             return Ok(Self { parts, stale, ..keeps(&account) });
         }
         // A Secret that the controller does not know is one that a cut-off run made, unless this is a rotation.
         let made = secrets.iter().position(|secret| !secret.holds(token) && !context.options.rotate);
         let secret = match made {
             Some(position) => secrets.swap_remove(position),
-            None => account.new_secret(!secrets.is_empty() || (exists(&parts) && token.is_some())),
+            None => account.new_secret(!secrets.is_empty() || (exists(&parts) && token.is_some()), context.secret_suffix),
         };
         let mut access = Self::new(context, Credential::for_account(&account, ""), stored);
         access
@@ -212,16 +214,22 @@ impl Access {
         Ok(Self {
             parts,
             secret: Some(secret),
-            stale: secrets.into_iter().map(Part::doomed).collect(),
+            stale: secrets.into_iter().map(Part::to_be_deleted).collect(),
             ..access
         })
     }
 }
 
+/// Says which models the controller found a credential not to work for, if there are any.
+pub fn rejected(rejections: &[Rejection]) -> Option<String> {
+    let causes: Vec<_> = rejections.iter().map(|Rejection { model, cause }| format!("{model} ({cause})")).collect();
+    (!causes.is_empty()).then(|| format!("the controller finds that it does not work for the model {}", causes.join(", ")))
+}
+
 /// What the controller itself does to check a credential.
 pub async fn try_out(cluster: &Cluster) -> Result<(), cluster::Error> {
     cluster
-        .collection(&Resource::stable("", "Namespace", "namespaces", false), None)
+        .collection(&Resource::of::<Namespace>(), None)
         .sample(1)
         .await
         .map(drop)

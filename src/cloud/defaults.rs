@@ -4,11 +4,12 @@ use std::collections::BTreeSet;
 
 use serde_json::{Map, Value};
 
-use super::options::lacks_superuser;
+use super::host::Host;
+use super::options::Context;
+use super::records::{compare, lacks_superuser, subject, unknown};
 use super::storage::{self, Choice, Classes};
-use super::{Context, Host, compare, subject, unknown};
-use crate::change::{Action, Problem, Record};
-use crate::juju::{Defaults, Session};
+use crate::change::{Action, Error, Record, Refusal};
+use crate::juju::{self, Defaults, Session};
 use crate::normalize::Path;
 
 #[derive(Default)]
@@ -21,13 +22,13 @@ pub struct Settings {
 
 /// The defaults of the controller's own cloud.
 #[derive(Default)]
-struct Home {
+struct ControllerCloud {
     defaults: Defaults,
     region: String,
 }
 
-impl Home {
-    async fn read(session: &Session) -> Result<Self, Problem> {
+impl ControllerCloud {
+    async fn read(session: &Session) -> Result<Self, Error> {
         let Some((name, cloud)) = session.own_cloud().await? else { return Ok(Self::default()) };
         let region =
             if let [only] = &cloud.regions[..] { only.name.clone() } else { session.own_region().await? };
@@ -51,9 +52,9 @@ impl Settings {
     pub async fn plan(
         context: Context<'_>,
         exists: bool,
-        classes: Option<&Result<Classes, Problem>>,
+        classes: Option<&Result<Classes, Error>>,
         host: &Host,
-    ) -> Result<Self, Problem> {
+    ) -> Result<Self, Error> {
         let Context { session, options, .. } = context;
         let sets_storage = session.is_before_4() && !options.skip_storage;
         if !sets_storage && options.inherit.is_empty() && options.config.is_empty() {
@@ -61,17 +62,20 @@ impl Settings {
         }
         let subject = subject("ModelDefaults", &options.name);
         let unread =
-            classes.and_then(|it| it.as_ref().err()).filter(|_| sets_storage).map(ToString::to_string);
+            match classes {
+Some(Err(error)) if sets_storage => Some(Refusal::Unreadable(error.to_string())),
+_ => None,
+};
         if let Some(cause) = lacks_superuser(session, "read or set model defaults").or(unread) {
             return Ok(Self { record: Some(unknown(subject, cause)), ..Self::default() });
         }
         let stored = if exists { session.defaults(options.name.as_str()).await? } else { Defaults::new() };
-        let home = Home::read(session).await?;
+        let own = ControllerCloud::read(session).await?;
         let (mut settings, mut notes) = (Self::default(), Vec::new());
-        settings.take_flags(context, &stored, &home, &mut notes)?;
+        settings.take_flags(context, &stored, &own, &mut notes)?;
         let refusal = match sets_storage {
             true => settings
-                .choose_classes(context, classes.and_then(|it| it.as_ref().ok()), host, &stored, &home)
+                .choose_classes(context, classes.and_then(|it| it.as_ref().ok()), host, &stored, &own)
                 .err(),
             false => None,
         };
@@ -81,7 +85,8 @@ impl Settings {
                 settings.is_secret(path, &stored)
             });
         if refusal.is_some() {
-            (record.action, record.refusal) = (Action::Update, refusal);
+            record.action = Action::Update;
+record.refusal = refusal;
         }
         if !exists && record.action == Action::Update {
             record.action = Action::Create;
@@ -99,15 +104,15 @@ impl Settings {
         &mut self,
         context: Context<'_>,
         stored: &Defaults,
-        home: &Home,
+        own: &ControllerCloud,
         notes: &mut Vec<String>,
-    ) -> Result<(), Problem> {
+    ) -> Result<(), Error> {
         let inherited = context.options.inherit.iter().map(|key| (key, None));
         for (key, text) in inherited.chain(context.options.config.iter().map(|(key, text)| (key, Some(text))))
         {
-            let built_in = home.defaults.get(key).and_then(|layers| layers.juju.as_ref());
+            let built_in = own.defaults.get(key).and_then(|layers| layers.juju.as_ref());
             let example = built_in.or_else(|| stored.get(key)?.cloud.as_ref());
-            match text.map(|text| typed(text, example)).or_else(|| home.get(key).cloned()) {
+            match text.map(|text| typed(text, example)).or_else(|| own.get(key).cloned()) {
                 _ if storage::KEYS.contains(&key.as_str()) && !context.session.is_before_4() => {
                     notes.push(format!("Juju 4 has no {key}, so it is not set"));
                 }
@@ -118,7 +123,7 @@ impl Settings {
                     ));
                 }
                 None => {
-                    return Err(Problem::new(format!(
+                    return Err(Error::input(format!(
                         "--inherit {key}: the controller's own cloud has no such model default"
                     )));
                 }
@@ -133,8 +138,8 @@ impl Settings {
         classes: Option<&Classes>,
         host: &Host,
         stored: &Defaults,
-        home: &Home,
-    ) -> Result<(), String> {
+        own: &ControllerCloud,
+    ) -> Result<(), Refusal> {
         for key in storage::KEYS {
             let by_flag = context.options.storage.clone().map(|class| Choice { class, reason: "--storage" });
             let named = by_flag.or_else(|| {
@@ -142,19 +147,11 @@ impl Settings {
             });
             let present = stored.get(key).and_then(|layers| layers.cloud.as_ref()?.as_str());
             let choice =
-                named.or_else(|| classes?.choose(key, host, present, home.get(key).and_then(Value::as_str)));
-            let known = classes
-                .map(|it| it.names().collect::<Vec<_>>().join(", "))
-                .filter(|it| !it.is_empty())
-                .unwrap_or("none".into());
-            let choice = choice.ok_or_else(|| {
-                format!(
-                    "no storage class suits {key} (the cluster has: {known}); \
-                     give --storage or --skip-storage"
-                )
-            })?;
+                named.or_else(|| classes?.choose(key, host, present, own.get(key).and_then(Value::as_str)));
+            let known = || classes.into_iter().flat_map(Classes::names).map(String::from).collect();
+            let choice = choice.ok_or_else(|| Refusal::NoStorageClass { key, known: known() })?;
             if classes.is_some_and(|classes| !classes.has(&choice.class)) {
-                return Err(format!("the cluster has no storage class {:?}; it has: {known}", choice.class));
+                return Err(Refusal::UnknownStorageClass { class: choice.class, known: known() });
             }
             self.wanted.insert(key.into(), choice.class.as_str().into());
             self.classes.push((key, choice));
@@ -172,9 +169,14 @@ impl Settings {
         )
     }
 
-    /// Whether `stored` has every wanted value.
-    pub fn are_in(&self, stored: &Defaults) -> bool {
-        outline(&self.wanted) == self.stored_outline(stored)
+    /// Sets the wanted defaults, unless adding the cloud already has.
+    pub async fn write(&self, context: Context<'_>) -> Result<(), juju::Error> {
+        let Context { session, options, .. } = context;
+        let stored = session.defaults(options.name.as_str()).await?;
+        if outline(&self.wanted) == self.stored_outline(&stored) {
+            return Ok(());
+        }
+        session.set_defaults(&options.name, &self.wanted).await
     }
 
     /// Juju marks no default as secret, but a proxy's URL often holds a password.

@@ -4,9 +4,10 @@ use std::collections::BTreeSet;
 
 use serde_json::{Map, Value, json};
 
-use super::options::lacks_superuser;
-use super::{Context, Host, compare, subject, unknown};
-use crate::change::{Problem, Record};
+use super::host::Host;
+use super::options::Context;
+use super::records::{compare, lacks_superuser, subject, unknown};
+use crate::change::{Error, Record, Refusal};
 use crate::juju::{Cloud, CloudName, Region, Session};
 use crate::normalize::pem;
 
@@ -21,14 +22,14 @@ pub struct Definition {
 }
 
 /// The cloud of this name, unless it is one that tfsafe must leave alone.
-pub async fn read(session: &Session, name: &CloudName) -> Result<Option<Cloud>, Problem> {
+pub async fn read(session: &Session, name: &CloudName) -> Result<Option<Cloud>, Error> {
     match session.cloud(name).await? {
-        Some(cloud) if cloud.is_controller_cloud || name.as_str() == session.controller.home().0 => {
-            Err(Problem::new(format!(
+        Some(cloud) if cloud.is_controller_cloud || name.as_str() == session.controller.own_cloud().0 => {
+            Err(Error::input(format!(
                 "{name} is the controller's own cloud, which tfsafe never changes; choose another name"
             )))
         }
-        Some(cloud) if cloud.r#type != KUBERNETES => Err(Problem::new(format!(
+        Some(cloud) if cloud.r#type != KUBERNETES => Err(Error::input(format!(
             "{name} is a {} cloud, not a Kubernetes one; choose another name",
             cloud.r#type
         ))),
@@ -42,7 +43,7 @@ impl Definition {
         stored: Option<Cloud>,
         detected: &Host,
         auth_type: &str,
-    ) -> Result<Self, Problem> {
+    ) -> Result<Self, Error> {
         let Context { session, options, .. } = context;
         let wanted = wanted(context, stored.as_ref(), detected, auth_type)?;
         let subject = subject("Cloud", &options.name);
@@ -57,7 +58,7 @@ impl Definition {
                 && !wanted.skip_tls_verify
                 && stored.as_ref().is_some_and(|it| it.skip_tls_verify);
             let stuck = is_stuck
-                .then(|| "Juju 3 cannot turn skip-tls-verify off; remove the cloud and add it again".into());
+                .then_some(Refusal::CannotVerifyTlsAgain);
             record.refusal = lacks_superuser(session, "change a cloud").or(stuck);
         }
         record.warn(warnings(context, &wanted.endpoint));
@@ -65,20 +66,19 @@ impl Definition {
     }
 
     /// Undoes an update, as far as the controller lets one be undone.
-    pub async fn put_back(&mut self, Context { session, options, .. }: Context<'_>) {
-        let Some(mut old) = self.stored.clone() else { return };
+    pub async fn put_back(&self, Context { session, options, .. }: Context<'_>) -> Record {
+        let record = self.record.clone();
+        let Some(mut old) = self.stored.clone() else { return record };
         let mut note = String::from("the old definition was put back");
         if session.is_before_4() && self.wanted.skip_tls_verify && !old.skip_tls_verify {
             // With a CA beside it, no model could connect.
-            (old.skip_tls_verify, old.ca_certificates) = (true, Vec::new());
+            old.skip_tls_verify = true;
+old.ca_certificates.clear();
             note += ", but without its CA, since Juju 3 cannot turn skip-tls-verify off again";
         }
-        self.record.done = false;
         match session.update_cloud(&options.name, &old).await {
-            Ok(()) => self.record.notes.push(note),
-            Err(error) => {
-                self.record.error = Some(format!("the old definition could not be put back: {error}"))
-            }
+            Ok(()) => record.with_note(note),
+            Err(error) => record.with_error(Error::from(error).context("the old definition could not be put back")),
         }
     }
 
@@ -96,7 +96,7 @@ fn wanted(
     stored: Option<&Cloud>,
     detected: &Host,
     auth_type: &str,
-) -> Result<Cloud, Problem> {
+) -> Result<Cloud, Error> {
     let Context { kubeconfig, options, .. } = context;
     let (cluster, endpoint) = (&kubeconfig.cluster, kubeconfig.server());
     let ca = kubeconfig.pem(
@@ -131,9 +131,8 @@ fn wanted(
         .iter_mut()
         .filter(|region| !region.endpoint.is_empty())
         .for_each(|region| region.endpoint = endpoint.clone());
-    let region =
-        host.region.clone().filter(|_| options.host.is_some() || (stored.is_none() && !options.skip_storage));
-    if let Some(name) = region.filter(|name| !cloud.regions.iter().any(|known| known.name == *name)) {
+    let adds_a_region = options.host.is_some() || (stored.is_none() && !options.skip_storage);
+    if adds_a_region && let Some(name) = host.region.clone() && !cloud.regions.iter().any(|known| known.name == name) {
         cloud.regions.push(Region { name, endpoint: endpoint.clone(), ..Region::default() });
     }
     Ok(Cloud { endpoint, ..cloud })

@@ -1,165 +1,149 @@
-//! Carries a registration out. No two writes are atomic, so each leaves a state that a rerun can finish.
+//! Carries out the plan of `add-cloud`. No two writes are atomic, so each leaves a state that a rerun can finish.
 
-use super::account::Part;
-use super::credential::try_out;
+use super::credential::{rejected, try_out};
 use super::models::Check;
-use super::plan::rejected;
-use super::{Context, Options, Registration};
-use crate::change::{Action, Outcome, Problem, Record};
-use crate::cluster::{self, Cluster, Run};
-use crate::juju::{Cloud, Credential};
-use crate::patience::Patience;
+use super::options::{Context, Options};
+use super::plan::Plan;
+use super::steps::Steps;
+use crate::change::{Action, Code, Error, Record, Results};
+use crate::cluster::{self, Cluster};
+use crate::juju::{self, Cloud, Credential};
+use crate::retry::RetryPolicy;
 
-/// A step failed, and its record says why; or the user interrupted.
-pub struct Stop;
-
-impl Registration<'_> {
-    pub async fn execute(mut self) -> Outcome {
-        let problem = match self.write().await {
-            Ok(()) if self.outcome().records.iter().any(|record| record.done) => self.read_back().await.err(),
-            Ok(()) => None,
-            Err(Stop) => self.context.session.is_interrupted().then(Problem::interrupted),
-        };
-        Outcome { problems: Vec::from_iter(problem), ..self.outcome() }
+/// Carries out `plan`, and returns what became of each part that was reached.
+pub async fn execute(context: Context<'_>, plan: &Plan) -> Results {
+    let mut run = Execution { context, plan, steps: Steps::new(context.session.interrupt()) };
+    let has_succeeded = run.write().await;
+    if run.steps.has_done(&plan.access.record) {
+        run.steps.results.warnings.extend(plan.abandoned_account());
     }
+    let mut results = run.steps.results;
+    if has_succeeded && results.has_written() {
+        results.errors.extend(read_back(context).await.err());
+    }
+    results
+}
 
-    async fn write(&mut self) -> Result<(), Stop> {
-        let Context { session, options, cluster, .. } = self.context;
+struct Execution<'a> {
+    context: Context<'a>,
+    plan: &'a Plan,
+    steps: Steps<'a>,
+}
+
+impl Execution<'_> {
+    /// Returns whether every write succeeded.
+    async fn write(&mut self) -> bool {
+        let Context { session, cluster, .. } = self.context;
+        let Plan { access, settings, checks, .. } = self.plan;
+        let mut credential = access.wanted.clone();
         if let Some(cluster) = cluster {
-            write_parts(cluster, self.access.parts.iter_mut().chain(&mut self.access.secret)).await?;
-            if let Err(problem) = self.fetch_token(cluster).await {
-                self.access.record.error = Some(problem.to_string());
-                return Err(Stop);
+            if !self.steps.write_parts(cluster, &access.parts).await || !self.steps.write_parts(cluster, access.secret.as_slice()).await {
+                return false;
+            }
+            match self.working_credential(cluster).await {
+                Ok(working) => credential = working,
+                Err(error) => {
+                    self.steps.results.insert(access.record.clone().with_error(error));
+                    return false;
+                }
             }
         }
-        self.write_cloud_and_credential().await?;
-        if let Some(cluster) = cluster {
-            write_parts(cluster, &mut self.access.stale).await?;
+        if !self.write_cloud_and_credential(&credential).await {
+            return false;
         }
-        if let Some(mut record) = self.settings.record.take() {
-            let write = async {
-                // Adding the cloud has normally set the classes.
-                let is_set = self.settings.are_in(&session.defaults(options.name.as_str()).await?);
-                if is_set { Ok(()) } else { session.set_defaults(&options.name, &self.settings.wanted).await }
-            };
-            let result = step(&mut record, session.is_interrupted(), write).await;
-            self.settings.record = Some(record);
-            result?;
+        if let Some(cluster) = cluster && !self.steps.write_parts(cluster, &access.stale).await {
+            return false;
         }
-        for Check { record, model, repair } in self.checks.iter_mut().filter(|it| !it.repair.is_empty()) {
-            step(record, session.is_interrupted(), session.configure_model(model, repair)).await?;
+        if let Some(record) = &settings.record && !self.steps.run(record, settings.write(self.context)).await {
+            return false;
         }
-        Ok(())
+        for Check { record, model, repair } in checks {
+            if !repair.is_empty() && !self.steps.run(record, session.configure_model(model, repair)).await {
+                return false;
+            }
+        }
+        true
     }
 
     /// Gets a new Secret's token, and sees that it works before the controller is given it.
-    async fn fetch_token(&mut self, cluster: &Cluster) -> Result<(), Problem> {
-        let access = &mut self.access;
-        if let (Some(secret), Some(account)) = (&access.secret, &access.account) {
-            access.wanted = Credential::for_account(account, &secret.token(cluster).await?);
+    async fn working_credential(&self, cluster: &Cluster) -> Result<Credential, Error> {
+        let access = &self.plan.access;
+        let credential = match (&access.secret, &access.account) {
+            (Some(secret), Some(account)) => Credential::for_account(account, &secret.token(cluster).await?),
+            _ => access.wanted.clone(),
+        };
+        let is_changed = access.secret.is_some() || access.parts.iter().any(|part| self.steps.has_done(&part.record));
+        if is_changed && let Some(token) = credential.token() {
+            await_authorization(&cluster.with_token(token)?).await?;
         }
-        let is_changed = access.secret.is_some() || access.parts.iter().any(|part| part.record.done);
-        let Some(token) = access.wanted.token().filter(|_| is_changed) else { return Ok(()) };
-        let (holder, mut patience) = (cluster.with_token(token)?, Patience::new(cluster.limits.timeout));
-        // The server's authorizer learns of a new binding a moment later.
-        let is_early = |error: &cluster::Error| error.is_forbidden() || error.is_unauthorized();
-        while let Err(error) = try_out(&holder).await {
-            if !is_early(&error) || patience.attempts_are_spent() || !patience.pause(None).await {
-                return Err(Problem::new(format!(
-                    "the service account's token does not work at this endpoint: {error}"
-                )));
-            }
-        }
-        Ok(())
+        Ok(credential)
     }
 
     /// The controller tries a credential at the stored endpoint, so the cloud goes first. Neither is of use
     /// without the other, so Ctrl-C does not part them.
-    async fn write_cloud_and_credential(&mut self) -> Result<(), Stop> {
+    async fn write_cloud_and_credential(&mut self, credential: &Credential) -> bool {
         let Context { session, options: Options { name, .. }, .. } = self.context;
-        let definition = &mut self.definition;
-        let is_interrupted = session.is_interrupted();
-        let write_cloud = async {
-            match definition.stored {
-                Some(_) => session.update_cloud(name, &definition.wanted).await,
-                None => {
-                    // Only the classes: for a default that it refuses, Juju adds the cloud and drops them all.
-                    let classes = self.settings.classes.iter();
-                    let config =
-                        classes.map(|(key, it)| (key.to_string(), it.class.as_str().into())).collect();
-                    session.add_cloud(name, &Cloud { config, ..definition.wanted.clone() }).await
-                }
-            }
-        };
-        step(&mut definition.record, is_interrupted, write_cloud).await?;
-
-        let is_changed = definition.stored.is_some() && definition.record.done;
-        let cause = match self.access.record.action {
-            _ if is_interrupted => return Err(Stop),
-            Action::Create | Action::Update => session.store_credential(name, &self.access.wanted).await,
-            _ if is_changed => session.check_credential(name, &self.access.wanted).await,
-            _ => return Ok(()),
-        };
-        let (cause, is_certain) = match cause {
-            Ok(rejections) => (rejected(&rejections), true),
-            Err(error) => (Some(error.to_string()), error.is_refusal()),
-        };
-        self.access.record.done = cause.is_none() && self.access.record.action.writes();
-        self.access.record.error = cause;
-        if is_changed && self.access.record.error.is_some() && is_certain {
-            definition.put_back(self.context).await;
+        let Plan { definition, access, .. } = self.plan;
+        if session.interrupt().is_cancelled() {
+            self.steps.results.errors.push(Error::interrupted());
+            return false;
         }
-        if self.access.record.error.is_some() { Err(Stop) } else { Ok(()) }
-    }
-
-    /// Plans again: what was written must now be found in sync.
-    async fn read_back(&self) -> Result<(), Problem> {
-        let options = Options { rotate: false, ..self.context.options.clone() };
-        let outcome = Registration::plan(Context { options: &options, ..self.context }).await?.outcome();
-        let Some(record) = outcome.records.iter().find(|record| record.action.writes() || record.blocks())
-        else {
-            return Ok(());
+        if !self.steps.run(&definition.record, write_cloud(self.context, self.plan)).await {
+            return false;
+        }
+        let is_cloud_changed = definition.stored.is_some() && self.steps.has_done(&definition.record);
+        let answer = match access.record.action {
+            Action::Create | Action::Update => session.store_credential(name, credential).await,
+            _ if is_cloud_changed => session.check_credential(name, credential).await,
+            _ => return true,
         };
-        let paths: Vec<_> = record
-            .changes
-            .iter()
-            .map(|change| change.path.as_str())
-            .chain(record.refusal.as_deref())
-            .collect();
-        Err(Problem::new(format!(
-            "read back after writing, {} is not as it should be: {}",
-            record.subject,
-            paths.join(", ")
-        )))
+        let is_answered = answer.as_ref().err().is_none_or(juju::Error::is_refusal);
+        let error = match answer {
+            Ok(rejections) => rejected(&rejections).map(|cause| Error::new(Code::CredentialRejected, cause)),
+            Err(error) => Some(error.into()),
+        };
+        let has_failed = error.is_some();
+        self.steps.results.insert(Record { done: !has_failed && access.record.action.writes(), error, ..access.record.clone() });
+        if has_failed && is_cloud_changed && is_answered {
+            self.steps.results.insert(definition.put_back(self.context).await);
+        }
+        !has_failed
     }
 }
 
-pub async fn write_parts<'p>(
-    cluster: &Cluster,
-    parts: impl IntoIterator<Item = &'p mut Part>,
-) -> Result<(), Stop> {
-    for part in parts {
-        let mut record = part.record.clone();
-        let result =
-            step(&mut record, cluster.interrupt.is_cancelled(), part.write(cluster, Run::Real)).await;
-        part.record = record;
-        result?;
+async fn write_cloud(context: Context<'_>, plan: &Plan) -> Result<(), juju::Error> {
+    let Context { session, options, .. } = context;
+    let wanted = &plan.definition.wanted;
+    if plan.definition.stored.is_some() {
+        return session.update_cloud(&options.name, wanted).await;
+    }
+    // Only the classes are sent along: for one default that it refuses, Juju adds the cloud and drops them all.
+    let classes = plan.settings.classes.iter();
+    let config = classes.map(|(key, choice)| (key.to_string(), choice.class.as_str().into())).collect();
+    session.add_cloud(&options.name, &Cloud { config, ..wanted.clone() }).await
+}
+
+/// The server's authorizer learns of a new binding a moment later.
+async fn await_authorization(holder: &Cluster) -> Result<(), Error> {
+    let mut retries = RetryPolicy::new(holder.limits.timeout);
+    let is_early = |error: &cluster::Error| error.is_forbidden() || error.is_unauthorized();
+    while let Err(error) = try_out(holder).await {
+        if !is_early(&error) || retries.attempts_are_spent() || !retries.pause(None).await {
+            return Err(Error::from(error).context("the service account's token does not work at this endpoint"));
+        }
     }
     Ok(())
 }
 
-/// Runs `write` if `record` calls for one, and notes how it went.
-pub async fn step<E: ToString>(
-    record: &mut Record,
-    is_interrupted: bool,
-    write: impl Future<Output = Result<(), E>>,
-) -> Result<(), Stop> {
-    if !record.action.writes() {
+/// Plans again: what was written must now be found in sync.
+async fn read_back(context: Context<'_>) -> Result<(), Error> {
+    let options = Options { rotate: false, ..context.options.clone() };
+    let plan = Plan::make(Context { options: &options, ..context }).await?;
+    let Some(record) = plan.records().find(|record| record.action.writes() || record.is_blocked()) else {
         return Ok(());
-    }
-    if !is_interrupted {
-        record.error = write.await.err().map(|error| error.to_string());
-        record.done = record.error.is_none();
-    }
-    if record.done { Ok(()) } else { Err(Stop) }
+    };
+    let paths: Vec<_> = record.changes.iter().map(|change| change.path.as_str()).collect();
+    let detail = if paths.is_empty() { "verify says why".into() } else { paths.join(", ") };
+    let message = format!("read back after writing, {} is not as it should be: {detail}", record.subject);
+    Err(Error::new(Code::Contended, message))
 }

@@ -1,5 +1,6 @@
 //! The cloud that a cluster runs on, as `juju add-k8s` tells it (internal/provider/kubernetes/{init,metadata}.go).
 
+use k8s_openapi::api::core::v1::Node;
 use serde_json::Value;
 
 use crate::cluster::{Cluster, Resource};
@@ -33,7 +34,7 @@ impl Host {
 
     /// A cluster whose nodes may not be read is taken for one on no known cloud.
     pub async fn detect(cluster: &Cluster) -> Self {
-        let nodes = Resource::stable("", "Node", "nodes", false);
+        let nodes = Resource::of::<Node>();
         Self::of(&cluster.collection(&nodes, None).sample(NODES_ASKED).await.unwrap_or_default())
     }
 

@@ -4,8 +4,9 @@ use futures::{StreamExt, stream};
 use serde_json::{Map, Value};
 
 use super::storage::{Choice, Classes, WORKLOAD};
-use super::{Context, subject, unknown};
-use crate::change::{Action, Change, Mode, Record, Side, Subject};
+use super::options::Context;
+use super::records::{subject, unknown};
+use crate::change::{Action, Change, Mode, Record, Refusal, Side, Subject};
 use crate::juju::Model;
 
 /// Each check is a login, which costs the controller a password hash.
@@ -29,23 +30,26 @@ pub async fn check(
     classes: Option<&Classes>,
     defaults: &[(&str, Choice)],
 ) -> Vec<Check> {
-    let checks = models.iter().filter(|model| model.is_alive()).map(async |model| {
-        let (subject, repairs) = (subject("Model", name(model)), context.options.repair_models);
-        let (mut record, mut repair) = match context.session.model_config(model).await {
-            Ok(config) => judge(subject, &config, classes, defaults, repairs),
-            Err(error) => (unknown(subject, format!("cannot read its {WORKLOAD}: {error}")), Map::new()),
-        };
-        // A model that this run was not asked to mend, or cannot, is no reason to leave the cloud as it is.
-        if context.mode != Mode::Verify && record.blocks() && !(repairs && record.action == Action::Unknown) {
-            record = Record {
-                warnings: Vec::from_iter(record.refusal),
-                ..Record::new(record.subject, Action::Keep)
-            };
-            repair.clear();
-        }
-        Check { record, model: model.clone(), repair }
-    });
-    stream::iter(checks).buffered(AT_ONCE).collect().await
+    let mut checks = Vec::new();
+    for model in models.iter().filter(|model| model.is_alive()) {
+        checks.push(check_one(context, model, classes, defaults));
+    }
+    stream::iter(checks).buffered(AT_ONCE).boxed().collect().await
+}
+
+async fn check_one(context: Context<'_>, model: &Model, classes: Option<&Classes>, defaults: &[(&str, Choice)]) -> Check {
+    let subject = subject("Model", name(model));
+    let repairs = context.options.repair_models;
+    let (mut record, mut repair) = match context.session.model_config(model).await {
+        Ok(config) => judge(subject, &config, classes, defaults, repairs),
+        Err(error) => (unknown(subject, Refusal::Unreadable(format!("cannot read its {WORKLOAD}: {error}"))), Map::new()),
+    };
+    // A model that this run was not asked to mend, or cannot, is no reason to leave the cloud as it is.
+    if context.mode != Mode::Verify && record.is_blocked() && !(repairs && record.action == Action::Unknown) {
+        record = Record { refusal: record.refusal, ..Record::new(record.subject, Action::Keep) };
+        repair.clear();
+    }
+    Check { record, model: model.clone(), repair }
 }
 
 fn judge(
@@ -62,15 +66,14 @@ fn judge(
         "" => {
             for (key, Choice { class, .. }) in defaults.iter().filter(|(key, _)| class_in(key).is_empty()) {
                 let [from, to] = ["", class].map(|it| Side::Shown(it.into()));
-                record.changes.push(Change { path: key.to_string(), from, to, author: None });
+                record.changes.push(Change::new(*key, from, to));
                 repair.insert(key.to_string(), class.as_str().into());
             }
             record.refusal = (!repairs || repair.is_empty())
-                .then(|| format!("its {WORKLOAD} is empty, and only --repair-models sets it"));
+                .then_some(Refusal::ModelLacksStorage);
         }
         own if classes.is_some_and(|classes| !classes.has(own)) => {
-            let advice = format!("add that class, or run `juju model-config {WORKLOAD}=CLASS`");
-            record.refusal = Some(format!("the cluster lacks its {WORKLOAD} {own:?}; {advice}"));
+            record.refusal = Some(Refusal::ModelHasUnknownStorage(own.into()));
         }
         _ => record.action = Action::InSync,
     }

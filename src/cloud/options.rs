@@ -1,6 +1,6 @@
 //! What the user asked for, and what every step of a run needs at hand.
 
-use super::Host;
+use super::host::Host;
 use crate::change::Mode;
 use crate::cluster::Cluster;
 use crate::juju::{CloudName, Session};
@@ -49,11 +49,6 @@ pub struct Context<'a> {
     pub cluster: Option<&'a Cluster>,
     pub options: &'a Options,
     pub mode: Mode,
-}
-
-/// Why the logged-in user may not do `what`, if that is so.
-pub fn lacks_superuser(session: &Session, what: &str) -> Option<String> {
-    (!session.is_superuser).then(|| {
-        format!("only a superuser may {what}, and {} is not one on {}", session.user, session.controller.name)
-    })
+    /// What sets a new token's Secret apart. It is drawn once, so that every plan of a run names the same one.
+    pub secret_suffix: u32,
 }

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::Host;
+use super::host::Host;
 
 pub const WORKLOAD: &str = "workload-storage";
 pub const KEYS: [&str; 2] = [WORKLOAD, "operator-storage"];

@@ -4,17 +4,18 @@ use std::collections::BTreeSet;
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
+use k8s_openapi::api::core::v1::Secret;
 use serde_json::{Value, json};
 
 use super::account::{Account, LABEL, NAMESPACE, Part};
-use crate::change::Problem;
-use crate::cluster::{Cluster, Error, Resource, Selector};
+use crate::change::{Code, Error};
+use crate::cluster::{self, Cluster, Resource, Selector};
 
 const TYPE: &str = "kubernetes.io/service-account-token";
 const OWNER: &str = "kubernetes.io/service-account.name";
 
 fn secrets() -> Resource {
-    Resource::stable("", "Secret", "secrets", true)
+    Resource::of::<Secret>()
 }
 
 fn token_in(secret: &Value) -> Option<String> {
@@ -27,8 +28,9 @@ impl Part {
     }
 
     /// Waits for the cluster to put a token into this Secret.
-    pub async fn token(&self, cluster: &Cluster) -> Result<String, Problem> {
-        let (resource, mut token) = (secrets(), None);
+    pub async fn token(&self, cluster: &Cluster) -> Result<String, Error> {
+        let resource = secrets();
+let mut token = None;
         let collection = cluster.collection(&resource, Some(NAMESPACE));
         let follow = collection.follow(BTreeSet::from([self.record.subject.name.as_str()]), |_, secret| {
             token = secret.and_then(token_in);
@@ -36,9 +38,9 @@ impl Part {
         });
         let waited =
             cluster.interrupt.run_until_cancelled(tokio::time::timeout(cluster.limits.timeout, follow)).await;
-        waited.ok_or_else(Problem::interrupted)?.unwrap_or(Ok(()))?;
+        waited.ok_or_else(Error::interrupted)?.unwrap_or(Ok(()))?;
         token.ok_or_else(|| {
-            Problem::new(format!(
+            Error::new(Code::NotReady, format!(
                 "no token came into {}; is kube-controller-manager running?",
                 self.record.subject
             ))
@@ -48,8 +50,9 @@ impl Part {
 
 impl Account {
     /// The account's labelled Secrets, and the one that holds `stored`.
-    pub async fn secrets(&self, cluster: &Cluster, stored: Option<&str>) -> Result<Vec<Part>, Error> {
-        let (resource, name) = (secrets(), self.name());
+    pub async fn secrets(&self, cluster: &Cluster, stored: Option<&str>) -> Result<Vec<Part>, cluster::Error> {
+        let resource = secrets();
+let name = self.name();
         let of_type = format!("type={TYPE}");
         let all =
             cluster.collection(&resource, Some(NAMESPACE)).list(Selector::Fields(&of_type), |_| true).await?;
@@ -57,7 +60,7 @@ impl Account {
             |live| {
                 let is_labelled = live["metadata"]["labels"][LABEL] == self.id;
                 let mut part = self.secret_named(live["metadata"]["name"].as_str()?);
-                part.meet(Some(live));
+                part.compare_with(Some(live));
                 (is_labelled || part.holds(stored)).then_some(part)
             },
         );
@@ -66,9 +69,9 @@ impl Account {
 
     /// A token is a function of its account and its Secret's name, so a name that the account has had before would
     /// bring a revoked token back to life.
-    pub fn new_secret(&self, has_history: bool) -> Part {
+    pub fn new_secret(&self, has_history: bool, suffix: u32) -> Part {
         self.secret_named(&if has_history {
-            format!("{}-{:08x}", self.name(), fastrand::u32(..))
+            format!("{}-{suffix:08x}", self.name())
         } else {
             self.name()
         })

@@ -20,12 +20,12 @@ pub struct Entry {
 }
 
 impl Entry {
-    pub fn new(url: &str) -> Option<Self> {
+    pub fn new(cache: &Path, url: &str) -> Option<Self> {
         // Another build may compile schemas differently.
         let program = std::env::current_exe().and_then(fs::metadata).ok()?;
         let build = format!("{} {} {:?}", env!("CARGO_PKG_VERSION"), program.len(), program.modified().ok()?);
         let name = BASE64_URL_SAFE_NO_PAD.encode(Sha256::digest(format!("{build} {url}")));
-        Some(Self { name, folder: dirs::cache_dir()?.join("tfsafe").join("schemas") })
+        Some(Self { name, folder: cache.join("tfsafe").join("schemas") })
     }
 
     pub fn read(&self) -> Option<Schemas> {

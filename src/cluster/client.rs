@@ -5,55 +5,64 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use bytes::Bytes;
-use http::{HeaderMap, HeaderValue, Method, header};
+use http::{HeaderMap, HeaderValue, header};
 use kube::client::Body;
 use kube::config::AuthInfo;
-use parking_lot::Mutex;
+use parking_lot::{Mutex, RwLock};
 use serde::de::DeserializeOwned;
+use serde_json::Value;
 use tokio::sync::Semaphore;
 use tokio_util::sync::CancellationToken;
 
-use super::Error;
+use super::error::Error;
 use super::transport::{build_client, transport_error};
+use crate::change::Target;
 use crate::kubeconfig::Selection;
-use crate::patience::{Limits, Patience};
+use crate::normalize::{Redactor, Secrets};
+use crate::retry::{Limits, RetryPolicy};
 
 /// Each watch holds a connection. Past this many, waiting falls back to polling.
 const MAX_WATCHES: usize = 64;
 
+/// A connection to one API server, as one user.
 pub struct Cluster {
-    selection: Selection,
+    pub(super) selection: Selection,
     pub limits: Limits,
     /// Cancelled by Ctrl-C. Requests under way finish, and are not tried again.
     pub interrupt: CancellationToken,
+    /// The secret values of this run, which any message of the server might quote.
+    pub secrets: RwLock<Secrets>,
     client: Mutex<Arc<kube::Client>>,
     requests: Semaphore,
     pub(super) watches: Semaphore,
-    /// Failures that outlasted one request's patience, so that the next thousand do not each wait them out.
-    hopeless: Mutex<BTreeSet<String>>,
+    /// Failures that outlasted one request's retries, so that the next thousand do not each wait them out.
+    lasting_failures: Mutex<BTreeSet<String>>,
     warnings: Mutex<BTreeSet<String>>,
 }
 
-pub(super) struct Request {
-    pub method: Method,
-    pub url: String,
-    pub body: Option<(&'static str, Bytes)>,
+/// An HTTP request, and how to treat its failures.
+pub(super) struct Request<'a> {
+    pub http: http::Request<Bytes>,
     /// Whether to wait out a failing server until the timeout, as for a webhook that this run just deployed.
     pub is_persistent: bool,
+    /// The objects whose secrets the reply may quote.
+    pub objects: &'a [&'a Value],
 }
 
-impl Request {
-    pub fn get(url: String) -> Self {
-        Self { method: Method::GET, url, body: None, is_persistent: false }
+impl From<http::Request<Vec<u8>>> for Request<'_> {
+    fn from(request: http::Request<Vec<u8>>) -> Self {
+        Self { http: request.map(Bytes::from), is_persistent: false, objects: &[] }
     }
 }
 
+/// The reply to a request that succeeded.
 pub(super) struct Reply {
     pub body: Bytes,
     pub warnings: Vec<String>,
 }
 
 impl Cluster {
+    /// Prepares a connection. The first request opens it.
     pub fn connect(
         selection: Selection,
         limits: Limits,
@@ -66,7 +75,8 @@ impl Cluster {
             interrupt,
             requests: Semaphore::new(limits.concurrency),
             watches: Semaphore::new(MAX_WATCHES),
-            hopeless: Mutex::default(),
+            secrets: RwLock::default(),
+lasting_failures: Mutex::default(),
             warnings: Mutex::default(),
         })
     }
@@ -77,10 +87,17 @@ impl Cluster {
         Self::connect(Selection { user, ..self.selection.clone() }, self.limits, self.interrupt.clone())
     }
 
+    /// The server's URL, less any password in it.
     pub fn server(&self) -> String {
         self.selection.server()
     }
 
+    /// How a report names this cluster.
+    pub fn target(&self) -> Target {
+        self.selection.target()
+    }
+
+    /// The context's namespace.
     pub fn default_namespace(&self) -> &str {
         self.selection.namespace.as_deref().unwrap_or("default")
     }
@@ -90,23 +107,38 @@ impl Cluster {
         self.warnings.lock().iter().cloned().collect()
     }
 
-    /// For when the cluster has been changed in a way that may have mended earlier failures.
-    pub fn regain_hope(&self) {
-        self.hopeless.lock().clear();
+    /// Gives every failure its full retries again, after writes that may have mended its cause.
+    pub fn forget_failures(&self) {
+        self.lasting_failures.lock().clear();
     }
 
+    /// Hides in a server's `text` the secrets of `objects`, and those of the whole run.
+    pub fn mask(&self, text: &str, objects: &[&Value]) -> String {
+        let mut redactor = Redactor::default();
+        objects.iter().for_each(|object| redactor.learn_object(object));
+        redactor.redact(text, self.secrets.read().find(text))
+    }
+
+    /// The client for requests that stream, and so cannot go through `send`.
     pub(super) fn client(&self) -> Arc<kube::Client> {
         self.client.lock().clone()
     }
 
-    pub(super) async fn get_bytes(&self, url: String) -> Result<Bytes, Error> {
-        let reply = self.send(&Request::get(url)).await?;
+    /// Sends a read, and keeps its warnings for the report.
+    pub(super) async fn read(&self, request: http::Request<Vec<u8>>) -> Result<Bytes, Error> {
+        let reply = self.send(&request.into()).await?;
         self.warnings.lock().extend(reply.warnings);
         Ok(reply.body)
     }
 
-    /// `None` if there is nothing at `url`.
-    pub(super) async fn get_json<T: DeserializeOwned>(&self, url: String) -> Result<Option<T>, Error> {
+    /// Reads whatever is at `url`.
+    pub(super) async fn get_bytes(&self, url: &str) -> Result<Bytes, Error> {
+        let request = http::Request::get(url).body(Vec::new());
+        self.read(request.map_err(kube::core::request::Error::BuildRequest)?).await
+    }
+
+    /// Reads the JSON at `url`, if there is anything there.
+    pub(super) async fn get_json<T: DeserializeOwned>(&self, url: &str) -> Result<Option<T>, Error> {
         match self.get_bytes(url).await {
             Ok(body) => serde_json::from_slice(&body).map(Some).map_err(Error::from_json),
             Err(error) if error.is_not_found() => Ok(None),
@@ -114,14 +146,16 @@ impl Cluster {
         }
     }
 
-    pub(super) async fn send(&self, request: &Request) -> Result<Reply, Error> {
+    /// Sends `request`, and tries again for as long as its failure may pass.
+    pub(super) async fn send(&self, request: &Request<'_>) -> Result<Reply, Error> {
         // Held across pauses too: a server that says "slow down" gets fewer requests, not different ones.
         let _slot = self.requests.acquire().await;
-        let mut patience = Patience::new(self.limits.timeout);
+        let mut retries = RetryPolicy::new(self.limits.timeout);
         let mut may_renew = true;
+        let mut has_lost_a_reply = false;
         loop {
             let client = self.client();
-            let error = match self.attempt(&client, request, patience.time_left()).await {
+            let error = match self.attempt(&client, request, retries.time_left()).await {
                 Ok(reply) => return Ok(reply),
                 Err(error) => error,
             };
@@ -129,15 +163,15 @@ impl Cluster {
                 self.renew(&client)?;
                 continue;
             }
-            if !error.is_transient() || self.hopeless.lock().contains(&error.to_string()) {
-                return Err(error);
+            if !error.is_transient() || self.lasting_failures.lock().contains(&error.to_string()) {
+                return Err(if has_lost_a_reply { error.after_a_lost_reply() } else { error });
             }
+            has_lost_a_reply |= error.retry_after().is_none();
             let persists = error.retry_after().is_some() || (request.is_persistent && error.is_refusal());
-            let goes_on = (persists || !patience.attempts_are_spent())
-                && self.interrupt.run_until_cancelled(patience.pause(error.retry_after())).await
-                    == Some(true);
+            let goes_on = (persists || !retries.attempts_are_spent())
+                && self.interrupt.run_until_cancelled(retries.pause(error.retry_after())).await == Some(true);
             if !goes_on {
-                self.hopeless.lock().insert(error.to_string());
+                self.lasting_failures.lock().insert(error.to_string());
                 return Err(error);
             }
         }
@@ -155,10 +189,13 @@ impl Cluster {
     async fn attempt(
         &self,
         client: &Arc<kube::Client>,
-        request: &Request,
+        request: &Request<'_>,
         time_left: Duration,
     ) -> Result<Reply, Error> {
-        let (client, http_request, started) = (client.clone(), build_request(request)?, Instant::now());
+        let mut http_request = request.http.clone().map(Body::from);
+        http_request.headers_mut().entry(header::ACCEPT).or_insert(HeaderValue::from_static("application/json"));
+        let client = client.clone();
+        let started = Instant::now();
         let limit = self.limits.request_timeout.min(time_left);
         let exchange = async move {
             let (head, body) = client.send(http_request).await?.into_parts();
@@ -174,38 +211,25 @@ impl Cluster {
         let (head, body) = answer.map_err(|error| transport_error(self.server(), &error))?;
         tracing::debug!(
             "{} {} {} in {:.0?}",
-            request.method,
-            request.url,
+            request.http.method(), request.http.uri(),
             head.status.as_u16(),
             started.elapsed()
         );
+        let mask = |text: &str| self.mask(text, request.objects);
         if head.status.is_success() {
-            return Ok(Reply { body, warnings: warnings(&head.headers) });
+            let warnings = warnings(&head.headers).iter().map(|text| mask(text)).collect();
+            return Ok(Reply { body, warnings });
         }
         let seconds =
             head.headers.get(header::RETRY_AFTER).and_then(|value| value.to_str().ok()?.parse().ok());
-        match Error::from_reply(head.status, seconds.map(Duration::from_secs), &body) {
+        match Error::from_reply(head.status, seconds.map(Duration::from_secs), &body, mask) {
             // Every cluster serves this group, so the answer is that of some other server, and no "missing".
-            error if error.is_unserved() && request.url.starts_with("/api/v1") => {
+            error if error.is_unserved() && request.http.uri().path().starts_with("/api/v1") => {
                 Err(Error::Garbled(format!("{} does not serve /api/v1", self.server())))
             }
             error => Err(error),
         }
     }
-}
-
-pub(super) fn build_request(request: &Request) -> Result<http::Request<Body>, Error> {
-    let builder = http::Request::builder()
-        .method(&request.method)
-        .uri(&request.url)
-        .header(header::ACCEPT, "application/json");
-    let built = match &request.body {
-        Some((content_type, body)) => {
-            builder.header(header::CONTENT_TYPE, *content_type).body(body.clone().into())
-        }
-        None => builder.body(Body::empty()),
-    };
-    built.map_err(|error| Error::Garbled(error.to_string()))
 }
 
 /// `Warning: 299 - "text"`, by RFC 7234.

@@ -1,115 +1,85 @@
-//! Which URL serves a kind. Only the groups in use are asked, so a dead aggregated API elsewhere is harmless.
+//! Which kinds the server has. Only the groups in use are asked, so a dead aggregated API elsewhere is harmless.
 
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, PercentEncode, utf8_percent_encode};
-use serde::Deserialize;
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::{APIGroup, APIGroupList, APIResource, APIResourceList};
+use sha2::{Digest, Sha256};
 
-use super::{Cluster, Error};
-
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Resource {
-    pub group: String,
-    pub version: String,
-    pub kind: String,
-    pub plural: String,
-    pub is_namespaced: bool,
-    /// Whether `status` is a subresource, and so not for a manifest to set.
-    pub has_status: bool,
-}
-
-impl Resource {
-    /// For a kind that every cluster serves at `v1`, which needs no discovery.
-    pub fn stable(group: &str, kind: &str, plural: &str, is_namespaced: bool) -> Self {
-        Self {
-            group: group.into(),
-            version: "v1".into(),
-            kind: kind.into(),
-            plural: plural.into(),
-            is_namespaced,
-            has_status: false,
-        }
-    }
-
-    pub fn storage_classes() -> Self {
-        Self::stable("storage.k8s.io", "StorageClass", "storageclasses", false)
-    }
-
-    pub fn api_version(&self) -> String {
-        if self.group.is_empty() { self.version.clone() } else { format!("{}/{}", self.group, self.version) }
-    }
-
-    pub(super) fn url(&self, namespace: Option<&str>) -> String {
-        let (root, plural) = (root(&self.group, &self.version), escape(&self.plural));
-        match namespace.filter(|_| self.is_namespaced) {
-            Some(namespace) => format!("/{root}/namespaces/{}/{plural}", escape(namespace)),
-            None => format!("/{root}/{plural}"),
-        }
-    }
-}
-
-pub(super) fn root(group: &str, version: &str) -> String {
-    if group.is_empty() {
-        format!("api/{}", escape(version))
-    } else {
-        format!("apis/{}/{}", escape(group), escape(version))
-    }
-}
-
-pub(super) fn escape(text: &str) -> PercentEncode<'_> {
-    const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_');
-    utf8_percent_encode(text, RESERVED)
-}
-
-#[derive(Deserialize)]
-struct GroupVersion {
-    #[serde(deserialize_with = "Option::deserialize")]
-    resources: Option<Vec<Listed>>,
-}
-
-#[derive(Deserialize)]
-struct Group {
-    versions: Vec<Version>,
-}
-
-#[derive(Deserialize)]
-struct Listed {
-    name: String,
-    kind: String,
-    namespaced: bool,
-}
-
-#[derive(Deserialize)]
-struct Version {
-    version: String,
-}
+use super::client::Cluster;
+use super::error::Error;
+use super::resource::{Resource, escape, root};
+use crate::normalize::facts::is_built_in_group;
 
 impl Cluster {
-    /// The kinds served at one API version; none if it is not served.
+    /// The kinds that are served at one API version. There are none if the version is not served.
     pub async fn resources(&self, group: &str, version: &str) -> Result<Vec<Resource>, Error> {
-        let served = self.get_json::<GroupVersion>(format!("/{}", root(group, version))).await?;
-        let listed = served.and_then(|it| it.resources).unwrap_or_default();
-        let resource = |it: &Listed| Resource {
-            group: group.into(),
-            version: version.into(),
-            kind: it.kind.clone(),
-            plural: it.name.clone(),
-            is_namespaced: it.namespaced,
-            has_status: listed.iter().any(|other| other.name.strip_suffix("/status") == Some(&it.name)),
-        };
-        Ok(listed.iter().filter(|it| !it.name.contains('/')).map(resource).collect())
+        Ok(self.served(group, version).await?.into_iter().map(|(resource, _)| resource).collect())
     }
 
-    /// A kind at the version that the server prefers.
-    pub async fn find_kind(&self, group: &str, kind: &str) -> Result<Option<Resource>, Error> {
-        let versions = match group {
-            "" => Some(vec![Version { version: "v1".into() }]),
-            _ => self.get_json::<Group>(format!("/apis/{}", escape(group))).await?.map(|it| it.versions),
-        };
-        for Version { version } in versions.unwrap_or_default() {
-            if let Some(found) = self.resources(group, &version).await?.into_iter().find(|it| it.kind == kind)
-            {
-                return Ok(Some(found));
+    /// The names of all API groups.
+    pub async fn groups(&self) -> Result<Vec<String>, Error> {
+        let named = self.get_json::<APIGroupList>("/apis").await?.unwrap_or_default().groups;
+        Ok([String::new()].into_iter().chain(named.into_iter().map(|group| group.name)).collect())
+    }
+
+    /// Each kind of `group` that can be listed and deleted, at the version that the server prefers. A custom
+    /// kind is at the version that it is stored in, which can be read while its conversion webhook is down.
+    pub async fn kinds_of(&self, group: &str) -> Result<Vec<Resource>, Error> {
+        let mut kinds: Vec<Resource> = Vec::new();
+        for version in self.versions(group).await? {
+            for (resource, listed) in self.served(group, &version).await? {
+                if !listed.verbs.iter().any(|verb| verb == "delete") {
+                    continue;
+                }
+                let is_stored = !is_built_in_group(group) && listed.storage_version_hash == Some(storage_hash(&resource));
+                match kinds.iter_mut().find(|known| known.kind == resource.kind) {
+                    Some(known) if is_stored => *known = resource,
+                    Some(_) => {}
+                    None => kinds.push(resource),
+                }
             }
         }
-        Ok(None)
+        Ok(kinds)
     }
+
+    /// One kind, at the version that `kinds_of` chooses.
+    pub async fn find_kind(&self, group: &str, kind: &str) -> Result<Option<Resource>, Error> {
+        Ok(self.kinds_of(group).await?.into_iter().find(|resource| resource.kind == kind))
+    }
+
+    /// The versions of `group`, the preferred one first.
+    async fn versions(&self, group: &str) -> Result<Vec<String>, Error> {
+        if group.is_empty() {
+            return Ok(vec!["v1".into()]);
+        }
+        let found = self.get_json::<APIGroup>(&format!("/apis/{}", escape(group))).await?;
+        Ok(found.unwrap_or_default().versions.into_iter().map(|served| served.version).collect())
+    }
+
+    async fn served(&self, group: &str, version: &str) -> Result<Vec<(Resource, APIResource)>, Error> {
+        let Some(list) = self.get_json::<APIResourceList>(&format!("/{}", root(group, version))).await? else {
+            return Ok(Vec::new());
+        };
+        // A gateway's page may be JSON too, and must not be taken for a version that has no kinds.
+        if list.group_version.is_empty() {
+            return Err(Error::Garbled("a list of kinds has no groupVersion".into()));
+        }
+        let resource = |listed: &APIResource| Resource {
+            group: group.into(),
+            version: version.into(),
+            kind: listed.kind.clone(),
+            plural: listed.name.clone(),
+            is_namespaced: listed.namespaced,
+            has_status: list.resources.iter().any(|other| other.name.strip_suffix("/status") == Some(&listed.name)),
+        };
+        let kinds = list.resources.iter().filter(|listed| !listed.name.contains('/'));
+        Ok(kinds.map(|listed| (resource(listed), listed.clone())).collect())
+    }
+}
+
+/// What discovery shows for a kind that is stored at this version: `StorageVersionHash` in
+/// <https://github.com/kubernetes/apiserver/blob/master/pkg/endpoints/discovery/storageversionhash.go>
+fn storage_hash(resource: &Resource) -> String {
+    let digest = Sha256::digest(format!("{}/{}/{}", resource.group, resource.version, resource.kind));
+    BASE64_STANDARD.encode(&digest[..8])
 }

@@ -2,13 +2,17 @@
 
 use std::time::Duration;
 
-use serde::Deserialize;
+use kube::core::Status;
+use kube::core::response::StatusCause;
 
+use crate::change::{self, Code, Refusal, ServerText};
+
+/// Why a request failed.
 #[derive(Clone, Debug, thiserror::Error)]
 pub enum Error {
     /// The server answered, and said no.
-    #[error("{}", .0.message)]
-    Refused(Box<Status>),
+    #[error("{}", .0.shown)]
+    Refused(Box<Answer>),
     /// No answer, for a reason that may pass.
     #[error("cannot reach {server}: {cause}")]
     Unreachable { server: String, cause: String },
@@ -17,47 +21,64 @@ pub enum Error {
     Misconfigured { server: String, cause: String },
     #[error("the server's reply is not what Kubernetes sends: {0}")]
     Garbled(String),
+    #[error("cannot form the request: {0}")]
+    Malformed(String),
 }
 
-#[derive(Clone, Debug, Default, Deserialize)]
-#[serde(default)]
-pub struct Status {
-    code: u16,
-    reason: String,
-    message: String,
-    details: Details,
-    #[serde(skip)]
+/// The answer with which a server refused a request.
+#[derive(Clone, Debug)]
+pub struct Answer {
+    /// As the server sent it. It is only examined, since it may quote a secret.
+    status: Status,
+    /// The message, with secrets masked.
+    shown: String,
+    /// The fields that validation objects to, with secrets masked.
+    invalid_fields: Vec<String>,
     retry_after: Option<Duration>,
+    /// An earlier attempt of the same request got no answer, and so may have taken effect.
+    follows_a_lost_reply: bool,
 }
 
-#[derive(Clone, Debug, Default, Deserialize)]
-#[serde(default)]
-struct Details {
-    kind: String,
-    causes: Vec<Cause>,
+impl From<kube::core::request::Error> for Error {
+    fn from(error: kube::core::request::Error) -> Self {
+        Self::Malformed(error.to_string())
+    }
 }
 
-#[derive(Clone, Debug, Default, Deserialize)]
-#[serde(default)]
-struct Cause {
-    field: String,
-    message: String,
+impl From<Error> for change::Error {
+    fn from(error: Error) -> Self {
+        let code = match &error {
+            Error::Unreachable { .. } | Error::Misconfigured { .. } => Code::Connection,
+            Error::Garbled(_) => Code::BadReply,
+            Error::Malformed(_) => Code::BadInput,
+            Error::Refused(_) if error.is_unauthorized() => Code::Unauthorized,
+            Error::Refused(_) if error.is_invalid() || error.is_ill_typed() => Code::Invalid,
+            Error::Refused(_) if error.is_conflict() => Code::Contended,
+            Error::Refused(_) => error.refusal().code(),
+        };
+        Self::new(code, error)
+    }
 }
 
 impl Error {
-    pub(super) fn from_reply(code: http::StatusCode, retry_after: Option<Duration>, body: &[u8]) -> Self {
-        let mut status: Status = serde_json::from_slice(body).unwrap_or_default();
-        if code == http::StatusCode::UNAUTHORIZED {
-            status.message =
-                "the server does not accept these credentials (401 Unauthorized); renew the kubeconfig"
-                    .into();
+    /// Reads a refusal. `mask` hides the secrets in whatever of it may be shown.
+    pub fn from_reply(code: http::StatusCode, retry_after: Option<Duration>, body: &[u8], mask: impl Fn(&str) -> String) -> Self {
+        let status = serde_json::from_slice::<Status>(body).unwrap_or_default().with_code(code.as_u16());
+        let causes = causes_of(&status);
+        let shown = if code == http::StatusCode::UNAUTHORIZED {
+            "the server does not accept these credentials (401 Unauthorized); renew the kubeconfig".into()
         } else if status.message.is_empty() {
-            status.message = format!("the server answered {code}");
-        } else if status.details.causes.iter().any(|cause| cause.field == "patch") {
+            format!("the server answered {code}")
+        } else if causes.iter().any(|cause| cause.field == "patch") {
             // This message quotes the whole patched object.
-            status.message = "the server could not read the patched object".into();
-        }
-        Self::Refused(Box::new(Status { code: code.as_u16(), retry_after, ..status }))
+            "the server could not read the patched object".into()
+        } else {
+            mask(&status.message)
+        };
+        // A policy's refusal is also a 422, but names no field.
+        let is_invalid_field = |cause: &&StatusCause| status.code == 422 && !cause.field.is_empty();
+        let invalid_fields = causes.iter().filter(is_invalid_field).map(|cause| mask(&cause.field)).collect();
+        Self::Refused(Box::new(Answer { status, shown, invalid_fields, retry_after, follows_a_lost_reply: false }))
     }
 
     /// A parser's message may quote the reply, so only its position is kept.
@@ -65,8 +86,53 @@ impl Error {
         Self::Garbled(format!("unexpected JSON at line {}, column {}", error.line(), error.column()))
     }
 
+    /// Notes that an earlier attempt of the same request may have taken effect.
+    pub(super) fn after_a_lost_reply(mut self) -> Self {
+        if let Self::Refused(answer) = &mut self {
+            answer.follows_a_lost_reply = true;
+        }
+        self
+    }
+
+    /// The server answers a JSON patch whose `test` fails with a bare 422. To us that is a conflict.
+    pub(super) fn failed_test_as_conflict(mut self) -> Self {
+        let is_failed_test = self.is(422) && !self.is_invalid() && !self.is_from_a_webhook() && self.policy_name().is_none();
+        if let Self::Refused(answer) = &mut self && is_failed_test {
+            answer.status.code = 409;
+        }
+        self
+    }
+
+    /// The reason for not carrying out a write that failed like this in its dry run.
+    pub fn refusal(&self) -> Refusal {
+        let text = ServerText(self.to_string());
+        if self.is_transient() {
+            Refusal::Unavailable(text)
+        } else if self.is_unpermitted() || self.is_unauthorized() {
+            Refusal::Forbidden(text)
+        } else if self.is_missing_namespace() {
+            Refusal::MissingNamespace(text)
+        } else {
+            Refusal::Denied { reason: text, is_retried: false }
+        }
+    }
+
+    fn answer(&self) -> Option<&Answer> {
+        if let Self::Refused(answer) = self { Some(answer) } else { None }
+    }
+
     fn status(&self) -> Option<&Status> {
-        if let Self::Refused(status) = self { Some(status) } else { None }
+        self.answer().map(|answer| &answer.status)
+    }
+
+    /// The kind of object that the server says the refusal is about.
+    fn subject_kind(&self) -> &str {
+        self.status().and_then(|status| status.details.as_ref()).map_or("", |details| &details.kind)
+    }
+
+    /// The server's message as it was sent. It may quote a secret, so it is for examining and never for showing.
+    pub fn unmasked_message(&self) -> &str {
+        self.status().map_or("", |status| &status.message)
     }
 
     fn is(&self, code: u16) -> bool {
@@ -74,98 +140,117 @@ impl Error {
     }
 
     fn says(&self, text: &str) -> bool {
-        self.status().is_some_and(|status| status.message.contains(text))
+        self.unmasked_message().contains(text)
     }
 
+    /// Whether the server answered at all.
     pub fn is_refusal(&self) -> bool {
         self.status().is_some()
     }
 
+    /// Whether the server redirects the request.
     pub(super) fn is_moved(&self) -> bool {
         self.is(301)
     }
 
+    /// Whether the server does not know these credentials.
     pub fn is_unauthorized(&self) -> bool {
         self.is(401)
     }
 
+    /// Whether authorization or admission forbids the request.
     pub fn is_forbidden(&self) -> bool {
         self.is(403)
     }
 
-    /// Forbidden to this identity, as opposed to forbidden by admission.
+    /// Whether the request is forbidden to this identity, as opposed to forbidden by admission.
     pub fn is_unpermitted(&self) -> bool {
         self.is(403) && (self.says("\" cannot ") || self.says("attempting to grant"))
     }
 
+    /// Whether a ResourceQuota has no room for the object.
     pub fn is_over_quota(&self) -> bool {
         self.is(403) && self.says("exceeded quota")
     }
 
+    /// Whether an admission webhook denied the request.
+    pub fn is_from_a_webhook(&self) -> bool {
+        self.says("admission webhook \"")
+    }
+
+    /// The name of the ValidatingAdmissionPolicy that denied the request, if one did.
+    pub fn policy_name(&self) -> Option<&str> {
+        self.unmasked_message().split_once("ValidatingAdmissionPolicy '")?.1.split('\'').next()
+    }
+
+    /// Whether the object, its namespace or its kind is not there.
     pub fn is_not_found(&self) -> bool {
         self.is(404)
     }
 
-    /// Nothing at all is served at the URL, as opposed to an object being absent.
+    /// Whether nothing at all is served at the URL, as opposed to an object being absent.
     pub(super) fn is_unserved(&self) -> bool {
         self.is(404) && self.status().is_some_and(|status| status.reason.is_empty())
     }
 
+    /// Whether the object's namespace is not there.
     pub fn is_missing_namespace(&self) -> bool {
-        self.is(404) && self.status().is_some_and(|status| status.details.kind == "namespaces")
+        self.is(404) && self.subject_kind() == "namespaces"
     }
 
-    /// The object itself is not there, as opposed to its namespace or its kind.
+    /// Whether the object itself is not there, as opposed to its namespace or its kind.
     pub fn is_gone(&self) -> bool {
-        self.is(404)
-            && !self.is_missing_namespace()
-            && self.status().is_some_and(|status| !status.details.kind.is_empty())
+        self.is(404) && !self.is_missing_namespace() && !self.subject_kind().is_empty()
     }
 
+    /// Whether the kind does not support the verb.
     pub fn is_unsupported(&self) -> bool {
         self.is(405)
     }
 
+    /// Whether a create found the name taken.
     pub fn is_already_exists(&self) -> bool {
-        self.status().is_some_and(|status| status.reason == "AlreadyExists")
+        self.status().is_some_and(Status::is_already_exists)
     }
 
-    /// The object is no longer the one that the request was planned against.
+    /// Whether the object is no longer the one that the request was planned against.
     pub fn is_conflict(&self) -> bool {
         self.is(409) && !self.is_transient()
     }
 
+    /// Whether a page token or a `resourceVersion` is too old.
     pub fn is_expired(&self) -> bool {
         self.is(410)
     }
 
-    /// The fields that validation objects to. A policy's refusal is also a 422, but names none.
-    pub fn invalid_fields(&self) -> Vec<&str> {
-        let causes =
-            self.status().filter(|status| status.code == 422).into_iter().flat_map(|it| &it.details.causes);
-        causes.map(|cause| cause.field.as_str()).filter(|field| !field.is_empty()).collect()
+    /// The fields that validation objects to.
+    pub fn invalid_fields(&self) -> &[String] {
+        self.answer().map_or(&[], |answer| &answer.invalid_fields)
     }
 
     /// Where to look for the fault. A custom resource's `oneOf` gives no field, and quotes one in its message.
     pub fn hints(&self) -> Vec<&str> {
-        let causes = self.status().into_iter().flat_map(|status| &status.details.causes);
-        causes.flat_map(|it| if it.field == "<nil>" { &it.message } else { &it.field }.split('"')).collect()
+        let causes = self.status().into_iter().flat_map(causes_of);
+        causes.flat_map(|cause| if cause.field == "<nil>" { &cause.message } else { &cause.field }.split('"')).collect()
     }
 
+    /// Whether validation refuses the object.
     pub fn is_invalid(&self) -> bool {
         !self.invalid_fields().is_empty()
     }
 
-    /// Apply's merge found that the manifest does not fit the schema. The server calls that a 500.
+    /// Whether apply's merge found that the manifest does not fit the schema. The server calls that a 500.
     pub fn is_ill_typed(&self) -> bool {
         self.says("failed to create typed patch object")
     }
 
-    /// Apply's merge cannot read the live object, which before 1.29 is so for one with a repeated key.
+    /// Whether apply's merge cannot handle the live object. Before 1.29 that is so for one with a repeated key.
+    /// It is also so where a field does not exist in the API version of an entry of `managedFields`.
     pub fn is_unmergeable(&self) -> bool {
-        self.says("failed to create typed live object")
+        self.says("failed to create typed live object") || (self.is(500) && !self.is_ill_typed() && self.says("field not declared in schema"))
     }
 
+    /// Whether the same request may succeed a moment later.
     pub fn is_transient(&self) -> bool {
         let Some(status) = self.status() else { return matches!(self, Self::Unreachable { .. }) };
         match status.code {
@@ -177,13 +262,23 @@ impl Error {
                     && !self.says("larger than max")
             }
             // Writers race to update a quota's usage, and a new quota has none yet.
-            409 => status.details.kind == "resourcequotas",
+            409 => self.subject_kind() == "resourcequotas",
             403 => self.says("status unknown for quota"),
             _ => false,
         }
     }
 
-    pub(super) fn retry_after(&self) -> Option<Duration> {
-        self.status()?.retry_after
+    /// Whether an earlier attempt of the same request may have taken effect.
+    pub fn follows_a_lost_reply(&self) -> bool {
+        self.answer().is_some_and(|answer| answer.follows_a_lost_reply)
     }
+
+    /// How long the server asks us to wait.
+    pub(super) fn retry_after(&self) -> Option<Duration> {
+        self.answer()?.retry_after
+    }
+}
+
+fn causes_of(status: &Status) -> &[StatusCause] {
+    status.details.as_ref().map_or(&[], |details| &details.causes)
 }

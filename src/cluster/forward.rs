@@ -1,17 +1,18 @@
 //! A stream to a port of a Service, through the API server, as `kubectl port-forward` makes one.
 
-use k8s_openapi::api::core::v1::Pod;
+use k8s_openapi::api::core::v1::{Pod, Service};
 use serde_json::Value;
 use tokio::io::DuplexStream;
 
 use super::transport::transport_error;
-use super::{Cluster, Error, Resource, Selector};
+use super::client::Cluster;
+use super::error::Error;
+use super::read::Selector;
+use super::resource::Resource;
 
 impl Cluster {
     pub async fn forward(&self, namespace: &str, service: &str, port: u16) -> Result<DuplexStream, Error> {
-        let [services, pods] = [("Service", "services"), ("Pod", "pods")]
-            .map(|(kind, plural)| Resource::stable("", kind, plural, true));
-        let found = self.object(&services, Some(namespace), service).get().await?.unwrap_or_default();
+        let found = self.object(&Resource::of::<Service>(), Some(namespace), service).get().await?.unwrap_or_default();
         let Some(labels) = found["spec"]["selector"].as_object() else {
             return Err(Error::Misconfigured {
                 server: self.server(),
@@ -23,7 +24,7 @@ impl Cluster {
             .map(|(key, value)| format!("{key}={}", value.as_str().unwrap_or_default()))
             .collect();
         let pods = self
-            .collection(&pods, Some(namespace))
+            .collection(&Resource::of::<Pod>(), Some(namespace))
             .list(Selector::Labels(&labels.join(",")), |_| true)
             .await?;
         let unreachable = |cause| Error::Unreachable { server: self.server(), cause };

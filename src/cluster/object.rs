@@ -1,38 +1,35 @@
-//! Requests about one object.
+//! Requests about one object. Each write masks, in the server's reply, the secrets that it carried.
 
-use std::fmt::Write;
-
-use http::Method;
+use kube::core::params::{DeleteParams, GetParams, Patch, PatchParams, PostParams, Preconditions, PropagationPolicy};
+use kube::core::request;
 use parking_lot::Mutex;
-use serde_json::{Value, json};
+use serde_json::Value;
 
-use super::client::Request;
-use super::discovery::escape;
-use super::{Cluster, Error, Resource};
-use crate::normalize::Path;
+use super::client::{Cluster, Request};
+use super::error::Error;
+use super::patch::{self, Precondition};
+use super::resource::Resource;
+use crate::normalize::metadata;
 
+/// Whether a write is only previewed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Run {
     Dry,
     Real,
 }
 
+/// The address of one object, which may or may not exist.
 pub struct Object<'c> {
     cluster: &'c Cluster,
-    collection_url: String,
-    url: String,
+    requests: kube::core::Request,
+    name: String,
     warnings: Mutex<Vec<String>>,
 }
 
 impl Cluster {
+    /// Addresses one object.
     pub fn object(&self, resource: &Resource, namespace: Option<&str>, name: &str) -> Object<'_> {
-        let collection_url = resource.url(namespace);
-        Object {
-            cluster: self,
-            url: format!("{collection_url}/{}", escape(name)),
-            collection_url,
-            warnings: Mutex::default(),
-        }
+        Object { cluster: self, requests: resource.requests(namespace), name: name.into(), warnings: Mutex::default() }
     }
 }
 
@@ -42,124 +39,97 @@ impl Object<'_> {
         std::mem::take(&mut self.warnings.lock())
     }
 
+    /// Reads the object, if it exists.
     pub async fn get(&self) -> Result<Option<Value>, Error> {
-        self.cluster.get_json(self.url.clone()).await?.map(checked).transpose()
-    }
-
-    /// A forced apply onto `live`, provided that nobody has written or deleted it since.
-    pub async fn apply(
-        &self,
-        live: &Value,
-        mut body: Value,
-        manager: &str,
-        run: Run,
-    ) -> Result<Value, Error> {
-        for path in ["uid", "resourceVersion"].map(|name| Path::fields(&["metadata", name])) {
-            path.set(&mut body, path.get(live).cloned());
+        match self.cluster.read(self.requests.get(&self.name, &GetParams::default())?).await {
+            Ok(body) => parse(&body).map(Some),
+            Err(error) if error.is_not_found() => Ok(None),
+            Err(error) => Err(error),
         }
-        self.apply_with(&body, &format!("force=true&fieldManager={}", escape(manager)), run).await
     }
 
-    /// An apply that is not forced, so that it cannot trample an object that appeared meanwhile.
+    /// Applies `body` onto `live`. The write is forced, since conflicts have been judged against `live`. Without
+    /// the `resourceVersion` to hold it to that, a real write is not forced, and the server judges them.
+    pub async fn apply(&self, live: &Value, body: Value, precondition: Precondition, manager: &str, run: Run) -> Result<Value, Error> {
+        let force = precondition == Precondition::Version || run == Run::Dry;
+        let body = patch::apply_body(live, body, precondition);
+        let request = self.apply_request(&body, PatchParams { force, ..patch_params(manager, run) })?;
+        self.write(request, &[live, &body], run).await
+    }
+
+    /// Creates the object by an apply that is not forced, so that it cannot trample one that appeared meanwhile.
     pub async fn create(&self, body: &Value, manager: &str, run: Run) -> Result<Value, Error> {
-        self.apply_with(body, &format!("fieldManager={}", escape(manager)), run).await
+        self.write(self.apply_request(body, patch_params(manager, run))?, &[body], run).await
     }
 
-    async fn apply_with(&self, body: &Value, query: &str, run: Run) -> Result<Value, Error> {
-        let url = format!("{}?{query}", self.url);
-        checked(self.write(Method::PATCH, url, "application/apply-patch+yaml", yaml_safe(body), run).await?)
+    fn apply_request(&self, body: &Value, params: PatchParams) -> Result<http::Request<Vec<u8>>, Error> {
+        let request = self.requests.patch(&self.name, &params, &Patch::Apply(body))?;
+        Ok(request.map(|json| patch::escape(json, patch::is_unsafe_in_yaml)))
     }
 
-    /// Turns `live` into `target` with one JSON patch, provided that nobody has written since.
-    pub async fn rewrite(
-        &self,
-        live: &Value,
-        target: &Value,
-        manager: &str,
-        run: Run,
-    ) -> Result<Value, Error> {
-        let [old, new] = [live, target].map(|object| object.as_object().into_iter().flatten());
-        let pointer = |name: &str| format!("/{}", name.replace('~', "~0").replace('/', "~1"));
-        // `metadata` is always sent: its `resourceVersion` is the precondition.
-        let changed = new.filter(|(name, value)| *name == "metadata" || live.get(name) != Some(value));
-        let added = changed.map(|(name, value)| json!({"op": "add", "path": pointer(name), "value": value}));
-        // `add` before `remove`, since removing what someone else already removed would hide the conflict.
-        let dropped = old.filter(|(name, _)| target.get(name).is_none()).flat_map(|(name, _)| {
-            [
-                json!({"op": "add", "path": pointer(name), "value": 0}),
-                json!({"op": "remove", "path": pointer(name)}),
-            ]
-        });
-        let patch = added.chain(dropped).collect::<Value>().to_string();
-        let url = format!("{}?fieldManager={}", self.url, escape(manager));
-        checked(self.write(Method::PATCH, url, "application/json-patch+json", patch, run).await?)
+    /// Turns `live` into `target` with one JSON patch.
+    pub async fn rewrite(&self, live: &Value, target: &Value, precondition: Precondition, manager: &str, run: Run) -> Result<Value, Error> {
+        let operations = serde_json::from_value(patch::json_patch(live, target, precondition));
+        let patch = Patch::<()>::Json(operations.map_err(request::Error::SerializeBody)?);
+        let request = self.requests.patch(&self.name, &patch_params(manager, run), &patch)?;
+        let request = request.map(|json| patch::escape(json, patch::is_escaped_by_go));
+        let result = self.write(request, &[live, target], run).await;
+        if precondition == Precondition::AllButStatus { result.map_err(Error::failed_test_as_conflict) } else { result }
     }
 
-    /// A plain create, which fails if the name in `body` is taken.
+    /// Creates the object in `body` with a POST, which fails if its name is taken.
     pub async fn create_new(&self, body: &Value, manager: &str, run: Run) -> Result<Value, Error> {
-        let url = format!("{}?fieldManager={}", self.collection_url, escape(manager));
-        checked(self.write(Method::POST, url, "application/json", body.to_string(), run).await?)
+        let params = PostParams { dry_run: run == Run::Dry, field_manager: Some(manager.into()) };
+        self.write(self.requests.create(&params, body.to_string().into())?, &[body], run).await
     }
 
-    /// Starts deleting the object with this `uid`, and never a namesake. What is already gone is success.
-    pub async fn delete(&self, uid: &str, run: Run) -> Result<(), Error> {
-        // The server reads a delete's options from the body alone. A Job would orphan its Pods by default.
-        let dry_run = if run == Run::Dry { json!(["All"]) } else { json!([]) };
-        let options =
-            json!({"preconditions": {"uid": uid}, "propagationPolicy": "Background", "dryRun": dry_run});
-        match self
-            .write(Method::DELETE, format!("{}?", self.url), "application/json", options.to_string(), run)
-            .await
-        {
-            Err(error) if error.is_not_found() => Ok(()),
-            Err(error) if error.is_conflict() => match self.get().await? {
-                Some(live)
-                    if live["metadata"]["uid"] == uid && live["metadata"]["deletionTimestamp"].is_null() =>
-                {
-                    Err(error)
-                }
-                _ => Ok(()),
-            },
-            other => other.map(drop),
+    /// Starts deleting `live`, and never a namesake. With a `version` it must also be unchanged.
+    /// An object that is already gone is a success.
+    pub async fn delete(&self, live: &Value, version: Option<&str>, policy: PropagationPolicy, run: Run) -> Result<(), Error> {
+        let preconditions = Preconditions {
+            uid: Some(metadata::uid(live).into()),
+            resource_version: version.map(Into::into),
+        };
+        let params = DeleteParams {
+            dry_run: run == Run::Dry,
+            propagation_policy: Some(policy),
+            preconditions: Some(preconditions),
+            ..DeleteParams::default()
+        };
+        let mut request = self.requests.delete(&self.name, &params)?;
+        // The server reads the options from the body, but an audit log shows only the URL.
+        if run == Run::Dry {
+            let url = format!("{}?dryRun=All", request.uri().path());
+            *request.uri_mut() = url.parse().map_err(|error: http::uri::InvalidUri| request::Error::BuildRequest(error.into()))?;
+        }
+        match self.send(request, &[live], run).await {
+            Err(error) if !error.is_not_found() => Err(error),
+            _ => Ok(()),
         }
     }
 
-    async fn write(
-        &self,
-        method: Method,
-        url: String,
-        media: &'static str,
-        body: String,
-        run: Run,
-    ) -> Result<Value, Error> {
-        let reply = self.cluster.send(&request(method, url, media, body, run)).await?;
-        self.warnings.lock().extend(reply.warnings);
-        serde_json::from_slice(&reply.body).map_err(Error::from_json)
+    async fn write(&self, request: http::Request<Vec<u8>>, objects: &[&Value], run: Run) -> Result<Value, Error> {
+        parse(&self.send(request, objects, run).await?)
     }
+
+    async fn send(&self, request: http::Request<Vec<u8>>, objects: &[&Value], run: Run) -> Result<bytes::Bytes, Error> {
+        let request = Request { is_persistent: run == Run::Real, objects, ..request.into() };
+        let reply = self.cluster.send(&request).await?;
+        self.warnings.lock().extend(reply.warnings);
+        Ok(reply.body)
+    }
+}
+
+fn patch_params(manager: &str, run: Run) -> PatchParams {
+    PatchParams { dry_run: run == Run::Dry, ..PatchParams::apply(manager) }
+}
+
+fn parse(body: &[u8]) -> Result<Value, Error> {
+    checked(serde_json::from_slice(body).map_err(Error::from_json)?)
 }
 
 /// A gateway's page may be JSON too, and must not be taken for an object that has lost all its fields.
 pub(super) fn checked(object: Value) -> Result<Value, Error> {
     let is_named = object["metadata"]["name"].is_string();
     if is_named { Ok(object) } else { Err(Error::Garbled("an object has no name".into())) }
-}
-
-fn request(method: Method, url: String, media: &'static str, body: String, run: Run) -> Request {
-    let url = if run == Run::Dry { url + "&dryRun=All" } else { url };
-    Request { method, url, body: Some((media, body.into())), is_persistent: run == Run::Real }
-}
-
-/// The server reads an apply as YAML, which refuses or folds some characters that JSON leaves unescaped.
-fn yaml_safe(body: &Value) -> String {
-    let json = body.to_string();
-    let is_unsafe = |c: char| {
-        matches!(c, '\u{7f}'..='\u{9f}' | '\u{2028}' | '\u{2029}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}')
-    };
-    if !json.contains(is_unsafe) {
-        return json;
-    }
-    json.chars().fold(String::new(), |mut text, c| {
-        let _ = if is_unsafe(c) { write!(text, "\\u{:04x}", u32::from(c)) } else { text.write_char(c) };
-        text
-    })
 }

@@ -4,21 +4,24 @@ use std::collections::BTreeSet;
 
 use bytes::Bytes;
 use futures::{StreamExt, TryStreamExt, stream};
+use kube::core::params::{GetParams, ListParams};
 use serde::Deserialize;
 use serde_json::Value;
 use serde_json::value::RawValue;
 
-use super::discovery::escape;
+use super::client::Cluster;
+use super::error::Error;
 use super::object::checked;
-use super::{Cluster, Error, Resource};
+use super::resource::Resource;
 
 /// Up to this many objects are fetched one by one.
-pub(super) const FEW: usize = 3;
+const FEW: usize = 3;
 /// kubectl's page size. It bounds what is in memory at once.
 const PAGE: usize = 500;
 /// About how many listed objects cost the server as much as one GET.
 const ITEMS_PER_GET: usize = 8;
 
+/// The objects of one kind, in one namespace or in all.
 #[derive(Clone, Copy)]
 pub struct Collection<'c> {
     pub(super) cluster: &'c Cluster,
@@ -26,17 +29,21 @@ pub struct Collection<'c> {
     pub(super) namespace: Option<&'c str>,
 }
 
+/// Which objects a list asks for.
 #[derive(Clone, Copy)]
 pub enum Selector<'s> {
     All,
     Labels(&'s str),
     Fields(&'s str),
+    /// All objects, with nothing but their `metadata`.
+    Metadata,
 }
 
 /// A live object as the server sent it: a tenth the size of its parsed form.
 pub struct Stored(Bytes);
 
 impl Stored {
+    /// Parses the object.
     pub fn parse(&self, resource: &Resource) -> Result<Value, Error> {
         let mut object: serde_json::Map<_, _> = serde_json::from_slice(&self.0).map_err(Error::from_json)?;
         // The items of a built-in list have neither.
@@ -58,6 +65,7 @@ struct Listing<'b> {
     items: Option<Vec<&'b RawValue>>,
 }
 
+/// Where a page of a list ended.
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub(super) struct Cursor {
@@ -77,6 +85,7 @@ struct Name {
 }
 
 impl Cluster {
+    /// Addresses the objects of a kind. With no namespace, those of all namespaces.
     pub fn collection<'c>(&'c self, resource: &'c Resource, namespace: Option<&'c str>) -> Collection<'c> {
         Collection { cluster: self, resource, namespace }
     }
@@ -99,21 +108,21 @@ impl Collection<'_> {
                 other => other?,
             }
         }
-        let get = |name| async move {
-            match self
-                .cluster
-                .get_bytes(format!("{}/{}", self.resource.url(self.namespace), escape(name)))
-                .await
-            {
-                Err(error) if error.is_not_found() => Ok((name, None)),
-                other => other.map(|body| (name, Some(Stored(body)))),
-            }
-        };
-        let mut replies = stream::iter(names).map(get).buffer_unordered(self.cluster.limits.concurrency);
+        let gets: Vec<_> = names.into_iter().map(|name| self.get(name)).collect();
+        let mut replies = stream::iter(gets).buffer_unordered(self.cluster.limits.concurrency).boxed();
         while let Some((name, stored)) = replies.try_next().await? {
             each(name, stored);
         }
         Ok(())
+    }
+
+    async fn get<'n>(&self, name: &'n str) -> Result<(&'n str, Option<Stored>), Error> {
+        let request = self.resource.requests(self.namespace).get(name, &GetParams::default())?;
+        match self.cluster.read(request).await {
+            Ok(body) => Ok((name, Some(Stored(body)))),
+            Err(error) if error.is_not_found() => Ok((name, None)),
+            Err(error) => Err(error),
+        }
     }
 
     /// Lists for as long as that is cheaper than GETs, and leaves in `names` what it has not settled.
@@ -125,7 +134,7 @@ impl Collection<'_> {
         let mut cursor = Cursor::default();
         loop {
             let items;
-            (cursor, items) = self.page("", PAGE.min(names.len() * ITEMS_PER_GET), &cursor).await?;
+            (cursor, items) = self.page(Selector::All, PAGE.min(names.len() * ITEMS_PER_GET), &cursor).await?;
             for stored in items {
                 let name =
                     serde_json::from_slice::<Named>(&stored.0).map_err(Error::from_json)?.metadata.name;
@@ -150,18 +159,17 @@ impl Collection<'_> {
         selector: Selector<'_>,
         keep: impl Fn(&str) -> bool,
     ) -> Result<Vec<Value>, Error> {
-        let query = match selector {
-            Selector::All => String::new(),
-            Selector::Labels(labels) => format!("&labelSelector={}", escape(labels)),
-            Selector::Fields(fields) => format!("&fieldSelector={}", escape(fields)),
-        };
-        let (mut cursor, mut objects, mut page_size) = (Cursor::default(), Vec::new(), PAGE);
+let mut cursor = Cursor::default();
+let mut objects = Vec::new();
+let mut page_size = PAGE;
         loop {
             let items;
-            (cursor, items) = match self.page(&query, page_size, &cursor).await {
+            (cursor, items) = match self.page(selector, page_size, &cursor).await {
                 // Start again, without pages that could expire again.
                 Err(error) if error.is_expired() && page_size != 0 => {
-                    (cursor, objects, page_size) = (Cursor::default(), Vec::new(), 0);
+                    cursor = Cursor::default();
+objects.clear();
+page_size = 0;
                     continue;
                 }
                 Err(error) if error.is_not_found() => return Ok(Vec::new()),
@@ -181,7 +189,7 @@ impl Collection<'_> {
 
     /// The first `count` objects.
     pub async fn sample(&self, count: usize) -> Result<Vec<Value>, Error> {
-        self.page("", count, &Cursor::default())
+        self.page(Selector::All, count, &Cursor::default())
             .await?
             .1
             .iter()
@@ -189,21 +197,17 @@ impl Collection<'_> {
             .collect()
     }
 
-    pub(super) async fn page(
-        &self,
-        query: &str,
-        limit: usize,
-        after: &Cursor,
-    ) -> Result<(Cursor, Vec<Stored>), Error> {
-        let token = if after.r#continue.is_empty() {
-            String::new()
-        } else {
-            format!("&continue={}", escape(&after.r#continue))
+    /// Up to `limit` objects after `cursor`, or all of them if `limit` is 0.
+    pub(super) async fn page(&self, selector: Selector<'_>, limit: usize, after: &Cursor) -> Result<(Cursor, Vec<Stored>), Error> {
+        let requests = self.resource.requests(self.namespace);
+        let params = ListParams::default().limit(limit as u32).continue_token(&after.r#continue);
+        let request = match selector {
+            Selector::All => requests.list(&params),
+            Selector::Labels(labels) => requests.list(&params.labels(labels)),
+            Selector::Fields(fields) => requests.list(&params.fields(fields)),
+            Selector::Metadata => requests.list_metadata(&params),
         };
-        let body = self
-            .cluster
-            .get_bytes(format!("{}?limit={limit}{query}{token}", self.resource.url(self.namespace)))
-            .await?;
+        let body = self.cluster.read(request?).await?;
         let listing: Listing<'_> = serde_json::from_slice(&body).map_err(Error::from_json)?;
         let items =
             listing.items.into_iter().flatten().map(|item| Stored(body.slice_ref(item.get().as_bytes())));

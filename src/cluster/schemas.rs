@@ -4,8 +4,10 @@ use std::collections::HashMap;
 
 use serde::Deserialize;
 
-use super::discovery::root;
-use super::{Cluster, Error, cache};
+use super::cache;
+use super::client::Cluster;
+use super::error::Error;
+use super::resource::root;
 use crate::normalize::Schemas;
 
 /// Where each API version's schemas are. Every URL carries a hash of its content.
@@ -22,7 +24,7 @@ struct Location {
 
 impl Cluster {
     pub async fn schema_index(&self) -> Result<SchemaIndex, Error> {
-        let index = self.get_json("/openapi/v3".into()).await?;
+        let index = self.get_json("/openapi/v3").await?;
         index.ok_or_else(|| Error::Garbled(format!("{} serves no /openapi/v3", self.server())))
     }
 
@@ -31,16 +33,19 @@ impl Cluster {
         let Some(Location { url }) = index.paths.get(&root(group, version)) else {
             return Ok(Schemas::default());
         };
-        let entry = url.contains("hash=").then(|| cache::Entry::new(url)).flatten();
+        let entry = match &self.selection.environment.cache {
+            Some(folder) if url.contains("hash=") => cache::Entry::new(folder, url),
+            _ => None,
+        };
         if let Some(schemas) = entry.as_ref().and_then(cache::Entry::read) {
             return Ok(schemas);
         }
-        let (document, entry) = match self.get_bytes(url.clone()).await {
+        let (document, entry) = match self.get_bytes(url).await {
             Ok(document) => (document, entry),
             Err(error) if error.is_not_found() => return Ok(Schemas::default()),
             // A hash that went stale since the index was read gets a redirect.
             Err(error) if error.is_moved() => {
-                (self.get_bytes(format!("/openapi/v3/{}", root(group, version))).await?, None)
+                (self.get_bytes(&format!("/openapi/v3/{}", root(group, version))).await?, None)
             }
             Err(error) => return Err(error),
         };

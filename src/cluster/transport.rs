@@ -1,7 +1,7 @@
 //! From a kubeconfig to an HTTP client, and from that client's failures to ours.
 
 use std::error::Error as _;
-use std::io::{self, IsTerminal};
+use std::io;
 
 use http::{HeaderValue, header};
 use hyper_util::client::legacy::Client;
@@ -12,9 +12,9 @@ use kube::config::ExecInteractiveMode;
 use tokio_rustls::rustls;
 use tower::{BoxError, ServiceBuilder};
 
-use super::Error;
+use super::error::Error;
 use crate::kubeconfig::Selection;
-use crate::patience::CONNECT_TIMEOUT;
+use crate::retry::CONNECT_TIMEOUT;
 
 pub(super) fn build_client(selection: &Selection) -> Result<kube::Client, Error> {
     let misconfigured = |cause: String| Error::Misconfigured { server: selection.server(), cause };
@@ -24,7 +24,7 @@ pub(super) fn build_client(selection: &Selection) -> Result<kube::Client, Error>
     config
         .headers
         .push((header::USER_AGENT, HeaderValue::from_static(concat!("tfsafe/", env!("CARGO_PKG_VERSION")))));
-    if let Some(exec) = config.auth_info.exec.as_mut().filter(|_| !io::stdin().is_terminal()) {
+    if let Some(exec) = &mut config.auth_info.exec && !selection.environment.is_stdin_a_terminal {
         exec.interactive_mode = Some(ExecInteractiveMode::Never);
     }
     let client = if config.proxy_url.is_some() { config.try_into() } else { direct(config) };

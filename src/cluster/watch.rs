@@ -3,25 +3,23 @@
 use std::collections::BTreeSet;
 use std::time::Duration;
 
-use futures::{AsyncBufReadExt, StreamExt};
-use serde::Deserialize;
+use futures::stream::BoxStream;
+use futures::{AsyncBufReadExt, StreamExt, future};
+use kube::core::WatchEvent;
+use kube::core::params::WatchParams;
 use serde_json::Value;
 
-use super::client::{Request, build_request};
-use super::discovery::escape;
-use super::read::Cursor;
-use super::{Collection, Error};
+use super::error::Error;
+use super::read::{Collection, Cursor, Selector};
+use crate::normalize::metadata;
 
 /// Between a watch that ended, or was not allowed, and the next read.
 const PAUSE: Duration = Duration::from_millis(500);
 /// A connection can die without a word, so no watch is trusted for longer.
 const LONGEST_WATCH: Duration = Duration::from_secs(60);
 
-#[derive(Deserialize)]
-struct Event {
-    r#type: String,
-    object: Value,
-}
+/// The server replays at once the events that it still has.
+const LONGEST_REPLAY: Duration = Duration::from_secs(10);
 
 impl Collection<'_> {
     /// Shows `is_settled` each state of each of `names` (`None` once gone), until it has said yes to all.
@@ -32,7 +30,7 @@ impl Collection<'_> {
         mut is_settled: impl FnMut(&str, Option<&Value>) -> bool,
     ) -> Result<(), Error> {
         // Most waits are over before they start, so the first round only reads.
-        let mut since = None;
+        let mut since: Option<String> = None;
         let mut is_first_round = true;
         loop {
             let mut garbled = Ok(());
@@ -45,7 +43,7 @@ impl Collection<'_> {
             })
             .await?;
             garbled?;
-            if let Some(version) = since.filter(|_| !names.is_empty()) {
+            if let Some(version) = &since && !names.is_empty() {
                 let _ = tokio::time::timeout(LONGEST_WATCH, self.watch(version, &mut names, &mut is_settled))
                     .await;
             }
@@ -56,47 +54,59 @@ impl Collection<'_> {
                 tokio::time::sleep(PAUSE).await;
             }
             // Taken before the read, so that no change falls between the read and the watch.
-            since = self
-                .page(&selector(&names), 1, &Cursor::default())
-                .await
-                .ok()
-                .map(|(cursor, _)| cursor.resource_version);
+            let field = name_selector(&names);
+            let selector = field.as_deref().map_or(Selector::All, Selector::Fields);
+            let page = self.page(selector, 1, &Cursor::default()).await;
+            since = page.ok().map(|(cursor, _)| cursor.resource_version);
         }
     }
 
+    /// The state in which an object was deleted, if the server still has its events after the version `since`.
+    pub async fn last_state(&self, name: &str, since: &str) -> Option<Value> {
+        let replay = async {
+            let mut events = self.events(since, name_selector(&BTreeSet::from([name]))).await?;
+            loop {
+                match events.next().await? {
+                    WatchEvent::Deleted(object) if metadata::name(&object) == name => return Some(object),
+                    WatchEvent::Error(_) => return None,
+                    _ => {}
+                }
+            }
+        };
+        tokio::time::timeout(LONGEST_REPLAY, replay).await.ok()?
+    }
+
     /// However this ends, the caller reads again, so a failure needs no report.
-    async fn watch(
-        &self,
-        since: String,
-        names: &mut BTreeSet<&str>,
-        is_settled: &mut impl FnMut(&str, Option<&Value>) -> bool,
-    ) -> Option<()> {
+    async fn watch(&self, since: &str, names: &mut BTreeSet<&str>, is_settled: &mut impl FnMut(&str, Option<&Value>) -> bool) -> Option<()> {
         let _slot = self.cluster.watches.try_acquire().ok()?;
-        let url = format!(
-            "{}?watch=true&resourceVersion={}{}",
-            self.resource.url(self.namespace),
-            escape(&since),
-            selector(names)
-        );
-        let request = build_request(&Request::get(url)).ok()?.map(|_| Vec::new());
-        let mut lines = std::pin::pin!(self.cluster.client().request_stream(request).await.ok()?.lines());
+        let mut events = self.events(since, name_selector(names)).await?;
         while !names.is_empty() {
-            let event: Event = serde_json::from_str(&lines.next().await?.ok()?).ok()?;
-            let name = event.object["metadata"]["name"].as_str()?;
-            if names.contains(name)
-                && is_settled(name, Some(&event.object).filter(|_| event.r#type != "DELETED"))
-            {
+            let event = events.next().await?;
+            let (name, live) = match &event {
+                WatchEvent::Added(object) | WatchEvent::Modified(object) => (metadata::name(object), Some(object)),
+                WatchEvent::Deleted(object) => (metadata::name(object), None),
+                WatchEvent::Bookmark(_) => continue,
+                WatchEvent::Error(_) => return None,
+            };
+            if names.contains(name) && is_settled(name, live) {
                 names.remove(name);
             }
         }
         Some(())
     }
+
+    /// The events after the version `since`, until the stream breaks.
+    async fn events(&self, since: &str, field_selector: Option<String>) -> Option<BoxStream<'static, WatchEvent<Value>>> {
+        let params = WatchParams { field_selector, ..WatchParams::default() };
+        let request = self.resource.requests(self.namespace).watch(&params, since).ok()?;
+        let lines = self.cluster.client().request_stream(request).await.ok()?.lines();
+        let parse = |_: &mut (), line: std::io::Result<String>| future::ready(line.ok().and_then(|line| serde_json::from_str(&line).ok()));
+        Some(lines.scan((), parse).boxed())
+    }
 }
 
 /// A field selector can name one object, not several.
-fn selector(names: &BTreeSet<&str>) -> String {
-    match names.first().filter(|name| names.len() == 1 && !name.contains([',', '=', '\\'])) {
-        Some(name) => format!("&fieldSelector=metadata.name%3D{}", escape(name)),
-        None => String::new(),
-    }
+fn name_selector(names: &BTreeSet<&str>) -> Option<String> {
+    let name = names.first()?;
+    (names.len() == 1 && !name.contains([',', '=', '\\'])).then(|| format!("metadata.name={name}"))
 }

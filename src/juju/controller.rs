@@ -1,11 +1,11 @@
 //! Which controller is meant, where it is, and who we are to it.
 
-use std::env;
-
 use secrecy::{ExposeSecret, SecretString};
 
 use super::store::{Controllers, Entry, Macaroons, Store};
-use super::{Error, Prompts};
+use super::error::Error;
+use super::prompts::Prompts;
+use crate::environment::Environment;
 
 /// What the command line says.
 #[derive(Clone, Debug, Default)]
@@ -25,46 +25,43 @@ pub struct Controller {
     pub(super) ca_origin: String,
     pub(super) stored_password: Option<SecretString>,
     store: Option<Store>,
-}
-
-pub(super) fn variable(name: &str) -> Option<String> {
-    env::var(name).ok().filter(|value| !value.is_empty())
+    pub(super) environment: Environment,
 }
 
 impl Controller {
-    pub fn find(choice: &Choice, prompts: &dyn Prompts) -> Result<Self, Error> {
-        let user = choice.user.clone().or_else(|| variable("JUJU_USERNAME")).map(|user| local(&user));
+    pub fn find(choice: &Choice, environment: &Environment, prompts: &dyn Prompts) -> Result<Self, Error> {
+        let user = choice.user.clone().or_else(|| environment.get("JUJU_USERNAME")).map(|user| local(&user));
         let named = choice.controller.clone().or_else(|| controller_of(choice.model.as_deref()?));
-        match (&named, variable("JUJU_CONTROLLER_ADDRESSES")) {
-            (None, Some(addresses)) => Self::at(&addresses, user),
-            _ => Self::from_store(named, user, prompts),
+        match (&named, environment.get("JUJU_CONTROLLER_ADDRESSES")) {
+            (None, Some(addresses)) => Self::at(&addresses, user, environment),
+            _ => Self::from_store(named, user, environment, prompts),
         }
     }
 
     /// For completion, where a broken store is no error.
-    pub fn known_names() -> Vec<String> {
-        Store::locate().controllers().unwrap_or_default().controllers.into_keys().collect()
+    pub fn known_names(environment: &Environment) -> Vec<String> {
+        Store::locate(environment).controllers().unwrap_or_default().controllers.into_keys().collect()
     }
 
     /// By the variables of Terraform's Juju provider.
-    fn at(addresses: &str, user: Option<String>) -> Result<Self, Error> {
+    fn at(addresses: &str, user: Option<String>, environment: &Environment) -> Result<Self, Error> {
         let api_endpoints: Vec<String> =
             addresses.split(',').map(str::trim).filter(|it| !it.is_empty()).map(Into::into).collect();
         let name = api_endpoints.join(",");
-        let user = user.ok_or_else(|| match variable("JUJU_CLIENT_ID") {
+        let user = user.ok_or_else(|| match environment.get("JUJU_CLIENT_ID") {
             Some(_) => Error::Jaas(name.clone()),
             None => Error::Setup("JUJU_CONTROLLER_ADDRESSES is set, so set JUJU_USERNAME too".into()),
         })?;
         let entry = Entry {
             api_endpoints,
-            ca_cert: variable("JUJU_CA_CERT").unwrap_or_default(),
+            ca_cert: environment.get("JUJU_CA_CERT").unwrap_or_default(),
             ..Entry::default()
         };
-        Ok(Self { name, user, entry, ca_origin: "JUJU_CA_CERT".into(), stored_password: None, store: None })
+        Ok(Self { name, user, entry, ca_origin: "JUJU_CA_CERT".into(), stored_password: None, store: None, environment: environment.clone() })
     }
 
-    fn from_store(named: Option<String>, user: Option<String>, prompts: &dyn Prompts) -> Result<Self, Error> {
-        let store = Store::locate();
+    fn from_store(named: Option<String>, user: Option<String>, environment: &Environment, prompts: &dyn Prompts) -> Result<Self, Error> {
+        let store = Store::locate(environment);
         let (known, file) =
             (store.controllers()?, store.folder.join("controllers.yaml").display().to_string());
         let names: Vec<&str> = known.controllers.keys().map(String::as_str).collect();
@@ -80,7 +77,7 @@ impl Controller {
             [only] => Some(only.to_string()),
             _ => names.get(prompts.choose("Which controller?", &names)?).map(ToString::to_string),
         };
-        let name = named.map_or_else(|| implied(&known), |name| Ok(Some(name)))?;
+        let name = named.map_or_else(|| implied(&known, environment), |name| Ok(Some(name)))?;
         let name = name.or_else(asked).ok_or_else(|| unclear("no controller is the current one"))?;
         let entry = known
             .controllers
@@ -104,11 +101,12 @@ impl Controller {
             ca_origin: format!("ca-cert in {file}"),
             stored_password,
             store: Some(store),
+environment: environment.clone(),
         })
     }
 
     /// The controller's own cloud and region, as far as the client store knows them.
-    pub fn home(&self) -> (&str, &str) {
+    pub fn own_cloud(&self) -> (&str, &str) {
         (&self.entry.cloud, &self.entry.region)
     }
 
@@ -120,8 +118,8 @@ impl Controller {
 }
 
 /// Juju's own order: cmd/modelcmd/controller.go
-fn implied(known: &Controllers) -> Result<Option<String>, Error> {
-    match (variable("JUJU_MODEL").as_deref().and_then(controller_of), variable("JUJU_CONTROLLER")) {
+fn implied(known: &Controllers, environment: &Environment) -> Result<Option<String>, Error> {
+    match (environment.get("JUJU_MODEL").as_deref().and_then(controller_of), environment.get("JUJU_CONTROLLER")) {
         (Some(a), Some(b)) if a != b => Err(Error::Setup(format!(
             "JUJU_MODEL names the controller {a}, but JUJU_CONTROLLER {b}; unset one"
         ))),

@@ -20,27 +20,28 @@ use tokio_tungstenite::WebSocketStream;
 use tokio_util::sync::CancellationToken;
 
 use super::store::PortForward;
-use super::{Controller, Error};
+use super::controller::Controller;
+use super::error::Error;
 use crate::cluster::{self, Cluster};
 use crate::kubeconfig::Selection;
-use crate::patience::{CONNECT_TIMEOUT, Limits};
+use crate::retry::{CONNECT_TIMEOUT, Limits};
 
 /// The name in every certificate that a controller's own CA issues, whatever its address.
 const CERTIFIED_NAME: &str = "juju-apiserver";
 const DEFAULT_PORT: u16 = 17070;
 
-pub trait Transport: AsyncRead + AsyncWrite + Unpin {}
-impl<T: AsyncRead + AsyncWrite + Unpin> Transport for T {}
+pub trait Transport: AsyncRead + AsyncWrite + Unpin + Send {}
+impl<T: AsyncRead + AsyncWrite + Unpin + Send> Transport for T {}
 
 pub type Socket = WebSocketStream<TlsStream<Box<dyn Transport>>>;
 
 /// Why one endpoint gave no socket.
-struct Miss {
+struct DialError {
     cause: String,
     is_lasting: bool,
 }
 
-impl Miss {
+impl DialError {
     fn passing(cause: impl ToString) -> Self {
         Self { cause: cause.to_string(), is_lasting: false }
     }
@@ -52,7 +53,7 @@ impl Miss {
 
 pub async fn dial(controller: &Controller, path: &str, limits: Limits) -> Result<Socket, Error> {
     let entry = &controller.entry;
-    let attempt = async |(endpoint, trusts_system): (&str, bool)| {
+    let attempt = |endpoint, trusts_system| async move {
         let opening = open(controller, endpoint, trusts_system, path, limits);
         let opened = tokio::time::timeout(CONNECT_TIMEOUT.min(limits.request_timeout), opening).await;
         let route = match &entry.proxy_config {
@@ -61,7 +62,7 @@ pub async fn dial(controller: &Controller, path: &str, limits: Limits) -> Result
             }
             None => endpoint.into(),
         };
-        opened.unwrap_or_else(|_| Err(Miss::passing("no answer in time"))).map_err(|miss| (route, miss))
+        opened.unwrap_or_else(|_| Err(DialError::passing("no answer in time"))).map_err(|failure| (route, failure))
     };
     // With a port-forward, the endpoints are addresses within the cluster.
     let endpoints =
@@ -71,20 +72,23 @@ pub async fn dial(controller: &Controller, path: &str, limits: Limits) -> Result
         (!entry.ca_cert.is_empty()).then_some(false),
         (entry.ca_cert.is_empty() || !entry.public_hostname.is_empty()).then_some(true),
     ];
-    let routes = endpoints
-        .iter()
-        .flat_map(|endpoint| trusts.into_iter().flatten().map(move |trust| (endpoint.as_str(), trust)));
-    let (mut attempts, mut misses) = (routes.map(attempt).collect::<FuturesUnordered<_>>(), Vec::new());
+    let mut attempts = FuturesUnordered::new();
+    for endpoint in endpoints {
+        for trusts_system in trusts.into_iter().flatten() {
+            attempts.push(attempt(endpoint.as_str(), trusts_system));
+        }
+    }
+    let mut failures = Vec::new();
     while let Some(result) = attempts.next().await {
         match result {
             Ok(socket) => return Ok(socket),
-            Err(miss) => misses.push(miss),
+            Err(failure) => failures.push(failure),
         }
     }
-    let causes: Vec<_> = misses.iter().map(|(route, miss)| format!("{route}: {}", miss.cause)).collect();
+    let causes: Vec<_> = failures.iter().map(|(route, failure)| format!("{route}: {}", failure.cause)).collect();
     let (controller, cause) = (controller.name.clone(), causes.join("; "));
-    Err(match misses.iter().any(|(_, miss)| miss.is_lasting) {
-        _ if misses.is_empty() => {
+    Err(match failures.iter().any(|(_, failure)| failure.is_lasting) {
+        _ if failures.is_empty() => {
             Error::Misconfigured { controller, cause: "it has no api-endpoints".into() }
         }
         true => Error::Misconfigured { controller, cause },
@@ -98,56 +102,56 @@ async fn open(
     trusts_system: bool,
     path: &str,
     limits: Limits,
-) -> Result<Socket, Miss> {
+) -> Result<Socket, DialError> {
     let (scheme, address) =
         endpoint.split_once("://").map_or((None, endpoint), |(scheme, rest)| (Some(scheme), rest));
     let url: Uri = format!("wss://{}{path}", address.trim_end_matches('/'))
         .parse()
-        .map_err(|_| Miss::lasting("this is not HOST:PORT"))?;
+        .map_err(|_| DialError::lasting("this is not HOST:PORT"))?;
     let host = url.host().unwrap_or_default().trim_matches(['[', ']']);
     let name = match controller.entry.public_hostname.as_str() {
         _ if !trusts_system => CERTIFIED_NAME,
         "" => host,
         public => public,
     };
-    let name = ServerName::try_from(name.to_owned()).map_err(Miss::lasting)?;
+    let name = ServerName::try_from(name.to_owned()).map_err(DialError::lasting)?;
     let connector = TlsConnector::from(Arc::new(tls(controller, trusts_system)?));
     let transport: Box<dyn Transport> = match &controller.entry.proxy_config {
-        Some(proxy) => Box::new(forward(&proxy.config, limits).await?),
+        Some(proxy) => Box::new(forward(&proxy.config, controller, limits).await?),
         None => {
             let port = url.port_u16().unwrap_or(if scheme.is_some() { 443 } else { DEFAULT_PORT });
-            Box::new(TcpStream::connect((host, port)).await.map_err(Miss::passing)?)
+            Box::new(TcpStream::connect((host, port)).await.map_err(DialError::passing)?)
         }
     };
     let stream = connector.connect(name, transport).await.map_err(|error| {
         match error.get_ref().and_then(|it| it.downcast_ref()) {
-            Some(rustls::Error::InvalidCertificate(cause)) if trusts_system => Miss::lasting(format!(
+            Some(rustls::Error::InvalidCertificate(cause)) if trusts_system => DialError::lasting(format!(
                 "its certificate is not from a public CA ({cause}); give its own CA as {}",
                 controller.ca_origin
             )),
-            Some(rustls::Error::InvalidCertificate(cause)) => Miss::lasting(format!(
+            Some(rustls::Error::InvalidCertificate(cause)) => DialError::lasting(format!(
                 "its certificate does not verify against the CA from {} ({cause})",
                 controller.ca_origin
             )),
-            _ => Miss::passing(error),
+            _ => DialError::passing(error),
         }
     })?;
-    tokio_tungstenite::client_async(url, stream).await.map(|(socket, _)| socket).map_err(Miss::passing)
+    tokio_tungstenite::client_async(url, stream).await.map(|(socket, _)| socket).map_err(DialError::passing)
 }
 
-fn tls(controller: &Controller, trusts_system: bool) -> Result<ClientConfig, Miss> {
+fn tls(controller: &Controller, trusts_system: bool) -> Result<ClientConfig, DialError> {
     #[expect(deprecated, reason = "kube links this provider, and a second one is not worth its build")]
     let builder = ClientConfig::builder_with_provider(ring::default_provider().into());
-    let builder = builder.with_safe_default_protocol_versions().map_err(Miss::lasting)?;
+    let builder = builder.with_safe_default_protocol_versions().map_err(DialError::lasting)?;
     if trusts_system {
-        return Ok(builder.with_platform_verifier().map_err(Miss::lasting)?.with_no_client_auth());
+        return Ok(builder.with_platform_verifier().map_err(DialError::lasting)?.with_no_client_auth());
     }
     let mut roots = RootCertStore::empty();
     roots.add_parsable_certificates(
         CertificateDer::pem_slice_iter(controller.entry.ca_cert.as_bytes()).flatten(),
     );
     if roots.is_empty() {
-        return Err(Miss::lasting(format!(
+        return Err(DialError::lasting(format!(
             "{} is not the PEM text of a CA certificate",
             controller.ca_origin
         )));
@@ -155,8 +159,8 @@ fn tls(controller: &Controller, trusts_system: bool) -> Result<ClientConfig, Mis
     Ok(builder.with_root_certificates(roots).with_no_client_auth())
 }
 
-async fn forward(proxy: &PortForward, limits: Limits) -> Result<impl Transport + use<>, Miss> {
-    let mut selection = Selection { origin: "controllers.yaml".into(), ..Selection::default() };
+async fn forward(proxy: &PortForward, controller: &Controller, limits: Limits) -> Result<impl Transport + use<>, DialError> {
+    let mut selection = Selection { origin: "controllers.yaml".into(), environment: controller.environment.clone(), ..Selection::default() };
     let scheme = if proxy.api_host.contains("://") { "" } else { "https://" };
     selection.cluster.server = Some(format!("{scheme}{}", proxy.api_host));
     selection.cluster.certificate_authority_data =
@@ -164,14 +168,14 @@ async fn forward(proxy: &PortForward, limits: Limits) -> Result<impl Transport +
     // As juju does. The controller's own certificate is still verified, inside the tunnel.
     selection.cluster.insecure_skip_tls_verify = Some(proxy.ca_cert.is_empty());
     selection.user.token = Some(proxy.service_account_token.clone());
-    let miss = |error: cluster::Error| Miss { is_lasting: !error.is_transient(), cause: error.to_string() };
+    let failure = |error: cluster::Error| DialError { is_lasting: !error.is_transient(), cause: error.to_string() };
     // An interrupted client tries each request once; trying again is the caller's job.
     let cancelled = CancellationToken::new();
     cancelled.cancel();
-    let port = proxy.remote_port.parse().map_err(|_| Miss::lasting("remote-port is not a port"))?;
+    let port = proxy.remote_port.parse().map_err(|_| DialError::lasting("remote-port is not a port"))?;
     Cluster::connect(selection, limits, cancelled)
-        .map_err(miss)?
+        .map_err(failure)?
         .forward(&proxy.namespace, &proxy.service, port)
         .await
-        .map_err(miss)
+        .map_err(failure)
 }

@@ -2,6 +2,8 @@
 
 use serde::Deserialize;
 
+use crate::change::{self, Code};
+
 #[derive(Clone, Debug, thiserror::Error)]
 pub enum Error {
     /// The client store, the environment or the keyring does not say what is needed.
@@ -19,7 +21,7 @@ pub enum Error {
     Expired,
     /// The controller answered, and said no.
     #[error("the controller refuses: {}", .0.message)]
-    Refused(Fault),
+    Refused(ErrorReply),
     #[error("the controller's reply to {0} is not what Juju sends")]
     Garbled(&'static str),
 }
@@ -27,14 +29,28 @@ pub enum Error {
 /// Juju's `params.Error`.
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default)]
-pub struct Fault {
+pub struct ErrorReply {
     pub message: String,
     pub code: String,
 }
 
+impl From<Error> for change::Error {
+    fn from(error: Error) -> Self {
+        let code = match &error {
+            Error::Setup(_) | Error::Unreachable { .. } | Error::Misconfigured { .. } => Code::Connection,
+            Error::Jaas(_) => Code::Unsupported,
+            Error::Expired => Code::Unauthorized,
+            Error::Refused(_) if error.is_unauthorized() => Code::Forbidden,
+            Error::Refused(_) => Code::Denied,
+            Error::Garbled(_) => Code::BadReply,
+        };
+        Self::new(code, error)
+    }
+}
+
 impl Error {
     fn has_code(&self, code: &str) -> bool {
-        matches!(self, Self::Refused(fault) if fault.code == code)
+        matches!(self, Self::Refused(reply) if reply.code == code)
     }
 
     pub fn is_not_found(&self) -> bool {

@@ -10,7 +10,8 @@ use std::time::Duration;
 use keyring::Entry;
 use secrecy::{ExposeSecret, SecretString};
 
-use super::{Controller, Error};
+use super::controller::Controller;
+use super::error::Error;
 
 /// Time enough for a person to unlock it. A keyring may also never answer.
 const PATIENCE: Duration = Duration::from_secs(20);

@@ -1,16 +1,18 @@
 //! Finds a way to prove who we are, and logs in with it (apiserver/admin.go).
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use secrecy::{ExposeSecret, SecretString};
 use serde_json::{Value, json};
 use tokio_util::sync::CancellationToken;
 
-use super::controller::variable;
+use super::controller::Controller;
+use super::error::Error;
+use super::keyring;
+use super::prompts::Prompts;
 use super::rpc::{Channel, Route};
-use super::{Controller, Error, Prompts, keyring};
 use crate::normalize::Redactor;
-use crate::patience::Limits;
+use crate::retry::Limits;
 
 /// Controllers from before September 2023 turn away clients by this, so it is Juju's version and not ours.
 const CLIENT_VERSION: &str = "3.6.0";
@@ -28,8 +30,8 @@ pub enum Proof {
 }
 
 impl Password {
-    pub fn from_environment() -> Option<Self> {
-        variable("JUJU_PASSWORD").map(|secret| Self { secret: secret.into(), origin: "JUJU_PASSWORD" })
+    pub fn from_environment(controller: &Controller) -> Option<Self> {
+        controller.environment.get("JUJU_PASSWORD").map(|secret| Self { secret: secret.into(), origin: "JUJU_PASSWORD" })
     }
 
     pub fn from_prompt(controller: &Controller, prompts: &dyn Prompts) -> Option<Self> {
@@ -46,7 +48,7 @@ impl Password {
 
 pub struct Session {
     pub(super) channel: Channel,
-    pub controller: Rc<Controller>,
+    pub controller: Arc<Controller>,
     pub uuid: String,
     pub version: String,
     pub user: String,
@@ -61,9 +63,9 @@ impl Session {
         limits: Limits,
         interrupt: &CancellationToken,
     ) -> Result<Self, Error> {
-        let controller = Rc::new(controller);
-        let log_in = async |proof| Self::log_in(controller.clone(), &proof, limits, interrupt).await;
-        if let Some(password) = Password::from_environment().or_else(|| Password::stored(&controller)) {
+        let controller = Arc::new(controller);
+        let log_in = |proof| Self::log_in(controller.clone(), proof, limits, interrupt);
+        if let Some(password) = Password::from_environment(&controller).or_else(|| Password::stored(&controller)) {
             return log_in(Proof::Password(password)).await;
         }
         let macaroons = controller.macaroons()?;
@@ -85,13 +87,13 @@ impl Session {
     }
 
     pub async fn log_in(
-        controller: Rc<Controller>,
-        proof: &Proof,
+        controller: Arc<Controller>,
+        proof: Proof,
         limits: Limits,
         interrupt: &CancellationToken,
     ) -> Result<Self, Error> {
         let (mut redactor, tag) = (Redactor::default(), format!("user-{}", controller.user));
-        let (tag, password, macaroons) = match proof {
+        let (tag, password, macaroons) = match &proof {
             Proof::Password(Password { secret, .. }) => (tag, secret.expose_secret(), &[][..]),
             // An external user is known by the macaroon alone.
             Proof::Macaroons(macaroons) => {
@@ -112,7 +114,7 @@ impl Session {
         };
         let channel = Channel::new(route.into(), "/api".into());
         let Controller { user, name, .. } = &*controller;
-        let welcome = channel.welcome().await.map_err(|error| match proof {
+        let welcome = channel.welcome().await.map_err(|error| match &proof {
             _ if error.is_not_supported() => Error::Jaas(name.clone()),
             Proof::Password(Password { origin, .. }) if error.is_unauthorized() => Error::Setup(format!(
                 "{name} does not accept the user {user} with the password from {origin}"
@@ -133,8 +135,9 @@ impl Session {
         })
     }
 
-    pub fn is_interrupted(&self) -> bool {
-        self.channel.route.interrupt.is_cancelled()
+    /// The token that is cancelled when the run is to stop.
+    pub fn interrupt(&self) -> &CancellationToken {
+        &self.channel.route.interrupt
     }
 
     /// Juju 4 has no `workload-storage` or `operator-storage`, and discards the config of a new cloud.

@@ -8,6 +8,7 @@ mod facades;
 pub mod keyring;
 mod login;
 mod names;
+mod prompts;
 mod rpc;
 mod store;
 
@@ -16,12 +17,4 @@ pub use error::Error;
 pub use facades::{Cloud, Credential, Defaults, Model, Region, Rejection};
 pub use login::{Password, Proof, Session};
 pub use names::CloudName;
-
-use secrecy::SecretString;
-
-/// Questions for a person. Each answer is `None` where there is no one to ask.
-pub trait Prompts {
-    fn choose(&self, question: &str, choices: &[&str]) -> Option<usize>;
-
-    fn password(&self, question: &str) -> Option<SecretString>;
-}
+pub use prompts::Prompts;

@@ -1,7 +1,7 @@
 //! Calls over one logged-in WebSocket, which is opened again when it breaks (rpc/jsoncodec/codec.go).
 //! Every call that tfsafe makes is safe to repeat.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use futures::{SinkExt, StreamExt};
 use parking_lot::Mutex;
@@ -12,17 +12,18 @@ use tokio_tungstenite::tungstenite::Message;
 use tokio_util::sync::CancellationToken;
 
 use super::dial::{Socket, dial};
-use super::error::Fault;
-use super::{Controller, Error};
+use super::error::ErrorReply;
+use super::controller::Controller;
+use super::error::Error;
 use crate::normalize::Redactor;
-use crate::patience::{Limits, Patience};
+use crate::retry::{Limits, RetryPolicy};
 
 /// A facade's name, and the versions of it that tfsafe speaks.
 pub type Facade = (&'static str, &'static [u32]);
 
 /// What all channels to one controller share.
 pub struct Route {
-    pub controller: Rc<Controller>,
+    pub controller: Arc<Controller>,
     pub login: Value,
     pub limits: Limits,
     pub interrupt: CancellationToken,
@@ -31,9 +32,15 @@ pub struct Route {
 }
 
 pub struct Channel {
-    pub route: Rc<Route>,
+    pub route: Arc<Route>,
     path: String,
     link: Mutex<Option<Link>>,
+}
+
+struct Call {
+    facade: Facade,
+    method: &'static str,
+    params: Value,
 }
 
 struct Link {
@@ -69,64 +76,60 @@ struct Offer {
 }
 
 impl Channel {
-    pub fn new(route: Rc<Route>, path: String) -> Self {
+    pub fn new(route: Arc<Route>, path: String) -> Self {
         Self { route, path, link: Mutex::default() }
     }
 
+    /// Logs in if need be, and gives the reply to that.
     pub async fn welcome(&self) -> Result<Welcome, Error> {
-        self.patiently(async |link| Ok(link.welcome.clone())).await
+        Ok(self.with_retries(None).await?.0)
     }
 
-    pub async fn call<T: DeserializeOwned>(
-        &self,
-        (facade, spoken): Facade,
-        method: &'static str,
-        params: Value,
-    ) -> Result<T, Error> {
-        self.patiently(async |link| {
-            let offered = link
-                .welcome
-                .facades
-                .iter()
-                .filter(|offer| offer.name == facade)
-                .flat_map(|offer| &offer.versions);
-            let Some(&version) = offered.filter(|version| spoken.contains(version)).max() else {
-                let cause = format!(
-                    "Juju {} has no version of the {facade} API that tfsafe speaks",
-                    link.welcome.server_version
-                );
-                return Err(Error::Misconfigured { controller: self.route.controller.name.clone(), cause });
-            };
-            self.exchange(link, (facade, version), method, &params).await
-        })
-        .await
+    /// Calls `method` at the newest version of the facade that both sides speak.
+    pub async fn call<T: DeserializeOwned>(&self, facade: Facade, method: &'static str, params: Value) -> Result<T, Error> {
+        let (_, response) = self.with_retries(Some(&Call { facade, method, params })).await?;
+        T::deserialize(response).map_err(|_| Error::Garbled(method))
     }
 
-    async fn patiently<T>(&self, work: impl AsyncFn(&mut Link) -> Result<T, Error>) -> Result<T, Error> {
+    async fn with_retries(&self, call: Option<&Call>) -> Result<(Welcome, Value), Error> {
         let Route { limits, interrupt, .. } = &*self.route;
-        let mut patience = Patience::new(limits.timeout);
+        let mut retries = RetryPolicy::new(limits.timeout);
         loop {
-            let attempt = async {
-                let idle = self.link.lock().take();
-                let mut link = if let Some(link) = idle { link } else { self.open().await? };
-                let result = tokio::time::timeout(limits.request_timeout, work(&mut link))
-                    .await
-                    .map_err(|_| self.silent())?;
-                *self.link.lock() = Some(link).filter(|_| !result.as_ref().is_err_and(Error::is_transient));
-                result
-            };
-            match tokio::time::timeout(patience.time_left(), attempt)
-                .await
-                .unwrap_or_else(|_| Err(self.silent()))
-            {
-                Err(error) if error.is_transient() && !patience.attempts_are_spent() => {
-                    if interrupt.run_until_cancelled(patience.pause(None)).await != Some(true) {
+            let attempt = tokio::time::timeout(retries.time_left(), self.attempt(call)).await;
+            match attempt.unwrap_or_else(|_| Err(self.silent())) {
+                Err(error) if error.is_transient() && !retries.attempts_are_spent() => {
+                    if interrupt.run_until_cancelled(retries.pause(None)).await != Some(true) {
                         return Err(error);
                     }
                 }
                 result => return result,
             }
         }
+    }
+
+    async fn attempt(&self, call: Option<&Call>) -> Result<(Welcome, Value), Error> {
+        let idle = self.link.lock().take();
+        let mut link = if let Some(link) = idle { link } else { self.open().await? };
+        let mut response = Ok(Value::Null);
+        if let Some(call) = call {
+            let exchange = tokio::time::timeout(self.route.limits.request_timeout, self.send(&mut link, call));
+            response = exchange.await.map_err(|_| self.silent())?;
+        }
+        let welcome = link.welcome.clone();
+        if !response.as_ref().is_err_and(Error::is_transient) {
+            *self.link.lock() = Some(link);
+        }
+        Ok((welcome, response?))
+    }
+
+    async fn send(&self, link: &mut Link, call: &Call) -> Result<Value, Error> {
+        let (facade, spoken) = call.facade;
+        let offered = link.welcome.facades.iter().filter(|offer| offer.name == facade).flat_map(|offer| &offer.versions);
+        let Some(&version) = offered.filter(|version| spoken.contains(version)).max() else {
+            let cause = format!("Juju {} has no version of the {facade} API that tfsafe speaks", link.welcome.server_version);
+            return Err(Error::Misconfigured { controller: self.route.controller.name.clone(), cause });
+        };
+        self.exchange(link, (facade, version), call.method, &call.params).await
     }
 
     async fn open(&self) -> Result<Link, Error> {
@@ -179,7 +182,7 @@ impl Channel {
             if message.is_empty() { "ok" } else { "refused" }
         );
         if !message.is_empty() {
-            return Err(Error::Refused(Fault { message, code }));
+            return Err(Error::Refused(ErrorReply { message, code }));
         }
         T::deserialize(reply.get("response").unwrap_or(&json!({}))).map_err(|_| Error::Garbled(method))
     }
@@ -202,7 +205,7 @@ fn tidy(value: &mut Value, redactor: &Redactor) {
         Value::Array(items) => items.iter_mut().for_each(|item| tidy(item, redactor)),
         Value::Object(fields) => fields.retain(|key, field| {
             match field {
-                Value::String(text) if key == "error" || key == "message" => redactor.redact(text),
+                Value::String(text) if key == "error" || key == "message" => *text = redactor.redact(text, Vec::new()),
                 _ => tidy(field, redactor),
             }
             !field.is_null()

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
-use std::{env, fs, io};
+use std::{fs, io};
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
@@ -12,7 +12,8 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use super::Error;
+use super::error::Error;
+use crate::environment::Environment;
 
 pub struct Store {
     pub folder: PathBuf,
@@ -86,12 +87,12 @@ pub struct Macaroons {
 }
 
 impl Store {
-    pub fn locate() -> Self {
-        let set = |name| env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
+    pub fn locate(environment: &Environment) -> Self {
+        let set = |name| environment.get_os(name).map(PathBuf::from);
         let usual = || match cfg!(windows) {
             true => set("APPDATA").unwrap_or_default().join("Juju"),
             false => set("XDG_DATA_HOME")
-                .unwrap_or_else(|| env::home_dir().unwrap_or_default().join(".local/share"))
+                .unwrap_or_else(|| environment.home.clone().unwrap_or_default().join(".local/share"))
                 .join("juju"),
         };
         Self { folder: set("JUJU_DATA").unwrap_or_else(usual) }

@@ -11,7 +11,8 @@ use encoding_rs_io::DecodeReaderBytes;
 use kube::config::{Kubeconfig, KubeconfigError};
 use secrecy::{ExposeSecret, SecretString};
 
-use super::Error;
+use super::error::Error;
+use crate::environment::Environment;
 
 const MAX_BYTES: u64 = 16 << 20;
 
@@ -32,9 +33,9 @@ pub struct Loaded {
 }
 
 impl Source {
-    pub fn load(&self) -> Result<Loaded, Error> {
+    pub fn load(&self, environment: &Environment) -> Result<Loaded, Error> {
         match self {
-            Self::Environment => from_environment(),
+            Self::Environment => from_environment(environment),
             Self::File(path) => from_file(path),
             Self::Stdin => from_reader(io::stdin(), "stdin".into()),
             Self::Text(text) => from_reader(text.expose_secret().as_bytes(), "the kubeconfig input".into()),
@@ -42,10 +43,10 @@ impl Source {
     }
 }
 
-fn from_environment() -> Result<Loaded, Error> {
-    let paths: Vec<PathBuf> = match env::var_os("KUBECONFIG").filter(|list| !list.is_empty()) {
+fn from_environment(environment: &Environment) -> Result<Loaded, Error> {
+    let paths: Vec<PathBuf> = match environment.get_os("KUBECONFIG") {
         Some(list) => env::split_paths(&list).filter(|path| !path.as_os_str().is_empty()).collect(),
-        None => env::home_dir().map(|home| home.join(".kube").join("config")).into_iter().collect(),
+        None => environment.home.iter().map(|home| home.join(".kube").join("config")).collect(),
     };
     let mut merged: Option<Loaded> = None;
     // kubectl skips a listed file that does not exist.
@@ -101,7 +102,7 @@ fn read_text(reader: impl Read, name: &str) -> Result<String, Error> {
 
 fn invalid(error: &KubeconfigError, text: &str, origin: &str) -> Error {
     let KubeconfigError::Parse(error) = error else {
-        return Error::Invalid { place: origin.into(), hint: "" };
+        return Error::Invalid { location: origin.into(), hint: "" };
     };
     let number = error.location().map_or(1, |location| location.line().max(1));
     let line = text.lines().nth(number as usize - 1).unwrap_or_default();
@@ -114,7 +115,7 @@ fn invalid(error: &KubeconfigError, text: &str, origin: &str) -> Error {
     } else {
         ""
     };
-    Error::Invalid { place: format!("{origin}:{number}"), hint }
+    Error::Invalid { location: format!("{origin}:{number}"), hint }
 }
 
 /// A relative path in a kubeconfig is relative to that file.

@@ -1,14 +1,17 @@
 //! One cluster and one user out of a kubeconfig, with kubectl's flags laid over them.
 
 use std::net::IpAddr;
-use std::{env, fs};
+use std::fs;
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use kube::config::{AuthInfo, Cluster, Context, Kubeconfig, NamedAuthInfo, NamedCluster, NamedContext};
 use secrecy::{ExposeSecret, SecretString};
 
-use super::{Error, Loaded, Source};
+use super::error::Error;
+use super::load::{Loaded, Source};
+use crate::change::Target;
+use crate::environment::Environment;
 
 #[derive(Clone, Debug, Default)]
 pub struct Overrides {
@@ -36,25 +39,27 @@ pub struct Selection {
     pub namespace: Option<String>,
     pub cluster: Cluster,
     pub user: AuthInfo,
+    pub environment: Environment,
 }
 
 impl Selection {
-    pub fn new(source: &Source, overrides: &Overrides) -> Result<Self, Error> {
+    pub fn new(source: &Source, overrides: &Overrides, environment: &Environment) -> Result<Self, Error> {
         let names_entries =
             overrides.context.is_some() || overrides.cluster.is_some() || overrides.user.is_some();
-        let mut selection = match source.load() {
+        let mut selection = match source.load(environment) {
             Ok(loaded) => Self::choose(loaded, overrides)?,
             Err(Error::NotFound(_)) if overrides.server.is_some() && !names_entries => {
                 Self { origin: "the command line".into(), ..Self::default() }
             }
             // A KUBECONFIG that names no file is a mistake, not a wish to use the cluster that we run in.
             Err(missing @ Error::NotFound(_))
-                if env::var_os("KUBECONFIG").is_none_or(|it| it.is_empty()) && !names_entries =>
+                if environment.get_os("KUBECONFIG").is_none() && !names_entries =>
             {
                 Self::in_cluster().ok_or(missing)?
             }
             Err(error) => return Err(error),
         };
+        selection.environment = environment.clone();
         selection.drop_blanks();
         selection.lay_over(overrides.clone());
         if selection.cluster.server.is_none() {
@@ -84,7 +89,7 @@ impl Selection {
             Some(Err(_)) if overrides.user.is_none() && overrides.token.is_some() => AuthInfo::default(),
             user => user.transpose()?.unwrap_or_default(),
         };
-        Ok(Self { origin, context: name, namespace: context.namespace, cluster, user })
+        Ok(Self { origin, context: name, namespace: context.namespace, cluster, user, ..Self::default() })
     }
 
     fn in_cluster() -> Option<Self> {
@@ -101,6 +106,7 @@ impl Selection {
             namespace: Some(config.default_namespace),
             cluster,
             user: config.auth_info,
+..Self::default()
         })
     }
 
@@ -180,6 +186,11 @@ impl Selection {
             (Some((scheme, _)), Some((_, host))) => format!("{scheme}://{host}"),
             _ => server.into(),
         }
+    }
+
+    /// How a report names this cluster.
+    pub fn target(&self) -> Target {
+        Target { context: self.context.clone(), server: self.server() }
     }
 
     /// The bearer token as it is now. A token file wins over an inline token, as in kubectl.

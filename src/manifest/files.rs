@@ -9,7 +9,7 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 use walkdir::{DirEntry, WalkDir};
 
 use super::{Budget, Input};
-use crate::change::Problem;
+use crate::change::Error;
 
 pub fn is_stdin(path: &Path) -> bool {
     path == Path::new("-")
@@ -19,11 +19,11 @@ pub fn name(path: &Path) -> Arc<str> {
     if is_stdin(path) { "<stdin>".into() } else { path.to_string_lossy().into() }
 }
 
-pub fn find(input: &Input) -> Result<Vec<PathBuf>, Problem> {
+pub fn find(input: &Input) -> Result<Vec<PathBuf>, Error> {
     let mut files = Vec::new();
     for path in &input.paths {
         if path.to_str().is_some_and(|text| text.starts_with("https://") || text.starts_with("http://")) {
-            return Err(Problem::new("-f does not fetch URLs; pipe the download to `-f -`"));
+            return Err(Error::input("-f does not fetch URLs; pipe the download to `-f -`"));
         }
         if is_stdin(path) || !path.is_dir() {
             files.push(path.clone());
@@ -39,7 +39,7 @@ pub fn find(input: &Input) -> Result<Vec<PathBuf>, Problem> {
                 Ok(_) => {}
                 // A dangling link, such as an editor's lock, matters only if it would have been read.
                 Err(error) if error.path().is_some_and(|path| !path.exists() && !is_manifest(path)) => {}
-                Err(error) => return Err(error.into()),
+                Err(error) => return Err(Error::input(error)),
             }
         }
     }
@@ -61,8 +61,8 @@ fn is_manifest(path: &Path) -> bool {
             .is_some_and(|end| ["yaml", "yml", "json"].iter().any(|known| end.eq_ignore_ascii_case(known)))
 }
 
-pub fn read(path: &Path, budget: &mut Budget) -> Result<String, Problem> {
-    let failed = |cause: &dyn std::fmt::Display| Problem::new(format!("{}: {cause}", name(path)));
+pub fn read(path: &Path, budget: &mut Budget) -> Result<String, Error> {
+    let failed = |cause: &dyn std::fmt::Display| Error::input(format!("{}: {cause}", name(path)));
     let source: Box<dyn Read> = match is_stdin(path) {
         true => Box::new(io::stdin()),
         false => Box::new(File::open(path).map_err(|error| failed(&error))?),
@@ -78,6 +78,6 @@ pub fn read(path: &Path, budget: &mut Budget) -> Result<String, Problem> {
             .take(error.utf8_error().valid_up_to())
             .filter(|&&byte| byte == b'\n')
             .count();
-        Problem::new(format!("{}:{line}: this is not UTF-8 text; save the file as UTF-8", name(path)))
+        Error::input(format!("{}:{line}: this is not UTF-8 text; save the file as UTF-8", name(path)))
     })
 }

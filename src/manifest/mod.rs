@@ -8,7 +8,7 @@ mod yaml;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use crate::change::{Place, Problem, Subject};
+use crate::change::{SourceLocation, Error, Subject};
 use crate::normalize::{Content, Node};
 pub use files::is_stdin;
 use limits::Budget;
@@ -29,17 +29,17 @@ pub struct Manifest {
     /// With the namespace as written, if any.
     pub subject: Subject,
     pub version: String,
-    pub place: Place,
+    pub location: SourceLocation,
     pub node: Node,
 }
 
 /// Every object of the input, or what is wrong with each file.
-pub fn read(input: &Input) -> Result<Vec<Manifest>, Vec<Problem>> {
+pub fn read(input: &Input) -> Result<Vec<Manifest>, Vec<Error>> {
     let mut reader = Reader::default();
-    for file in files::find(input).map_err(|problem| vec![problem])? {
+    for file in files::find(input).map_err(|error| vec![error])? {
         match files::read(&file, &mut reader.budget) {
             Ok(text) => reader.add_text(files::name(&file), &text),
-            Err(problem) => reader.problems.push(problem),
+            Err(error) => reader.errors.push(error),
         }
         if reader.budget.is_spent() {
             break;
@@ -48,7 +48,7 @@ pub fn read(input: &Input) -> Result<Vec<Manifest>, Vec<Problem>> {
     for (name, text) in &input.texts {
         reader.add_text(name.as_str().into(), text);
     }
-    if reader.problems.is_empty() && reader.manifests.is_empty() {
+    if reader.errors.is_empty() && reader.manifests.is_empty() {
         let names: Vec<_> = input.paths.iter().map(|path| files::name(path)).collect();
         let source = if names.is_empty() { "the input".into() } else { names.join(", ") };
         let hint = if input.paths.iter().any(|path| path.is_dir()) && !input.recursive {
@@ -56,38 +56,38 @@ pub fn read(input: &Input) -> Result<Vec<Manifest>, Vec<Problem>> {
         } else {
             ""
         };
-        reader.problems.push(Problem::new(format!("no objects in {source}{hint}")));
+        reader.errors.push(Error::input(format!("no objects in {source}{hint}")));
     }
-    if reader.problems.is_empty() { Ok(reader.manifests) } else { Err(reader.problems) }
+    if reader.errors.is_empty() { Ok(reader.manifests) } else { Err(reader.errors) }
 }
 
 #[derive(Default)]
 struct Reader {
     budget: Budget,
     manifests: Vec<Manifest>,
-    problems: Vec<Problem>,
+    errors: Vec<Error>,
 }
 
 impl Reader {
     fn add_text(&mut self, file: Arc<str>, text: &str) {
-        let start = Place { file, line: 1 };
+        let start = SourceLocation { file, line: 1 };
         let documents =
             yaml::parse(text, &mut self.budget).map_err(|fault| syntax::explain(&fault, text, &start));
         let added =
             documents.and_then(|nodes| nodes.into_iter().try_for_each(|node| self.add(node, &start, None)));
-        self.problems.extend(added.err());
+        self.errors.extend(added.err());
     }
 
     /// `implied` is the `apiVersion` and `kind` of the items of a typed list, which may omit their own.
-    fn add(&mut self, node: Node, file: &Place, implied: Option<(&str, &str)>) -> Result<(), Problem> {
-        let place = file.at(node.line);
-        let problem = |cause: &str| Problem::at(place.clone(), cause);
+    fn add(&mut self, node: Node, file: &SourceLocation, implied: Option<(&str, &str)>) -> Result<(), Error> {
+        let location = file.at(node.line);
+        let error = |cause: &str| Error::at(location.clone(), cause);
         match node.content {
             Content::List(items) => {
                 return items.into_iter().try_for_each(|item| self.add(item, file, implied));
             }
             Content::Scalar(_) if node.is_null() => return Ok(()),
-            Content::Scalar(_) => return Err(problem("expected a Kubernetes object, found a lone value")),
+            Content::Scalar(_) => return Err(error("expected a Kubernetes object, found a lone value")),
             Content::Map(_) => {}
         }
         let written = |field: &str| node.get(field).and_then(Node::text);
@@ -95,10 +95,10 @@ impl Reader {
             (Some(api_version), Some(kind), _) | (None, None, Some((api_version, kind))) => {
                 (api_version, kind)
             }
-            (api_version, kind, _) => return Err(problem(syntax::not_an_object(&place, api_version, kind))),
+            (api_version, kind, _) => return Err(error(syntax::not_an_object(&location, api_version, kind))),
         };
         if api_version.starts_with("kustomize.config.k8s.io/") {
-            return Err(problem(syntax::KUSTOMIZATION));
+            return Err(error(syntax::KUSTOMIZATION));
         }
         let metadata = |field: &str| node.get("metadata")?.get(field)?.text();
         if let (Some(item_kind), Some(_)) = (kind.strip_suffix("List"), node.get("items")) {
@@ -109,16 +109,16 @@ impl Reader {
         let name = match (metadata("name"), metadata("generateName")) {
             (Some(name), _) => name,
             (None, Some(_)) => {
-                return Err(problem(&format!(
+                return Err(error(&format!(
                     "{kind} needs a metadata.name; a generated one could not be found again"
                 )));
             }
-            (None, None) => return Err(problem(&format!("{kind} has no metadata.name"))),
+            (None, None) => return Err(error(&format!("{kind} has no metadata.name"))),
         };
         let (group, version) = api_version.split_once('/').unwrap_or(("", api_version));
         let subject = Subject::new(group, kind, metadata("namespace"), name);
-        self.budget.object().map_err(|limit| problem(&limit.to_string()))?;
-        self.manifests.push(Manifest { subject, version: version.into(), place, node });
+        self.budget.object().map_err(|limit| error(&limit.to_string()))?;
+        self.manifests.push(Manifest { subject, version: version.into(), location, node });
         Ok(())
     }
 }

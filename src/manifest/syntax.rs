@@ -6,12 +6,12 @@ use std::path::Path;
 use granit_parser::ErrorKind;
 
 use super::yaml::{Cause, Fault};
-use crate::change::{Place, Problem};
+use crate::change::{SourceLocation, Error};
 
 pub const KUSTOMIZATION: &str =
     "this is a kustomization, not a manifest; run `kubectl kustomize DIR | tfsafe apply -f -`";
 
-pub fn explain(fault: &Fault, text: &str, file: &Place) -> Problem {
+pub fn explain(fault: &Fault, text: &str, file: &SourceLocation) -> Error {
     // A parser often notices a fault only on the line after it.
     let near = || (1..=fault.line).zip(text.lines()).skip(fault.line.saturating_sub(2) as usize);
     let template = near().filter(|(_, line)| line.contains("{{") || line.contains("${")).last();
@@ -24,7 +24,7 @@ pub fn explain(fault: &Fault, text: &str, file: &Place) -> Problem {
             )
         }
         (_, Some((line, _))) => {
-            return Problem::at(
+            return Error::at(
                 file.at(line),
                 "this looks like an unrendered template ({{ }} or ${ }); render it first",
             );
@@ -53,11 +53,11 @@ pub fn explain(fault: &Fault, text: &str, file: &Place) -> Problem {
             kind => format!("not valid YAML or JSON: {kind}"),
         },
     };
-    Problem::at(file.at(fault.line), cause)
+    Error::at(file.at(fault.line), cause)
 }
 
-pub fn not_an_object(place: &Place, api_version: Option<&str>, kind: Option<&str>) -> &'static str {
-    let stem = Path::new(&*place.file).file_stem().unwrap_or_default().to_string_lossy().to_lowercase();
+pub fn not_an_object(location: &SourceLocation, api_version: Option<&str>, kind: Option<&str>) -> &'static str {
+    let stem = Path::new(&*location.file).file_stem().unwrap_or_default().to_string_lossy().to_lowercase();
     match (api_version, kind) {
         _ if stem == "kustomization" => KUSTOMIZATION,
         (_, None) if stem == "chart" || stem.starts_with("values") => {

@@ -2,8 +2,8 @@ use super::*;
 
 fn read_text(name: &str, text: &str) -> Result<Vec<String>, String> {
     match read(&Input { texts: vec![(name.into(), text.into())], ..Input::default() }) {
-        Ok(manifests) => Ok(manifests.iter().map(|it| format!("{} {}", it.subject, it.place)).collect()),
-        Err(problems) => Err(problems[0].to_string()),
+        Ok(manifests) => Ok(manifests.iter().map(|it| format!("{} {}", it.subject, it.location)).collect()),
+        Err(errors) => Err(errors[0].to_string()),
     }
 }
 

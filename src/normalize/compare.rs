@@ -7,11 +7,11 @@ use serde_json::Value;
 use super::conform::decode_bytes;
 use super::quantity::Quantity;
 use super::schema::{Merge, Shape};
-use super::{Path, Schema, Step};
+use super::{Path, Schema, Step, facts};
 use crate::change::{Change, Side};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Nature {
+pub enum DifferenceKind {
     /// A value is missing or is another.
     Plain,
     /// The same entries of a keyed list stand in another order.
@@ -27,7 +27,7 @@ pub struct Difference {
     pub path: Path,
     /// What has an owner: the atomic value that `path` lies in, or else `path` itself.
     pub unit: Path,
-    pub nature: Nature,
+    pub kind: DifferenceKind,
     pub wanted: Option<Value>,
     pub live: Option<Value>,
 }
@@ -35,21 +35,27 @@ pub struct Difference {
 impl Difference {
     /// Whether this is a difference whatever the server's types do.
     pub fn is_certain(&self) -> bool {
-        matches!(self.nature, Nature::Plain | Nature::Order)
+        matches!(self.kind, DifferenceKind::Plain | DifferenceKind::Order)
     }
 
-    /// Whether what was wanted is a zero, which to a built-in type is a request for the default.
-    pub fn wants_zero(&self) -> bool {
-        self.wanted.as_ref().is_some_and(is_zero)
+    /// Whether what was wanted is a zero that a built-in type takes as a request for the default.
+    pub fn asks_for_default(&self) -> bool {
+        match &self.wanted {
+            // Go cannot default a plain bool to true, so a false that could be replaced is a pointer.
+            None | Some(Value::Bool(_)) => false,
+            Some(number @ Value::Number(_)) => is_zero(number) && facts::defaults_zero(&self.path),
+            Some(other) => is_zero(other),
+        }
     }
 
+    /// The difference as a report shows it.
     pub fn into_change(self, is_secret: bool) -> Change {
         let side = |value| match value {
             None => Side::Absent,
             Some(_) if is_secret => Side::Hidden,
             Some(value) => Side::Shown(value),
         };
-        Change { path: self.path.to_string(), from: side(self.live), to: side(self.wanted), author: None }
+        Change::new(self.path.to_string(), side(self.live), side(self.wanted))
     }
 }
 
@@ -105,16 +111,16 @@ impl Walk {
             (Some(Value::Object(_)), Some(Value::Object(_))) => self.fields(wanted, live, schema),
             (Some(Value::Array(a)), Some(Value::Array(b))) => self.list(a, b, schema),
             (Some(a), Some(b)) if same_scalar(a, b, schema) => {}
-            (Some(_), Some(_)) => self.report(Nature::Plain, wanted, live),
+            (Some(_), Some(_)) => self.report(DifferenceKind::Plain, wanted, live),
             // A collection comes with its first entry and goes with its last; name the entries.
             _ if schema.is_free_form() && !is_zero(either) => self.fields(wanted, live, schema),
             _ if either.is_array() && self.atomic_depth.is_none() && !is_zero(either) => {
                 self.keyed(entries(wanted), entries(live), schema);
             }
             (Some(value), None) if is_zero(value) && self.is_built_in => {
-                self.report(Nature::Zero, wanted, live);
+                self.report(DifferenceKind::Zero, wanted, live);
             }
-            _ => self.report(Nature::Plain, wanted, live),
+            _ => self.report(DifferenceKind::Plain, wanted, live),
         }
         self.atomic_depth = outer;
     }
@@ -140,7 +146,7 @@ impl Walk {
             } else if stored(Some(value), field).is_some_and(|value| !self.is_default(value, field)) {
                 self.path.0.push(Step::field(name));
                 self.report(
-                    if self.is_built_in { Nature::Surplus } else { Nature::Plain },
+                    if self.is_built_in { DifferenceKind::Surplus } else { DifferenceKind::Plain },
                     None,
                     Some(value),
                 );
@@ -160,7 +166,7 @@ impl Walk {
         if self.atomic_depth.is_none() {
             self.keyed(wanted, live, schema);
         } else if wanted.len() != live.len() {
-            self.report(Nature::Plain, Some(&wanted.into()), Some(&live.into()));
+            self.report(DifferenceKind::Plain, Some(&wanted.into()), Some(&live.into()));
         } else if !self.is_reshuffle(wanted, live, schema) {
             for (index, (a, b)) in wanted.iter().zip(live).enumerate() {
                 self.descend(Step::Index(index), Some(a), Some(b), schema.items());
@@ -204,7 +210,7 @@ impl Walk {
         if !common.is_sorted_by_key(|(_, live_at, _)| *live_at) {
             let wanted_order = order(&common);
             common.sort_by_key(|(_, live_at, _)| *live_at);
-            self.report(Nature::Order, Some(&wanted_order), Some(&order(&common)));
+            self.report(DifferenceKind::Order, Some(&wanted_order), Some(&order(&common)));
         }
     }
 
@@ -214,17 +220,17 @@ impl Walk {
             [wanted, live].map(|side| side.iter().map(|(_, entry)| (*entry).clone()).collect::<Value>());
         if wanted != live {
             self.path.0.push(step);
-            self.report(Nature::Plain, Some(&wanted), Some(&live));
+            self.report(DifferenceKind::Plain, Some(&wanted), Some(&live));
             self.path.0.pop();
         }
     }
 
-    fn report(&mut self, nature: Nature, wanted: Option<&Value>, live: Option<&Value>) {
+    fn report(&mut self, kind: DifferenceKind, wanted: Option<&Value>, live: Option<&Value>) {
         let unit = self.path.prefix(self.atomic_depth.unwrap_or(usize::MAX));
         self.found.push(Difference {
             path: self.path.clone(),
             unit,
-            nature,
+            kind,
             wanted: wanted.cloned(),
             live: live.cloned(),
         });

@@ -8,12 +8,23 @@ use serde_json::{Value, json};
 use super::{Path, Schema, Step};
 use crate::change::Subject;
 
+/// An API group and a kind.
 pub type GroupKind = (&'static str, &'static str);
 
+/// The kind of a namespace.
 pub const NAMESPACE: GroupKind = ("", "Namespace");
+/// The kind of a CRD.
 pub const CRD: GroupKind = ("apiextensions.k8s.io", "CustomResourceDefinition");
+/// The kind of a Secret.
 pub const SECRET: GroupKind = ("", "Secret");
-const SERVICE: GroupKind = ("", "Service");
+/// The kind of a Service.
+pub const SERVICE: GroupKind = ("", "Service");
+/// The kind of a claim.
+pub const CLAIM: GroupKind = ("", "PersistentVolumeClaim");
+/// The kind of a StatefulSet.
+pub const STATEFUL_SET: GroupKind = ("apps", "StatefulSet");
+/// The kind of a Job.
+pub const JOB: GroupKind = ("batch", "Job");
 
 /// Rewrites a manifest into what the server makes of it on a create, where an update would not.
 pub fn complete(subject: &Subject, object: &mut Value) {
@@ -132,38 +143,24 @@ fn overridden_blank_variables(
     }
 }
 
-/// Whether the value at `path` may not be shown. Tools copy a Secret's data into its annotations.
-pub fn is_secret(subject: &Subject, path: &Path) -> bool {
-    let public = [&["type"][..], &["immutable"], &["metadata", "labels"], &["metadata", "finalizers"]];
-    subject.group_kind() == SECRET && !public.iter().any(|field| path.is_within(&Path::fields(field)))
+/// Whether a declared 0 at `path` asks for the default. These numbers are no pointers in Go, so the server
+/// cannot tell 0 from nothing: the `defaults.go` of pkg/apis/{core,flowcontrol,resource}
+pub(super) fn defaults_zero(path: &Path) -> bool {
+    let in_probe = ["timeoutSeconds", "periodSeconds", "successThreshold", "failureThreshold"];
+    let others = ["targetPort", "hostPort", "matchingPrecedence", "handSize", "queues", "queueLengthLimit", "count"];
+    let is_probe = |step: &Step| matches!(step, Step::Field(name) if name.ends_with("Probe"));
+    let is_one_of = |names: &[&str]| names.iter().any(|name| path.ends_with_field(name));
+    is_one_of(&others) || (is_one_of(&in_probe) && path.0.iter().any(is_probe))
 }
 
-/// Whether deleting the object also deletes data or other objects.
-pub fn holds_data(subject: &Subject) -> bool {
-    matches!(subject.group_kind(), NAMESPACE | CRD | ("", "PersistentVolume" | "PersistentVolumeClaim"))
-}
-
-/// Defaults inside atomic values that OpenAPI omits. Knowing them only spares a dry run.
-/// Each is in the `defaults.go` of its group under pkg/apis.
-pub(super) fn unpublished_default(type_name: &str, field: &str) -> Option<Value> {
-    Some(match (type_name.strip_prefix("io.k8s.api.")?, field) {
-        ("core.v1.ObjectFieldSelector" | "core.v1.PersistentVolumeClaim", "apiVersion") => json!("v1"),
-        ("core.v1.ResourceFieldSelector", "divisor") => json!("0"),
-        ("core.v1.PersistentVolumeClaim", "kind") => json!("PersistentVolumeClaim"),
-        ("core.v1.PersistentVolumeClaim", "status") => json!({"phase": "Pending"}),
-        ("core.v1.PersistentVolumeClaimSpec", "volumeMode") => json!("Filesystem"),
-        ("rbac.v1.Subject" | "rbac.v1.RoleRef", "apiGroup") => json!("rbac.authorization.k8s.io"),
-        (
-            "admissionregistration.v1.RuleWithOperations"
-            | "admissionregistration.v1.NamedRuleWithOperations",
-            "scope",
-        ) => json!("*"),
-        ("networking.v1.NetworkPolicyPort", "protocol") => json!("TCP"),
-        _ => return None,
-    })
-}
-
-/// A round trip through autoscaling/v1 moves the CPU metric last: https://issues.k8s.io/74099
-pub(super) fn is_unordered(type_name: &str, field: &str) -> bool {
-    (type_name, field) == ("io.k8s.api.autoscaling.v2.HorizontalPodAutoscalerSpec", "metrics")
+/// Whether the API server itself serves this group, so that no CRD defines its kinds and none of them
+/// comes or goes: the groups of <https://github.com/kubernetes/api>, and the two extension servers'.
+pub fn is_built_in_group(group: &str) -> bool {
+    const UNDER_K8S_IO: [&str; 19] = [
+        "admissionregistration", "apiextensions", "apiregistration", "authentication", "authorization", "certificates",
+        "coordination", "discovery", "events", "flowcontrol.apiserver", "imagepolicy", "internal.apiserver", "networking",
+        "node", "rbac.authorization", "resource", "scheduling", "storage", "storagemigration",
+    ];
+    // The group of a CRD must have a dot.
+    !group.contains('.') || group.strip_suffix(".k8s.io").is_some_and(|name| UNDER_K8S_IO.contains(&name))
 }

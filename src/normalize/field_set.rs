@@ -13,7 +13,7 @@ pub struct FieldSet {
     /// Whether the field itself is in the set, and not only fields beneath it.
     is_member: bool,
     /// A declared map or list with nothing in it. Its ownership comes and goes with others' entries.
-    is_hollow: bool,
+    is_empty_collection: bool,
     children: BTreeMap<Step, FieldSet>,
 }
 
@@ -23,7 +23,7 @@ impl FieldSet {
         let entries = fields.as_object().into_iter().flatten();
         let children: BTreeMap<_, _> =
             entries.filter_map(|(key, child)| Some((parse_step(key)?, Self::parse(child)))).collect();
-        Self { is_member: children.is_empty() || fields.get(".").is_some(), is_hollow: false, children }
+        Self { is_member: children.is_empty() || fields.get(".").is_some(), is_empty_collection: false, children }
     }
 
     pub fn to_json(&self) -> Value {
@@ -42,7 +42,7 @@ impl FieldSet {
             set.remove(&Path::fields(identity));
         }
         if let Some(metadata) = set.children.get_mut(&Step::field("metadata")) {
-            metadata.is_hollow = metadata.children.values().all(|child| child.is_hollow);
+            metadata.is_empty_collection = metadata.children.values().all(|child| child.is_empty_collection);
         }
         set
     }
@@ -59,7 +59,7 @@ impl FieldSet {
         let children: BTreeMap<_, _> = schema.children(value).map(child).collect();
         Self {
             is_member: children.is_empty(),
-            is_hollow: children.values().all(|child| child.is_hollow),
+            is_empty_collection: children.values().all(|child| child.is_empty_collection),
             children,
         }
     }
@@ -101,21 +101,21 @@ impl FieldSet {
     }
 
     /// The fields that `other` does not touch. Hollow ones are left out: they never justify a write.
-    pub fn beyond(&self, other: &Self) -> Self {
+    pub fn difference(&self, other: &Self) -> Self {
         self.rest(other, false)
     }
 
     /// The same, with the hollow ones, for a write that is made anyway.
-    pub fn all_beyond(&self, other: &Self) -> Self {
+    pub fn difference_with_empty(&self, other: &Self) -> Self {
         self.rest(other, true)
     }
 
-    fn rest(&self, other: &Self, keeps_hollow: bool) -> Self {
+    fn rest(&self, other: &Self, keeps_empty: bool) -> Self {
         let child = |(step, child): (&Step, &Self)| {
             let rest = match other.child(step) {
-                Some(theirs) => Some(child.rest(theirs, keeps_hollow)).filter(|rest| !rest.is_empty())?,
-                None if child.is_hollow && !keeps_hollow => return None,
-                None => Self { is_member: true, ..child.rest(&Self::default(), keeps_hollow) },
+                Some(theirs) => Some(child.rest(theirs, keeps_empty)).filter(|rest| !rest.is_empty())?,
+                None if child.is_empty_collection && !keeps_empty => return None,
+                None => Self { is_member: true, ..child.rest(&Self::default(), keeps_empty) },
             };
             Some((step.clone(), rest))
         };
@@ -134,15 +134,15 @@ impl FieldSet {
     }
 
     /// Takes out the members of `other`, and says whether there were any.
-    pub fn strike(&mut self, other: &Self) -> bool {
-        let mut struck = false;
+    pub fn subtract(&mut self, other: &Self) -> bool {
+        let mut has_changed = false;
         self.children.retain(|step, child| {
             let Some(theirs) = other.child(step) else { return true };
-            struck |= child.strike(theirs) | (child.is_member && theirs.is_member);
+            has_changed |= child.subtract(theirs) | (child.is_member && theirs.is_member);
             child.is_member &= !theirs.is_member;
             child.is_member || !child.is_empty()
         });
-        struck
+        has_changed
     }
 
     /// Takes out the field at `path` and all beneath it.
@@ -219,7 +219,7 @@ mod tests {
     #[test]
     fn identity_and_empty_maps_are_nothing_to_gain() {
         let object = json!({"kind": "A", "metadata": {"name": "a", "labels": {}}, "spec": {"a": 1, "b": {}}});
-        let gained = FieldSet::declared_by(&object, Schema::ANY).beyond(&FieldSet::default());
+        let gained = FieldSet::declared_by(&object, Schema::ANY).difference(&FieldSet::default());
         assert_eq!(leaves(&gained), ["spec.a"]);
     }
 
@@ -227,7 +227,7 @@ mod tests {
     fn striking_leaves_what_lies_beneath_a_struck_field() {
         let mut theirs =
             FieldSet::parse(&json!({"f:a": {".": {}, "f:b": {}, "f:c": {}}, "f:d": {"f:e": {}}}));
-        assert!(theirs.strike(&FieldSet::parse(&json!({"f:a": {".": {}, "f:b": {}}, "f:d": {"f:e": {}}}))));
+        assert!(theirs.subtract(&FieldSet::parse(&json!({"f:a": {".": {}, "f:b": {}}, "f:d": {"f:e": {}}}))));
         assert_eq!(theirs.to_json(), json!({"f:a": {"f:c": {}}}));
     }
 }

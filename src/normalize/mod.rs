@@ -6,6 +6,7 @@ mod edit;
 pub mod facts;
 mod field_set;
 mod ignore;
+pub mod metadata;
 mod node;
 mod path;
 mod path_syntax;
@@ -14,17 +15,20 @@ mod quantity;
 mod redact;
 mod scalar;
 mod schema;
+mod secrets;
 
 #[cfg(test)]
 mod properties;
 
-pub use compare::{Difference, Nature, compare, diff, equal};
+pub use compare::{Difference, DifferenceKind, compare, diff, equal};
 pub use conform::{LAST_APPLIED, normalize, strip_server_fields};
 pub use edit::{merge, undeclared};
 pub use field_set::FieldSet;
 pub use ignore::{Ignore, leave_alone};
 pub use node::{Content, Node};
 pub use path::{Path, Step};
+pub use quantity::Quantity;
 pub use redact::Redactor;
 pub use scalar::{Scalar, ScalarKind};
 pub use schema::{Schema, Schemas};
+pub use secrets::{Secrets, is_secret_at};

@@ -43,6 +43,14 @@ impl Quantity {
         let exponent = i64::from(tens) + i64::try_from(zeros).ok()? - i64::try_from(fraction.len()).ok()?;
         Some(Self { negative: text.starts_with('-'), digits, exponent })
     }
+
+    /// The value in billionths, if it is a whole number of them that fits.
+    pub fn nanos(&self) -> Option<i128> {
+        let add_digit = |sum: i128, digit: &u8| sum.checked_mul(10)?.checked_add(i128::from(*digit));
+        let digits = self.digits.iter().rev().try_fold(0, add_digit)?;
+        let scale = 10_i128.checked_pow(u32::try_from(self.exponent.checked_add(9)?).ok()?)?;
+        Some(digits.checked_mul(scale)? * if self.negative { -1 } else { 1 })
+    }
 }
 
 /// A suffix as powers of 1024 and of 10.
@@ -84,6 +92,13 @@ mod tests {
         ] {
             assert_eq!(Quantity::parse(a).unwrap(), Quantity::parse(b).unwrap(), "{a} {b}");
         }
+    }
+
+    #[test]
+    fn a_quantity_counts_in_billionths_unless_it_is_too_large_or_too_fine() {
+        let nanos = |text| Quantity::parse(text).unwrap().nanos();
+        assert_eq!(["0", "250m", "-1Ki"].map(nanos), [Some(0), Some(250_000_000), Some(-1_024_000_000_000)]);
+        assert_eq!(["1e40", "0.1n"].map(nanos), [None, None]);
     }
 
     #[test]

@@ -1,32 +1,46 @@
 //! Keeps secrets out of text that a server wrote. Validators and webhooks like to quote what they refuse.
 
+use std::collections::BTreeSet;
+use std::ops::Range;
+
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use serde_json::Value;
 
-use super::conform::decode_bytes;
+use super::metadata;
+use super::secrets::{secrets_in, values_of};
 
 const MASK: &str = "(hidden)";
 
 /// Shorter secrets are masked only as whole words, or every message would be shredded.
 const SHORT: usize = 6;
 
+/// Knows the secrets of one request, in each spelling that a server uses.
 #[derive(Default)]
 pub struct Redactor {
-    spellings: Vec<String>,
+    spellings: BTreeSet<String>,
+    /// Names that reports show anyway. A mask inside one would give the secret away.
+    public: BTreeSet<String>,
 }
 
 impl Redactor {
-    /// Learns the values of a Secret.
-    pub fn learn_data(&mut self, secret: &Value) {
-        for encoded in
-            secret["data"].as_object().into_iter().flat_map(|data| data.values()).filter_map(Value::as_str)
-        {
-            self.spellings.push(encoded.into());
-            self.learn(&decode_bytes(encoded).unwrap_or_default());
+    /// Learns the values and annotations of every Secret that `object` is or holds.
+    pub fn learn_object(&mut self, object: &Value) {
+        for secret in secrets_in(object) {
+            values_of(&secret).iter().for_each(|value| self.learn(value));
+            for map in [&secret["data"], &secret["stringData"], &secret["metadata"]["annotations"]] {
+                self.public.extend(map.as_object().into_iter().flat_map(|map| map.keys()).cloned());
+            }
+            let texts = [&secret["data"], &secret["metadata"]["annotations"]].map(Value::as_object);
+            for text in texts.into_iter().flatten().flat_map(|map| map.values()).filter_map(Value::as_str) {
+                self.learn(text.as_bytes());
+            }
+            self.public.insert(metadata::name(&secret).into());
+            self.public.extend(metadata::namespace(&secret).map(String::from));
         }
     }
 
+    /// Learns one secret.
     pub fn learn(&mut self, secret: &[u8]) {
         let text = String::from_utf8_lossy(secret);
         let escaped = Value::from(text.as_ref()).to_string().trim_matches('"').to_owned();
@@ -34,25 +48,38 @@ impl Redactor {
         let go_bytes = secret.iter().map(u8::to_string).collect::<Vec<_>>().join(" ");
         self.spellings.extend([BASE64_STANDARD.encode(secret), escaped, go_escaped, go_bytes]);
         self.spellings.extend(text.lines().map(|line| line.trim().to_owned()));
-        self.spellings.retain(|spelling| !spelling.is_empty());
-        self.spellings.sort_by_key(|spelling| std::cmp::Reverse(spelling.len()));
+        self.spellings.remove("");
     }
 
-    pub fn redact(&self, message: &mut String) {
-        for spelling in &self.spellings {
-            let is_word_end = |neighbour: Option<char>| !neighbour.is_some_and(char::is_alphanumeric);
-            let starts: Vec<usize> =
-                message.match_indices(spelling.as_str()).map(|(start, _)| start).collect();
-            for start in starts.into_iter().rev() {
-                let end = start + spelling.len();
-                let is_word = is_word_end(message[..start].chars().next_back())
-                    && is_word_end(message[end..].chars().next());
-                if is_word || spelling.len() >= SHORT {
-                    message.replace_range(start..end, MASK);
-                }
+    /// `message` with a mask over each secret, and over each of the ranges in `masked`.
+    pub fn redact(&self, message: &str, mut masked: Vec<Range<usize>>) -> String {
+        let public: Vec<_> = self.public.iter().flat_map(|name| occurrences(message, name)).collect();
+        let is_in_a_longer_name = |found: &Range<usize>| {
+            public.iter().any(|name| name.start <= found.start && found.end <= name.end && name != found)
+        };
+        let secrets = self.spellings.iter().flat_map(|spelling| occurrences(message, spelling));
+        masked.extend(secrets.filter(|found| !is_in_a_longer_name(found)));
+        masked.sort_by_key(|range| range.start);
+
+        let mut redacted = String::new();
+        let mut position = 0;
+        for range in masked {
+            if let Some(between) = message.get(position..range.start) {
+                redacted += between;
+                redacted += MASK;
             }
+            position = position.max(range.end);
         }
+        redacted + message.get(position..).unwrap_or_default()
     }
+}
+
+fn occurrences<'t>(message: &'t str, text: &'t str) -> impl Iterator<Item = Range<usize>> + 't {
+    let is_word = move |range: &Range<usize>| {
+        !message[..range.start].ends_with(char::is_alphanumeric) && !message[range.end..].starts_with(char::is_alphanumeric)
+    };
+    let ranges = message.match_indices(text).map(|(start, found)| start..start + found.len());
+    ranges.filter(move |range| text.len() >= SHORT || is_word(range))
 }
 
 #[cfg(test)]
@@ -60,10 +87,9 @@ mod tests {
     use super::*;
 
     fn redacted(secret: &str, message: &str) -> String {
-        let (mut redactor, mut message) = (Redactor::default(), message.to_owned());
+        let mut redactor = Redactor::default();
         redactor.learn(secret.as_bytes());
-        redactor.redact(&mut message);
-        message
+        redactor.redact(message, Vec::new())
     }
 
     #[test]
@@ -75,5 +101,14 @@ mod tests {
     #[test]
     fn a_short_secret_is_masked_only_as_a_word() {
         assert_eq!(redacted("val", "invalid value: val"), "invalid value: (hidden)");
+    }
+
+    #[test]
+    fn a_key_that_contains_a_value_is_left_whole() {
+        let mut redactor = Redactor::default();
+        let data = serde_json::json!({"postgres-password": "postgres"});
+        redactor.learn_object(&serde_json::json!({"kind": "Secret", "stringData": data}));
+        let message = "data[postgres-password]: postgres is weak";
+        assert_eq!(redactor.redact(message, Vec::new()), "data[postgres-password]: (hidden) is weak");
     }
 }

@@ -7,7 +7,7 @@ use k8s_openapi::jiff::Timestamp;
 use serde_json::Value;
 use similar::{ChangeTag, TextDiff};
 
-use super::printable;
+use super::escape::printable;
 use crate::change::{Author, Change, Side};
 
 pub const ADDED: Style = AnsiColor::Green.on_default();
@@ -118,7 +118,7 @@ mod tests {
     use super::*;
 
     fn shown(from: Value, to: Value) -> String {
-        let change = Change { path: "a".into(), from: Side::Shown(from), to: Side::Shown(to), author: None };
+        let change = Change::new("a", Side::Shown(from), Side::Shown(to));
         anstream::adapter::strip_str(&lines(&change, Timestamp::UNIX_EPOCH).join("\n")).to_string()
     }
 

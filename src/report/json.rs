@@ -5,28 +5,33 @@ use std::collections::BTreeMap;
 use serde_json::{Map, Value, json};
 
 use super::escape::printable_json;
+use super::refusal::Dialect;
 use super::summary::summary;
-use crate::change::{Action, Change, Outcome, Place, Record, Side, Status};
+use crate::change::{Action, Change, Error, Mode, Outcome, SourceLocation, Record, Side, Status};
 
-const VERSION: u32 = 1;
+/// The version of the format.
+pub const VERSION: u32 = 1;
 /// How many drifted objects a Terraform plan names.
 const NAMED: usize = 20;
 
-pub fn json(outcome: &Outcome) -> String {
+/// The report of `-o json`.
+pub fn json(outcome: &Outcome, dialect: Dialect) -> String {
     let mut counts: BTreeMap<Action, usize> = BTreeMap::new();
     outcome.records.iter().for_each(|record| *counts.entry(record.action).or_default() += 1);
-    let errors = outcome
-        .problems
-        .iter()
-        .map(|it| json!({"message": it.cause, "source": it.place.as_ref().map(place)}));
+    let error = |error: &Error| json!({"message": error.message, "code": error.code, "source": error.location.as_ref().map(location)});
+    let mut facts: BTreeMap<_, _> = outcome.facts.iter().cloned().collect();
+    if let Some(target) = &outcome.target {
+        facts.extend(target.context.clone().map(|context| ("context", context)));
+        facts.insert("server", target.server.clone());
+    }
     let report = json!({
         "version": VERSION,
         "mode": outcome.mode,
         "status": outcome.status(),
-        "facts": outcome.facts.iter().cloned().collect::<BTreeMap<_, _>>(),
-        "records": outcome.records.iter().map(record).collect::<Value>(),
+        "facts": facts,
+        "records": outcome.records.iter().map(|row| record(row, outcome.mode, dialect)).collect::<Value>(),
         "warnings": outcome.warnings,
-        "errors": errors.collect::<Value>(),
+        "errors": outcome.errors.iter().map(error).collect::<Value>(),
         "summary": counts,
     });
     printable_json(&format!("{report:#}\n"))
@@ -47,32 +52,47 @@ pub fn external(outcome: &Outcome, token: &str) -> String {
     printable_json(&format!("{answer}\n"))
 }
 
-fn record(record: &Record) -> Value {
-    json!({
+fn record(record: &Record, mode: Mode, dialect: Dialect) -> Value {
+    let mut row = json!({
         "subject": record.subject,
-        "source": record.place.as_ref().map(place),
+        "source": record.location.as_ref().map(location),
         "action": record.action,
         "done": record.done,
         "changes": record.changes.iter().map(change).collect::<Value>(),
         "notes": record.notes,
-        "warnings": record.warnings,
-        "refusal": record.refusal,
-        "error": record.error,
-    })
+        "warnings": dialect.warnings(record),
+        "refusal": dialect.refusal(record),
+        "error": record.error.as_ref().map(|error| &error.message),
+        "code": if record.is_blocked() { record.code() } else { None },
+    });
+    let is_plan = mode != Mode::Write;
+    let optional = [
+        ("uid", json!(record.uid)),
+        ("unconfirmed", json!(!record.is_confirmed)),
+        ("content", if is_plan && record.is_approved_by_content() { json!(record.content) } else { Value::Null }),
+        ("goesWith", json!(record.goes_with)),
+        ("takesAlong", json!(record.takes_along)),
+        ("orphansDependents", json!(record.orphans_dependents)),
+    ];
+    for (key, value) in optional {
+        if !matches!(value, Value::Null | Value::Bool(false)) {
+            row[key] = value;
+        }
+    }
+    row
 }
 
-fn place(place: &Place) -> Value {
-    json!({"file": *place.file, "line": place.line})
+fn location(location: &SourceLocation) -> Value {
+    json!({"file": *location.file, "line": location.line})
 }
 
 /// A side that is absent or hidden has no key, since `null` is a value that a field can have.
 fn change(change: &Change) -> Map<String, Value> {
     let sides = [("from", &change.from), ("to", &change.to)];
-    let is_hidden = sides.iter().any(|(_, side)| **side == Side::Hidden);
-    let shown = sides.into_iter().filter_map(|(key, side)| {
+        let shown = sides.into_iter().filter_map(|(key, side)| {
         if let Side::Shown(value) = side { Some((key, value.clone())) } else { None }
     });
     let always =
-        [("path", json!(change.path)), ("hidden", json!(is_hidden)), ("author", json!(change.author))];
+        [("path", json!(change.path)), ("hidden", json!(change.is_hidden())), ("author", json!(change.author))];
     always.into_iter().chain(shown).map(|(key, value)| (key.into(), value)).collect()
 }

@@ -4,10 +4,13 @@ mod diff;
 mod escape;
 mod json;
 mod progress;
+mod refusal;
+pub mod reviewed;
 mod summary;
 mod text;
 
 pub use escape::printable;
 pub use json::{external, json};
 pub use progress::Bar;
+pub use refusal::Dialect;
 pub use text::Text;

@@ -5,7 +5,7 @@ use std::time::Duration;
 use indicatif::{ProgressBar, ProgressStyle};
 use parking_lot::Mutex;
 
-use super::printable;
+use super::escape::printable;
 use crate::change::Progress;
 
 #[derive(Default)]

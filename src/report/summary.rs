@@ -8,7 +8,7 @@ use crate::change::{Action, Mode, Outcome, Record};
 pub fn state(record: &Record, mode: Mode) -> &'static str {
     let (pending, done) = match record.action {
         _ if record.error.is_some() => return "failed",
-        _ if record.refusal.is_some() && mode != Mode::Verify => return "refused",
+        _ if record.is_blocked() && mode != Mode::Verify => return "refused",
         Action::Create => ("to create", "created"),
         Action::Update => ("to update", "updated"),
         Action::Recreate => ("to recreate", "recreated"),

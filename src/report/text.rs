@@ -6,9 +6,10 @@ use anstyle::{AnsiColor, Style};
 use k8s_openapi::jiff::Timestamp;
 
 use super::diff::{self, ADDED, FAINT, REMOVED};
-use super::printable;
+use super::escape::printable;
+use super::refusal::Dialect;
 use super::summary::{state, summary};
-use crate::change::{Action, Mode, Outcome, Record};
+use crate::change::{Action, Mode, Outcome, Record, TakesAlong};
 
 const CHANGED: Style = AnsiColor::Yellow.on_default();
 /// How many objects are named for a cause that they share.
@@ -18,30 +19,32 @@ const NAMED: usize = 3;
 pub struct Text {
     pub results: String,
     /// Warnings and errors, for stderr.
-    pub complaints: String,
+    pub diagnostics: String,
     pub summary: String,
 }
 
 impl Text {
-    pub fn of(outcome: &Outcome, now: Timestamp) -> Self {
-        let Outcome { mode, facts, records, warnings, problems } = outcome;
+    /// Renders `outcome`. Ages are counted up to `now`.
+    pub fn of(outcome: &Outcome, dialect: Dialect, now: Timestamp) -> Self {
+        let Outcome { mode, facts, records, warnings, errors, .. } = outcome;
         let facts =
             facts.iter().map(|(name, value)| format!("{FAINT}{name:<18}{FAINT:#}{}", printable(value)));
         let is_quiet =
-            |record: &&Record| record.action == Action::InSync && record.notes.is_empty() && !record.blocks();
+            |record: &&Record| record.action == Action::InSync && record.notes.is_empty() && record.goes_with.is_none() && !record.is_blocked();
         let results = facts
-            .chain(records.iter().filter(|it| !is_quiet(it)).flat_map(|record| lines(record, *mode, now)));
+            .chain(records.iter().filter(|it| !is_quiet(it)).flat_map(|record| lines(record, *mode, dialect, now)));
 
-        let warnings = warnings.iter().cloned().chain(by_cause(records, |record| record.warnings.iter()));
-        let errors = by_cause(records, |it| {
-            it.error.iter().chain(it.refusal.iter().filter(|_| !is_foreseen(it, *mode)))
-        });
-        let errors = errors.chain(problems.iter().map(ToString::to_string));
+        let warnings = warnings.iter().cloned().chain(by_cause(records, |record| dialect.warnings(record)));
+        let failures = |record: &Record| {
+            let refusal = if is_foreseen(record, *mode) { None } else { dialect.refusal(record) };
+            record.error.iter().map(ToString::to_string).chain(refusal).collect()
+        };
+        let errors = by_cause(records, failures).chain(errors.iter().map(ToString::to_string));
         let label =
             |style: Style, word| move |text| format!("{}{word}:{style:#} {}", style.bold(), printable(text));
         Self {
             results: paragraph(results),
-            complaints: paragraph(
+            diagnostics: paragraph(
                 warnings.map(label(CHANGED, "warning")).chain(errors.map(label(REMOVED, "error"))),
             ),
             summary: paragraph((!records.is_empty()).then(|| summary(outcome))),
@@ -54,7 +57,7 @@ fn is_foreseen(record: &Record, mode: Mode) -> bool {
     mode == Mode::Verify && record.action != Action::Unknown
 }
 
-fn lines(record: &Record, mode: Mode, now: Timestamp) -> Vec<String> {
+fn lines(record: &Record, mode: Mode, dialect: Dialect, now: Timestamp) -> Vec<String> {
     let (sign, style) = match record.action {
         _ if record.error.is_some() => ('!', REMOVED),
         Action::Create => ('+', ADDED),
@@ -65,35 +68,57 @@ fn lines(record: &Record, mode: Mode, now: Timestamp) -> Vec<String> {
         Action::Own | Action::Keep | Action::Gone | Action::InSync => ('=', Style::new()),
     };
     let mut head = vec![format!("{style}{sign} {}{style:#}", printable(&record.subject))];
-    head.extend(record.place.as_ref().map(|place| format!("{FAINT}{}{FAINT:#}", printable(place))));
+    head.extend(record.location.as_ref().map(|location| format!("{FAINT}{}{FAINT:#}", printable(location))));
     if mode == Mode::Write || !matches!(sign, '+' | '~' | '-') {
         head.push(state(record, mode).into());
     }
     let changes = record.changes.iter().flat_map(|change| diff::lines(change, now));
-    let takeover =
-        (record.action == Action::Own).then(|| "no value changes, only who owns the declared fields".into());
-    let refusal = record
-        .refusal
-        .iter()
-        .filter(|_| is_foreseen(record, mode))
-        .map(|it| format!("a write would be refused: {it}"));
-    let notes = record.notes.iter().cloned().chain(takeover).chain(refusal);
+    let notes = notes(record, mode, dialect).into_iter();
     let body = changes.chain(notes.map(|note| format!("{FAINT}note:{FAINT:#} {}", printable(note))));
     [head.join("   ")].into_iter().chain(body.map(|line| format!("    {line}"))).collect()
 }
 
+fn notes(record: &Record, mode: Mode, dialect: Dialect) -> Vec<String> {
+    let mut notes = record.notes.clone();
+    if record.action == Action::Own {
+        notes.push("no value changes, only who owns the declared fields".into());
+    }
+    notes.extend(record.takes_along.as_ref().map(takes_along));
+    if record.orphans_dependents {
+        notes.push("the objects that it owns stay".into());
+    }
+    notes.extend(record.goes_with.as_ref().map(|holder| format!("it goes with {holder}, and is put back")));
+    if is_foreseen(record, mode) {
+        notes.extend(dialect.refusal(record).map(|refusal| format!("a write would be refused: {refusal}")));
+    }
+    notes
+}
+
+/// For example, `with 3 PersistentVolumeClaims, 12 others`.
+fn takes_along(TakesAlong { kind, count, others }: &TakesAlong) -> String {
+    let counted = |count: usize, noun: &str| match count {
+        1 => format!("1 {noun}"),
+        _ if noun.ends_with(['s', 'x', 'y']) => format!("{count} {noun} objects"),
+        _ => format!("{count} {noun}s"),
+    };
+    match (*count, *others) {
+        (0, others) => format!("with {}", counted(others, "object")),
+        (count, 0) => format!("with {}", counted(count, kind)),
+        (count, others) => format!("with {}, {}", counted(count, kind), counted(others, "other")),
+    }
+}
+
 /// One line for each cause, however many records have it.
-fn by_cause<'r, C: Iterator<Item = &'r String>>(
-    records: &'r [Record],
-    causes: impl Fn(&'r Record) -> C,
-) -> impl Iterator<Item = String> {
-    let mut groups: BTreeMap<&String, Vec<&Record>> = BTreeMap::new();
+fn by_cause(records: &[Record], causes: impl Fn(&Record) -> Vec<String>) -> impl Iterator<Item = String> {
+    let mut groups: BTreeMap<String, Vec<&Record>> = BTreeMap::new();
     for record in records {
-        causes(record).for_each(|cause| groups.entry(cause).or_default().push(record));
+        for cause in causes(record) {
+            groups.entry(cause).or_default().push(record);
+        }
     }
     groups.into_iter().map(|(cause, records)| {
-        let name = |record: &&Record| match &record.place {
-            Some(place) => format!("{place}: {}", record.subject),
+        let name = |record: &&Record| match &record.location {
+            Some(location) => format!("{location}: {}", record.subject),
             None => record.subject.to_string(),
         };
         let more = (records.len() > NAMED).then(|| format!("and {} more", records.len() - NAMED));
@@ -111,24 +136,19 @@ fn paragraph(lines: impl IntoIterator<Item = String>) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::change::{Author, Change, Place, Side, Subject};
+    use crate::change::{Author, Change, SourceLocation, Side, Subject};
 
     #[test]
     fn drift_says_what_changed_and_who_changed_it() {
         let record = |kind, name, action| Record {
-            place: Some(Place { file: "app.yaml".into(), line: 1 }),
+            location: Some(SourceLocation { file: "app.yaml".into(), line: 1 }),
             ..Record::new(Subject::new("", kind, Some("shop"), name), action)
         };
         let author =
             Some(Author { manager: "kubectl-edit".into(), time: Some("2026-01-01T09:00:00Z".into()) });
-        let scaled = Change {
-            path: "spec.replicas".into(),
-            from: Side::Shown(5.into()),
-            to: Side::Shown(2.into()),
-            author,
-        };
+        let scaled = Change { author, ..Change::new("spec.replicas", Side::Shown(5.into()), Side::Shown(2.into())) };
         let password =
-            Change { path: "data.password".into(), from: Side::Hidden, to: Side::Hidden, author: None };
+            Change::new("data.password", Side::Hidden, Side::Hidden);
         let records = vec![
             Record { changes: vec![scaled], ..record("Deployment", "web", Action::Update) },
             Record { changes: vec![password], ..record("Secret", "db", Action::Update) },
@@ -137,9 +157,10 @@ mod tests {
         ];
         let text = Text::of(
             &Outcome { records, ..Outcome::new(Mode::Verify) },
+            Dialect::CommandLine,
             "2026-01-01T12:30:00Z".parse().unwrap(),
         );
-        insta::assert_snapshot!(anstream::adapter::strip_str(&(text.results + &text.complaints + &text.summary)), @r"
+        insta::assert_snapshot!(anstream::adapter::strip_str(&(text.results + &text.diagnostics + &text.summary)), @r"
         ~ Deployment shop/web   app.yaml:1
             spec.replicas   5 → 2   changed by kubectl-edit, 3 h ago
         ~ Secret shop/db   app.yaml:1

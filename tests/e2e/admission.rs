@@ -123,3 +123,16 @@ fn dropping_an_immutable_field_that_admission_would_set_alike_changes_nothing() 
     lab.apply(&dropped, "").exits(0);
     lab.assert_settled(&dropped, "");
 }
+
+#[test]
+fn a_replaced_zero_is_an_override_unless_zero_asks_for_the_default() {
+    let lab = Lab::new();
+    let probed = DEPLOYMENT.to_owned() + "          livenessProbe: {tcpSocket: {port: 80}, timeoutSeconds: 0}\n";
+    lab.apply(&probed, "--strict --dry-run").exits(0);
+    let _server = Webhook::register(lab.cluster, &lab.namespace).serve(|_| {
+        let token = "/spec/template/spec/automountServiceAccountToken";
+        Admission::Patch(json!([{"op": "add", "path": "/spec/replicas", "value": 2}, {"op": "add", "path": token, "value": true}]))
+    });
+    lab.apply(&DEPLOYMENT.replace("replicas: 2", "replicas: 0"), "--strict").exits(1).says("the declared spec.replicas");
+    lab.apply(&format!("{DEPLOYMENT}      automountServiceAccountToken: false\n"), "--strict").exits(1).says("automountServiceAccountToken");
+}

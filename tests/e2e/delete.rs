@@ -32,7 +32,7 @@ fn a_finalizer_that_blocks_is_named() {
 }
 
 #[test]
-fn a_set_goes_with_its_record_and_needs_no_manifests() {
+fn a_set_goes_with_its_parent_and_needs_no_manifests() {
     let lab = Lab::new();
     lab.kubectl("create configmap stranger");
     lab.apply(&(config_map("a", "1") + DEPLOYMENT), "--applyset shop").exits(0);
@@ -42,7 +42,7 @@ fn a_set_goes_with_its_record_and_needs_no_manifests() {
 }
 
 #[test]
-fn the_records_own_namespace_comes_first_and_goes_last() {
+fn the_parents_own_namespace_comes_first_and_goes_last() {
     let (lab, app) = (Lab::with_controllers(), config_map("a", "1") + &namespace("$NS-new"));
     lab.apply(&app, "-n $NS-new --applyset shop --prune --dry-run").exits(0).wrote_nothing();
     lab.apply(&app, "-n $NS-new --applyset shop --prune").exits(0).says("3 created");

@@ -18,7 +18,8 @@ fn objects_in_sync_take_one_list_and_only_changed_ones_a_dry_run() {
     let (lab, app) = (Lab::new(), config_maps(100, "1"));
     lab.apply(&app, "").exits(0);
     assert_eq!(requests(&lab.verify(&app, "").exits(0), "configmaps"), ["list"]);
-    assert_eq!(requests(&lab.verify(&app, "--applyset none --prune").exits(2), "configmaps?").len(), 1);
+    // The second request is the dry run of the set's parent.
+    assert_eq!(requests(&lab.verify(&app, "--applyset none --prune").exits(2), "configmaps?"), ["list", "create"]);
     assert_eq!(
         requests(&lab.apply(&app.replacen("key: 1", "key: 2", 1), "").exits(0), "configmaps"),
         ["list", "patch", "patch"]
@@ -32,7 +33,7 @@ fn a_few_objects_among_many_are_not_found_by_listing_them_all() {
     lab.apply(&config_maps(200, "1"), "").exits(0);
     let last: String = (95..100).map(|number| config_map(&format!("map-{number}"), "1")).collect();
     let ran = lab.verify(&last, "").exits(0);
-    assert_eq!((requests(&ran, "configmaps?").len(), requests(&ran, "configmaps?limit=40").len()), (1, 1));
+    assert_eq!((requests(&ran, "configmaps?").len(), requests(&ran, "limit=40").len()), (1, 1));
 }
 
 #[test]

@@ -133,7 +133,8 @@ fn an_expired_page_token_loses_no_object() {
         spoil(&lab, 99, is_later_page, || Verdict::Answer(Response::status(410, "Expired", "too old")));
     lab.verify(&app, "--applyset shop").exits(0).says("520 in sync");
     lab.verify(&config_maps(1, "1"), "--applyset shop --prune").exits(2).says("519 to delete");
-    assert_eq!(pages.load(SeqCst), 2);
+    // The third list is that of what the members own.
+    assert_eq!(pages.load(SeqCst), 3);
 }
 
 #[test]

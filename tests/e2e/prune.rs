@@ -13,7 +13,7 @@ fn in_namespace(manifest: &str, namespace: &str) -> String {
 }
 
 #[test]
-fn the_record_follows_the_convention() {
+fn the_parent_follows_the_convention() {
     let lab = Lab::new();
     let app = [DEPLOYMENT, &in_namespace(&config_map("$NS", "1"), "kube-public")].concat();
     lab.apply(&app, "--applyset default/conventional").exits(0);
@@ -128,10 +128,10 @@ fn members_are_found_after_the_field_manager_changed() {
 }
 
 #[test]
-fn a_config_map_that_is_no_record_is_not_taken_for_one() {
+fn a_config_map_that_is_no_parent_is_not_taken_for_one() {
     let lab = Lab::new();
     lab.kubectl("create configmap shop");
-    lab.apply(DEPLOYMENT, PRUNE).exits(1).says("not a record that tfsafe made").wrote_nothing();
+    lab.apply(DEPLOYMENT, PRUNE).exits(1).says("not a parent that tfsafe made").wrote_nothing();
     lab.tfsafe("delete --applyset shop").run().exits(1).wrote_nothing();
     lab.apply(&config_map("twin", "1"), "--applyset twin")
         .exits(1)

@@ -43,7 +43,7 @@ fn a_namesake_that_appeared_since_the_plan_is_not_deleted() {
     lab.apply(&old, "").exits(0);
     let (cluster, namespace) = (lab.cluster, lab.namespace.clone());
     let _proxy = lab.proxy(move |request, _| {
-        if request.method == "DELETE" {
+        if request.method == "DELETE" && request.is_write() {
             cluster.kubectl(
                 &["replace", "--force", "-n", &namespace, "-f", "-"],
                 &(config_map("a", "theirs") + "immutable: true\n"),

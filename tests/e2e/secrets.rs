@@ -7,7 +7,7 @@ use tfsafe_harness::juju::{Line, Mishap};
 use tfsafe_harness::{Admission, Webhook};
 
 use crate::cloud::{STORE, Site};
-use crate::support::{Invocation, Ran};
+use crate::support::{Invocation, Lab, Ran};
 
 const MARKER: &str = "hunter2marker";
 
@@ -163,4 +163,16 @@ fn no_secret_is_ever_shown() {
     search.manifests();
     search.kubeconfigs();
     search.clouds();
+}
+
+#[test]
+fn a_report_is_the_same_whatever_a_secret_is() {
+    let lab = Lab::new();
+    let secret = |value| crate::support::manifests::secret("db", value).replace("password", "postgres-password");
+    lab.apply(&secret("first"), "").exits(0);
+    lab.patch("kubectl-edit", "secret/db", json!({"stringData": {"postgres-password": "edited"}}));
+    let report = |value| lab.verify(&secret(value), "-o json").exits(2).stdout;
+    for telling in ["postgres", "conflict", "kubectl-edit"] {
+        assert_eq!(report(telling), report("mushroom"));
+    }
 }

@@ -1,13 +1,12 @@
-//! The promise itself, over random histories of manifest changes and foreign edits.
+//! The promise itself, over random histories of manifest changes and foreign edits. What an object must be
+//! after an apply is judged by what kubectl makes of the same manifest in an empty namespace.
 //! `TFSAFE_SEEDS=100..200 cargo test sequences` tries more of them.
-
-use std::env;
 
 use fastrand::Rng;
 use serde_json::{Value, json};
 use tfsafe_harness::http::Request;
 
-use crate::support::Lab;
+use crate::support::{Lab, for_each_seed};
 
 const ROUNDS: usize = 12;
 
@@ -60,6 +59,10 @@ fn knobs() -> Vec<(usize, &'static str, Value)> {
 
 struct History {
     lab: Lab,
+    /// A namespace that stays empty, for kubectl's dry runs.
+    oracle: Lab,
+    /// The knobs that someone else has turned on each live object, whose additions may rightly stay.
+    edited: [Vec<&'static str>; 3],
     rng: Rng,
     manifests: [Value; 3],
     log: Vec<String>,
@@ -73,7 +76,7 @@ impl History {
             json!({"apiVersion": "v1", "kind": "Service", "metadata": {"name": "web"}, "spec": {"ports": [{"name": "http", "port": 80}]}}),
             json!({"apiVersion": "v1", "kind": "Secret", "metadata": {"name": "web"}}),
         ];
-        Self { lab: Lab::new(), rng: Rng::with_seed(seed), manifests, log: vec![format!("seed {seed}")] }
+        Self { lab: Lab::new(), oracle: Lab::new(), edited: Default::default(), rng: Rng::with_seed(seed), manifests, log: vec![format!("seed {seed}")] }
     }
 
     fn url(&self, object: usize) -> String {
@@ -105,11 +108,13 @@ impl History {
                 &json!([{"op": "add", "path": pointer, "value": value}]),
             ),
         };
-        self.log.push(format!(
-            "{manager}: {} {pointer} = {value}: {}",
-            request.method,
-            self.lab.cluster.send(request.clone()).code
-        ));
+        let code = self.lab.cluster.send(request.clone()).code;
+        self.log.push(format!("{manager}: {} {pointer} = {value}: {code}", request.method));
+        match (request.method.as_str(), code) {
+            ("DELETE", _) => self.edited[object].clear(),
+            (_, 200) => self.edited[object].push(pointer),
+            _ => {}
+        }
     }
 
     fn live_values(&self) -> [Value; 3] {
@@ -143,14 +148,89 @@ impl History {
             settled.output()
         );
         assert_eq!(lab.verify(&app, "").status, Some(0), "{story}");
+        self.compare_with_a_fresh_create(after, &story);
+    }
+
+    fn compare_with_a_fresh_create(&self, live: [Value; 3], story: &str) {
+        let manifests = self.manifests.clone().map(for_kubectl);
+        let list = json!({"apiVersion": "v1", "kind": "List", "items": manifests}).to_string();
+        let answers = self.oracle.kubectl_with("create --dry-run=server -o json -f -", &list);
+        let fresh: Vec<Value> = serde_json::Deserializer::from_str(&answers).into_iter().map(Result::unwrap).collect();
+        assert_eq!(fresh.len(), 3);
+        for (object, (live, fresh)) in live.into_iter().zip(fresh).enumerate() {
+            let [mut live, mut fresh] = [live, fresh].map(content);
+            let mut declared = manifests[object].clone();
+            declared["data"] = declared["stringData"].take();
+            assert!(has_declared_values(&content(declared), &fresh, &live), "{story}\n{live}\n{fresh}");
+            for pointer in self.edited[object].iter().flat_map(|knob| fields_behind(knob)) {
+                remove(&mut live, pointer);
+                remove(&mut fresh, pointer);
+            }
+            assert_eq!(live, fresh, "{story}");
+        }
+    }
+}
+
+/// A manifest as kubectl needs it: with nothing in place of null, and a number as a number.
+fn for_kubectl(mut value: Value) -> Value {
+    match &mut value {
+        Value::Object(fields) => {
+            fields.retain(|_, field| !field.is_null());
+            for (name, field) in fields {
+                *field = if name == "replicas" && *field == "3" { 3.into() } else { for_kubectl(field.take()) };
+            }
+        }
+        Value::Array(items) => items.iter_mut().for_each(|item| *item = for_kubectl(item.take())),
+        _ => {}
+    }
+    value
+}
+
+/// An object less what the server draws anew for each.
+fn content(object: Value) -> Value {
+    let metadata = json!({"labels": object["metadata"]["labels"], "annotations": object["metadata"]["annotations"]});
+    let mut content = json!({"metadata": metadata, "spec": object["spec"], "data": object["data"]});
+    for pointer in ["clusterIP", "clusterIPs", "ports/0/nodePort", "ports/1/nodePort", "ports/2/nodePort"] {
+        remove(&mut content, &format!("/spec/{pointer}"));
+    }
+    content
+}
+
+/// Whether `live` has, wherever `declared` has a value, the one that `fresh` has. It may have more.
+fn has_declared_values(declared: &Value, fresh: &Value, live: &Value) -> bool {
+    match declared {
+        Value::Null => true,
+        Value::Object(fields) => fields.iter().all(|(name, field)| has_declared_values(field, &fresh[name], &live[name])),
+        Value::Array(items) => {
+            // Each search goes on from the last match, so the declared order must hold too.
+            let mut entries = live.as_array().into_iter().flatten();
+            items.iter().enumerate().all(|(index, item)| entries.any(|entry| has_declared_values(item, &fresh[index], entry)))
+        }
+        _ => fresh == live,
+    }
+}
+
+/// The fields that turning a knob sets.
+fn fields_behind(knob: &str) -> Vec<&str> {
+    match knob {
+        "/stringData" => vec!["/data"],
+        "/spec/type" => vec![knob, "/spec/externalTrafficPolicy"],
+        "/spec/sessionAffinity" => vec![knob, "/spec/sessionAffinityConfig"],
+        "/spec/template/spec/serviceAccountName" => vec![knob, "/spec/template/spec/serviceAccount"],
+        _ => vec![knob],
+    }
+}
+
+fn remove(object: &mut Value, pointer: &str) {
+    let (parent, name) = pointer.rsplit_once('/').unwrap();
+    if let Some(Value::Object(fields)) = object.pointer_mut(parent) {
+        fields.remove(name);
     }
 }
 
 #[test]
-fn verify_is_clean_exactly_when_a_forced_apply_changes_no_value() {
-    let seeds = env::var("TFSAFE_SEEDS").unwrap_or("0..4".into());
-    let (first, end) = seeds.split_once("..").expect("TFSAFE_SEEDS is FIRST..END");
-    for seed in first.parse().unwrap()..end.parse().unwrap() {
+fn an_apply_ends_as_a_fresh_create_would_and_verify_is_clean_exactly_when_it_changes_no_value() {
+    for_each_seed(0..4, |seed| {
         let mut history = History::new(seed);
         (0..10).for_each(|_| history.change_a_manifest());
         for _ in 0..ROUNDS {
@@ -159,5 +239,5 @@ fn verify_is_clean_exactly_when_a_forced_apply_changes_no_value() {
             }
             history.check();
         }
-    }
+    });
 }

@@ -132,7 +132,7 @@ fn a_set_that_moves_keeps_its_data_and_destroy_finds_it_and_no_other() {
     terraform.apply().wrote_nothing();
     inputs["namespace"] = other.namespace.as_str().into();
     terraform.manifests(&inputs);
-    terraform.run("apply -auto-approve").exits(1).says("--allow-data-loss").wrote_nothing();
+    terraform.run("apply -auto-approve").exits(1).says("allow_data_loss").wrote_nothing();
 
     // No controller here would let the claim go.
     lab.patch("controller", "pvc/data", json!({"metadata": {"finalizers": null}}));

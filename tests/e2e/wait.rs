@@ -106,3 +106,22 @@ fn what_is_replaced_is_pruned_only_once_its_successor_is_ready() {
     lab.apply(DEPLOYMENT, "--applyset shop --prune --wait --timeout 1s").exits(1);
     assert!(lab.get("configmap/old").is_object());
 }
+
+#[test]
+fn a_job_that_its_ttl_has_removed_is_judged_by_how_it_ended() {
+    for (ending, status) in [("completions: 0", 0), ("activeDeadlineSeconds: 1", 1)] {
+        let lab = Lab::with_controllers();
+        let job = JOB.replace("spec: {template", &format!("spec: {{ttlSecondsAfterFinished: 0, {ending}, template"));
+        let (cluster, url) = (lab.cluster, lab.fill("/apis/batch/v1/namespaces/$NS/jobs/migrate"));
+        let _proxy = lab.proxy(move |request, server| {
+            if !request.is_write() {
+                return tfsafe_harness::Verdict::Relay;
+            }
+            let response = server.send(request).unwrap();
+            tfsafe_harness::eventually("the Job is removed", || cluster.get(&url).is_null());
+            tfsafe_harness::Verdict::Answer(response)
+        });
+        let ran = lab.apply(&job, "--wait").exits(status);
+        assert_eq!(ran.output().contains("longer than specified deadline"), status == 1, "{}", ran.output());
+    }
+}

@@ -1,4 +1,5 @@
-//! One entry of `managedFields`.
+//! One entry of `managedFields`. It is read in place: a `ManagedFieldsEntry` would copy every field set of
+//! every live object.
 
 use serde_json::Value;
 

@@ -2,8 +2,8 @@
 
 use serde_json::Value;
 
-use super::Owners;
 use super::entry::{Entry, Role};
+use super::owners::Owners;
 use crate::change::Author;
 use crate::normalize::{FieldSet, LAST_APPLIED, Path, Schema};
 

@@ -71,7 +71,7 @@ impl Session {
             .clouds
             .into_iter()
             .filter_map(|(tag, cloud)| Some((tag.strip_prefix("cloud-")?.to_owned(), cloud)));
-        Ok(named.find(|(name, cloud)| cloud.is_controller_cloud || name == self.controller.home().0))
+        Ok(named.find(|(name, cloud)| cloud.is_controller_cloud || name == self.controller.own_cloud().0))
     }
 
     /// That it exists is success: the reply to an earlier attempt may have been lost.

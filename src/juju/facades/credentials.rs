@@ -95,8 +95,8 @@ impl Session {
     async fn offer(&self, method: &'static str, params: Value) -> Result<Vec<Rejection>, Error> {
         let mut item = self.channel.call::<Results<Checked>>(CLOUD, method, params).await?.item(method)?;
         let rejections = std::mem::take(&mut item.content.models).into_iter().filter_map(|model| {
-            let fault = model.errors.into_iter().find_map(|item| item.error)?;
-            Some(Rejection { model: model.name, cause: fault.message })
+            let reply = model.errors.into_iter().find_map(|item| item.error)?;
+            Some(Rejection { model: model.name, cause: reply.message })
         });
         let rejections: Vec<_> = rejections.collect();
         if rejections.is_empty() { item.checked().map(|_| rejections) } else { Ok(rejections) }

@@ -7,8 +7,8 @@ mod models;
 
 use serde::Deserialize;
 
-use super::Error;
-use super::error::Fault;
+use super::error::Error;
+use super::error::ErrorReply;
 use super::rpc::Facade;
 pub use clouds::{Cloud, Region};
 pub use credentials::{Credential, Rejection};
@@ -26,7 +26,7 @@ struct Results<T> {
 
 #[derive(Deserialize)]
 struct Item<T> {
-    error: Option<Fault>,
+    error: Option<ErrorReply>,
     #[serde(flatten)]
     content: T,
 }
@@ -41,7 +41,7 @@ struct Wrapped<T> {
 
 impl<T> Item<T> {
     fn checked(self) -> Result<T, Error> {
-        self.error.map_or(Ok(self.content), |fault| Err(Error::Refused(fault)))
+        self.error.map_or(Ok(self.content), |reply| Err(Error::Refused(reply)))
     }
 }
 

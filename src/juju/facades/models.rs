@@ -111,7 +111,7 @@ impl Session {
     /// The region that the controller itself runs in.
     pub async fn own_region(&self) -> Result<String, Error> {
         let own = self.all_models().await?.into_iter().find(|model| model.is_controller);
-        Ok(own.map_or_else(|| self.controller.home().1.into(), |model| model.cloud_region))
+        Ok(own.map_or_else(|| self.controller.own_cloud().1.into(), |model| model.cloud_region))
     }
 
     pub async fn model_config(&self, model: &Model) -> Result<Map<String, Value>, Error> {

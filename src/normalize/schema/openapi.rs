@@ -6,8 +6,8 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use smol_str::SmolStr;
 
-use super::{Merge, Schemas, Shape, Slot, Type};
-use crate::normalize::facts;
+use super::types::{Merge, Schemas, Shape, Slot, Type};
+use super::unpublished;
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
@@ -191,10 +191,10 @@ impl<'d> Compiler<'d> {
         let mut fields = BTreeMap::new();
         for (name, property) in &definition.properties {
             let mut slot = self.slot(property, within);
-            if let Some(default) = facts::unpublished_default(within, name) {
+            if let Some(default) = unpublished::default(within, name) {
                 slot.default = Some(default);
             }
-            if facts::is_unordered(within, name)
+            if unpublished::is_unordered(within, name)
                 && let Some(Type { shape: Shape::List { merge, .. }, .. }) = self.schemas.types.last_mut()
             {
                 *merge = Merge::Unordered;

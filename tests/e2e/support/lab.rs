@@ -124,6 +124,12 @@ impl Lab {
         self.cluster.kubectl(&args.split_whitespace().collect::<Vec<_>>(), &self.fill(stdin))
     }
 
+    /// The same, but later and from any thread, such as a proxy's.
+    pub fn meanwhile(&self, args: &str) -> impl FnOnce() + Send + use<> {
+        let (cluster, args) = (self.cluster, self.fill(&format!("-n $NS {args}")));
+        move || drop(cluster.kubectl(&args.split_whitespace().collect::<Vec<_>>(), ""))
+    }
+
     /// A merge patch, as `manager`. `object` may be followed by kubectl's flags.
     #[track_caller]
     pub fn patch(&self, manager: &str, object: &str, patch: Value) {

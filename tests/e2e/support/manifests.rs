@@ -8,6 +8,10 @@ pub fn config_maps(count: usize, value: &str) -> String {
     (0..count).map(|number| config_map(&format!("map-{number}"), value)).collect()
 }
 
+pub fn secret(name: &str, password: &str) -> String {
+    format!("---\napiVersion: v1\nkind: Secret\nmetadata: {{name: {name}}}\nstringData: {{password: '{password}'}}\n")
+}
+
 pub fn namespace(name: &str) -> String {
     format!("---\n{{apiVersion: v1, kind: Namespace, metadata: {{name: {name}}}}}\n")
 }

@@ -55,3 +55,12 @@ impl Tripwire {
         }
     }
 }
+
+/// An action for a proxy's rule, which runs on the first call and never again.
+pub fn once(action: impl FnOnce() + Send) -> impl Fn() + Send + Sync {
+    let action = Mutex::new(Some(action));
+    move || {
+        let first = action.lock().take();
+        first.into_iter().for_each(|action| action());
+    }
+}

@@ -1,0 +1,98 @@
+//! `apply` as a job. `verify` is the same job, stopped after the plan.
+
+use std::collections::{BTreeSet, HashMap};
+use std::sync::Arc;
+
+use super::applyset::{Parent, label};
+use super::context::Context;
+use super::execute::{await_ready, execute};
+use super::plan::{Input, Plan};
+use super::resolve::{Desired, resolve};
+use crate::change::{Approval, Error, Mode, Outcome, Results, Target};
+use crate::cluster::SchemaIndex;
+use crate::manifest::Manifest;
+use crate::workflow::Job;
+
+/// Makes manifests true on a cluster.
+pub struct Apply<'a> {
+    context: Context<'a>,
+    input: Input,
+}
+
+impl<'a> Apply<'a> {
+    /// Works out what `manifests` mean on this cluster, or everything that is wrong with them.
+    pub async fn new(context: Context<'a>, index: &SchemaIndex, manifests: Vec<Manifest>) -> Result<Self, Vec<Error>> {
+        let mut objects = resolve(context, index, manifests).await?;
+        let parent = context.options.applyset.as_ref().map(|name| Parent::named(context, name));
+        let mut former_parents = Vec::new();
+        if let Some(parent) = &parent {
+            if let Some(twin) = objects.iter().find(|desired| desired.subject == parent.subject) {
+                let message = format!("the input declares it too, at {}; give the set another name", twin.location);
+                return Err(parent.error(Error::input(message)).into());
+            }
+            former_parents = Parent::held(context).await?;
+            former_parents.retain(|former| former.id != parent.id);
+        }
+        objects.iter_mut().for_each(|desired| label_member(desired, parent.as_ref(), &former_parents));
+        let served = objects.iter().filter(|desired| desired.kind.is_served);
+        let kinds = served.map(|desired| &desired.kind.resource).collect::<BTreeSet<_>>().into_iter().cloned().collect();
+        Ok(Self { context, input: Input { objects, kinds, parent, former_parents } })
+    }
+
+    fn unused_ignore_rules(&self) -> impl Iterator<Item = String> {
+        let fits = |path| self.input.objects.iter().any(|desired| desired.ignore.contains(path) && desired.schema().at(path).is_some());
+        let paths = self.context.options.ignore.iter().map(|rule| &rule.path);
+        paths.filter(move |path| !fits(*path)).map(|path| format!("--ignore {path} fits no object of the input"))
+    }
+}
+
+/// Labels an object as a member of the set of `parent`. With no set, the object stays in whichever it is in.
+fn label_member(desired: &mut Desired, parent: Option<&Parent>, former: &[Parent]) {
+    desired.former_sets = former.iter().map(|former| former.id.clone()).collect();
+    label::path().set(Arc::make_mut(&mut desired.value), parent.map(|parent| parent.id.as_str().into()));
+    if parent.is_none() {
+        desired.ignore.push(label::path());
+    }
+}
+
+impl Job for Apply<'_> {
+    type Plan = Plan;
+
+    fn target(&self) -> Option<Target> {
+        Some(self.context.cluster.target())
+    }
+
+    async fn plan(&self) -> Result<Plan, Vec<Error>> {
+        Ok(self.input.plan(self.context).await?)
+    }
+
+    fn report(&self, plan: &Plan, mode: Mode) -> Outcome {
+        let mut outcome = Outcome::new(mode);
+        outcome.records.extend(plan.set.as_ref().and_then(|set| set.parent_record.clone()));
+        outcome.records.extend(plan.changes.iter().map(|planned| planned.record.clone()));
+        if let Some(set) = &plan.set {
+            outcome.records.extend(set.orphans.iter().chain(&set.former_parents).map(|deletion| deletion.record.clone()));
+            outcome.token = set.parent.token().map(String::from);
+        }
+        outcome.warnings.extend(self.unused_ignore_rules().chain(self.context.cluster.warnings()));
+        outcome
+    }
+
+    fn question(&self, plan: &Plan) -> Option<String> {
+        let deletes = self.report(plan, Mode::Write).records.iter().any(|record| record.action.deletes());
+        deletes.then(|| "This deletes objects. Go on?".into())
+    }
+
+    async fn execute(&self, plan: &Plan, approval: &Approval) -> Results {
+        execute(self.context, &self.input, plan, approval).await
+    }
+
+    async fn observe(&self, plan: &Plan) -> Results {
+        let mut results = Results::default();
+        if self.context.options.wait {
+            let items = self.input.objects.iter().zip(&plan.changes).collect();
+            await_ready(self.context, items, &HashMap::new(), &mut results).await;
+        }
+        results
+    }
+}

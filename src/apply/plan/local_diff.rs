@@ -1,0 +1,176 @@
+//! All that can be said about a live object without asking the server, and the local proof that it is in sync.
+
+use std::borrow::Cow;
+
+use serde_json::Value;
+
+use crate::apply::applyset::label;
+use crate::apply::options::Options;
+use crate::apply::ownership::{HandAddition, Owners, OwnershipState};
+use crate::apply::resolve::Desired;
+use crate::change::{Action, Record};
+use crate::normalize::{Difference, DifferenceKind, FieldSet, Path, Schema, compare, diff, facts, leave_alone, metadata, strip_server_fields};
+
+/// A manifest beside its live object: what differs, and who owns what.
+pub struct LocalDiff<'a> {
+    pub options: &'a Options,
+    pub desired: &'a Desired,
+    pub live: &'a Value,
+    pub owners: Owners,
+    /// The manifest, with ignored fields as they are live.
+    pub declared: Cow<'a, Value>,
+    pub fields: FieldSet,
+    pub ignored: Vec<Path>,
+    /// Where the live object departs from `declared`.
+    pub differences: Vec<Difference>,
+    /// Declared, and not ours yet.
+    pub gained: FieldSet,
+    /// Ours, and no longer declared.
+    pub given_up: FieldSet,
+    /// Undeclared live fields that void what is declared.
+    pub contradictions: Vec<Path>,
+    pub hand_additions: Vec<HandAddition>,
+}
+
+impl<'a> LocalDiff<'a> {
+    /// Compares `desired` with `live`.
+    pub fn new(options: &'a Options, desired: &'a Desired, live: &'a Value) -> Self {
+        let schema = desired.schema();
+let owners = Owners::of(live, desired, &options.field_manager);
+        let mut declared = Cow::Borrowed(&*desired.value);
+        let mut ignored = Vec::new();
+        if desired
+            .ignore
+            .iter()
+            .any(|pattern| pattern.could_match(live) || pattern.could_match(&desired.value))
+        {
+            ignored = leave_alone(declared.to_mut(), live, &owners.ours, &desired.ignore, schema);
+            // Ignoring all labels does not take an object out of its set.
+            if let Some(id) = label::set_of(&desired.value) {
+                label::path().set(declared.to_mut(), Some(id.into()));
+            }
+        }
+        let fields = FieldSet::declared_by(&declared, schema);
+        let mut contradictions = facts::contradictions(&desired.subject, &declared, live, schema);
+        contradictions.retain(|path| !ignored.iter().any(|ignored| path.is_within(ignored)));
+        Self {
+            differences: compare(&declared, live, schema),
+            gained: fields.difference(&owners.ours),
+            given_up: owners.ours.difference(&fields),
+            hand_additions: owners.hand_additions(live, &declared, &ignored, schema),
+            options,
+            desired,
+            live,
+            owners,
+            declared,
+            fields,
+            ignored,
+            contradictions,
+        }
+    }
+
+    /// The schema of the object's kind.
+    pub fn schema(&self) -> Schema<'a> {
+        self.desired.schema()
+    }
+
+    /// Whether the server must be asked before anything can be decided.
+    pub fn needs_dry_run(&self) -> bool {
+        let is_settled = metadata::is_being_deleted(self.live) || self.other_set().is_some() || (!self.options.server_check && self.is_proven_in_sync());
+        !is_settled
+    }
+
+    /// The id of the set that has the live object, if the manifest is for another.
+    pub fn other_set(&self) -> Option<&'a str> {
+        let ours = label::set_of(&self.desired.value)?;
+        let theirs = label::set_of(self.live)?;
+        let is_ours = theirs == ours || self.desired.former_sets.iter().any(|former| former == theirs);
+        (!is_ours).then_some(theirs)
+    }
+
+    /// The proof. It may only ever say "in sync", and does not predict admission.
+    fn is_proven_in_sync(&self) -> bool {
+        self.owners.state == OwnershipState::Settled
+            && self.gained.is_empty()
+            && self.given_up.is_empty()
+            && self.unwanted().next().is_none()
+            && self.differences.iter().all(|difference| self.is_dropped_zero(difference))
+    }
+
+    /// Whoever removes a field takes it from its owner, so a zero that we own and that is absent was never stored.
+    pub fn is_dropped_zero(&self, difference: &Difference) -> bool {
+        difference.kind == DifferenceKind::Zero
+            && difference.unit == difference.path
+            && self.owners.ours.touches(&difference.path)
+    }
+
+    /// What must go although it was never ours.
+    pub fn unwanted(&self) -> impl Iterator<Item = &Path> {
+        let reverted = if self.options.revert_edits { &self.hand_additions[..] } else { &[] };
+        self.contradictions.iter().chain(reverted.iter().map(|addition| &addition.path))
+    }
+
+    /// The outermost fields that go because we no longer declare them.
+    pub fn dropped(&self) -> Vec<Path> {
+        self.dropped_beneath(&Path::default(), &self.given_up)
+    }
+
+    fn dropped_beneath(&self, parent: &Path, given_up: &FieldSet) -> Vec<Path> {
+        let visit = |(step, beneath): (&_, &FieldSet)| {
+            let path = parent.join(Clone::clone(step));
+            let (Some(value), Some(schema)) = (path.get(self.live), self.schema().at(&path)) else {
+                return Vec::new();
+            };
+            // An unowned field of a struct is a default; an unowned entry of a map or list is somebody's.
+            let is_collection = (schema.is_free_form() || value.is_array()) && !schema.is_atomic(value);
+            let has_strangers =
+                is_collection && schema.children(value).any(|(step, ..)| beneath.child(&step).is_none());
+            let stays = has_strangers
+                || path.is_key_field()
+                || self.owners.is_held(&path)
+                || path.get(&self.declared).is_some();
+            if stays { self.dropped_beneath(&path, beneath) } else { vec![path] }
+        };
+        given_up.children().flat_map(visit).collect()
+    }
+
+    /// `object` less what no manifest can declare.
+    pub fn content(&self, mut object: Value) -> Value {
+        strip_server_fields(&mut object, self.desired.kind.resource.has_status);
+        object
+    }
+
+    /// The changes that are sure to come. A dropped field of a struct is not among them, since it may come
+    /// back as a default. A dropped entry of a map or list does not.
+    pub fn certain_changes(&self) -> Vec<Difference> {
+        let is_collection = |path: &Path| self.schema().at(path).is_some_and(Schema::is_free_form) || path.get(self.live).is_some_and(Value::is_array);
+        let mut dropped = self.dropped();
+        dropped.retain(|path| is_collection(&path.parent()) || is_collection(path));
+        self.changes_without(&dropped)
+    }
+
+    /// The changes that can be told without the server, if every dropped field goes.
+    pub fn all_changes(&self) -> Vec<Difference> {
+        self.changes_without(&self.dropped())
+    }
+
+    fn changes_without(&self, dropped: &[Path]) -> Vec<Difference> {
+        let live = self.content(self.live.clone());
+        let mut rest = live.clone();
+        dropped.iter().chain(self.unwanted()).for_each(|path| path.remove(&mut rest));
+        let certain = self.differences.iter().filter(|difference| difference.is_certain()).cloned();
+        certain.chain(diff(&rest, &live, self.schema())).collect()
+    }
+
+    /// A record of `action`, with a note for each field that a person added.
+    pub fn record(&self, action: Action) -> Record {
+        let mut record = self.desired.record(action);
+        // Before a takeover, all that `kubectl create` set would count as added, defaults too.
+        if !self.options.revert_edits && !self.owners.ours.is_empty() {
+            for HandAddition { path, author } in &self.hand_additions {
+                record.notes.push(format!("{path} was added by {}; --revert-edits removes it", author.manager));
+            }
+        }
+        record
+    }
+}

@@ -1,0 +1,10 @@
+//! Waiting, by watches: for objects to be ready, and for them to be gone.
+
+mod follow;
+mod gone;
+mod ready;
+mod rules;
+
+pub use follow::Target;
+pub use gone::{held_by, until_gone};
+pub use ready::{until_ready, until_served};

@@ -1,0 +1,107 @@
+//! Whether an approved plan covers a new one. The prompt and `--expect` both end here.
+
+use std::collections::HashMap;
+
+use super::action::Action;
+use super::field::{Change, Side};
+use super::record::Record;
+use super::refusal::{Refusal, Unapproved};
+use super::subject::Subject;
+
+/// What a run has been allowed to do.
+#[derive(Debug)]
+pub enum Approval {
+    /// Nobody reviews the plan, so the flags are the consent.
+    Flags,
+    /// A person would have been asked about a deletion, and the plan had none.
+    NoDeletions,
+    /// Somebody approved these records.
+    Plan(HashMap<Subject, Record>),
+}
+
+impl Approval {
+    /// Approves a plan as it was shown.
+    pub fn of(records: impl IntoIterator<Item = Record>) -> Self {
+        Self::Plan(records.into_iter().map(|record| (record.subject.clone(), record)).collect())
+    }
+
+    /// Refuses `new` unless the approval covers it.
+    pub fn check(&self, new: &Record) -> Result<(), Refusal> {
+        let uncovered = match self {
+            Self::NoDeletions if new.action.deletes() => uncovered(None, new),
+            Self::Flags | Self::NoDeletions => Vec::new(),
+            Self::Plan(records) => uncovered(records.get(&new.subject), new),
+        };
+        if uncovered.is_empty() { Ok(()) } else { Err(Refusal::NotApproved(uncovered)) }
+    }
+}
+
+/// What `new` would do that `approved` did not show. Doing less is always covered.
+fn uncovered(approved: Option<&Record>, new: &Record) -> Vec<Unapproved> {
+    // What could not be previewed may turn out to write, whatever its action is so far.
+    if !new.writes() && new.is_confirmed {
+        return Vec::new();
+    }
+    let Some(approved) = approved.filter(|approved| covers_action(approved, new)) else {
+        return vec![Unapproved::Action { approved: approved.map(|record| record.action), now: new.action }];
+    };
+    let mut found = Vec::new();
+    let changes_a_value = new.action.deletes() || !new.changes.is_empty();
+    if changes_a_value && approved.uid.is_some() && approved.uid != new.uid {
+        found.push(Unapproved::Replaced);
+    }
+    if approved.is_approved_by_content() || !new.is_confirmed {
+        found.extend(other_content(approved, new));
+    }
+    if new.action != Action::Keep {
+        let shown: HashMap<&str, &Change> = approved.changes.iter().map(|change| (change.path.as_str(), change)).collect();
+        let is_new = |change: &&Change| !covers_change(shown.get(change.path.as_str()).copied(), change, approved.is_confirmed);
+        found.extend(new.changes.iter().filter(is_new).map(|change| Unapproved::Change(change.path.clone())));
+    }
+    if new.action.deletes() && takes_more(approved, new) {
+        found.push(Unapproved::TakesMore);
+    }
+    found
+}
+
+fn covers_action(approved: &Record, new: &Record) -> bool {
+    let changes_only_ownership = new.action == Action::Own || (new.action == Action::Update && new.changes.is_empty());
+    let is_open = !approved.is_confirmed && approved.action != Action::Create;
+    match new.action {
+        _ if changes_only_ownership => true,
+        // Leaving the set is less than being deleted.
+        Action::Keep => approved.action == Action::Delete || (approved.action == Action::Keep && approved.writes()),
+        action if action == approved.action => true,
+        Action::Create => approved.is_approved_by_content(),
+        Action::Update | Action::Unknown => is_open,
+        _ => false,
+    }
+}
+
+fn other_content(approved: &Record, new: &Record) -> Vec<Unapproved> {
+    match (&approved.content, &new.content) {
+        (Some(approved), Some(new)) => approved.differences(new).into_iter().map(Unapproved::Content).collect(),
+        // The server previewed it then and cannot yet now, so the executor compares it once it can.
+        (None, Some(_)) if !approved.is_approved_by_content() => Vec::new(),
+        (None, Some(_)) => vec![Unapproved::Content(String::new())],
+        (_, None) => Vec::new(),
+    }
+}
+
+/// `shown` is the approved change at the same path. Where the approved plan was not confirmed, the
+/// content has fixed every new value, so only a value that would be lost unseen is not covered.
+fn covers_change(shown: Option<&Change>, new: &Change, is_confirmed: bool) -> bool {
+    match shown {
+        Some(shown) if shown.is_hidden() => true,
+        Some(shown) => shown.from == new.from && (shown.to == new.to || !is_confirmed),
+        None => !is_confirmed && (new.from == Side::Absent || new.is_dropped),
+    }
+}
+
+fn takes_more(approved: &Record, new: &Record) -> bool {
+    let count = |record: &Record| record.takes_along.as_ref().map_or(0, |held| held.count);
+    count(new) > count(approved) || (approved.orphans_dependents && !new.orphans_dependents)
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,57 @@
+//! `add-cloud` as a job. `verify` is the same job, stopped after the plan.
+
+use super::execute::execute;
+use super::options::Context;
+use super::plan::Plan;
+use crate::change::{Approval, Error, Mode, Outcome, Results, Target};
+use crate::workflow::Job;
+
+/// Makes a kubeconfig true on a controller, as a cloud and its credential.
+pub struct AddCloud<'a> {
+    pub context: Context<'a>,
+    /// Whether the user said which cluster is meant, as opposed to taking the current context.
+    pub names_its_cluster: bool,
+    /// Whether a person is there to be asked.
+    pub is_attended: bool,
+}
+
+impl AddCloud<'_> {
+    /// A move of models to another cluster that the user may not have meant.
+    fn unintended_move(&self, plan: &Plan) -> Option<String> {
+        if self.names_its_cluster { None } else { plan.describe_move() }
+    }
+}
+
+impl Job for AddCloud<'_> {
+    type Plan = Plan;
+
+    fn target(&self) -> Option<Target> {
+        Some(self.context.kubeconfig.target())
+    }
+
+    async fn plan(&self) -> Result<Plan, Vec<Error>> {
+        Ok(Plan::make(self.context).await?)
+    }
+
+    fn report(&self, plan: &Plan, mode: Mode) -> Outcome {
+        let mut outcome = Outcome {
+            facts: plan.facts(self.context),
+            records: plan.records().cloned().collect(),
+            warnings: plan.warnings(self.context),
+            ..Outcome::new(mode)
+        };
+        if mode != Mode::Verify && !self.is_attended && let Some(risk) = self.unintended_move(plan) {
+            outcome.errors.push(Error::input(format!("{risk}; if that is meant, say so with --kubeconfig or --context")));
+        }
+        outcome
+    }
+
+    fn question(&self, plan: &Plan) -> Option<String> {
+        self.unintended_move(plan).map(|risk| format!("Go on, although {risk}?"))
+    }
+
+    /// Nothing is planned again on the way, so the approval has nothing more to cover.
+    async fn execute(&self, plan: &Plan, _: &Approval) -> Results {
+        execute(self.context, plan).await
+    }
+}

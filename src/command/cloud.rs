@@ -1,0 +1,62 @@
+//! `add-cloud`, `verify NAME` and `remove-cloud`.
+
+use super::connection::Connection;
+use super::frontend::Frontend;
+use crate::change::{Error, Mode, Outcome};
+use crate::cloud::{AddCloud, Context, Options, RemoveCloud};
+use crate::cluster::Cluster;
+use crate::juju::{Choice, Controller, Session};
+use crate::workflow;
+
+/// A kubeconfig, a controller, and the cloud that joins the two.
+pub struct CloudCommand {
+    pub options: Options,
+    pub choice: Choice,
+    pub connection: Connection,
+}
+
+impl CloudCommand {
+    /// Makes the cloud true, or in another mode than `Write` says what that would take.
+    pub async fn add(&self, mode: Mode, frontend: &dyn Frontend) -> Outcome {
+        self.try_add(mode, frontend).await.unwrap_or_else(|error| Outcome::failed(mode, error))
+    }
+
+    async fn try_add(&self, mode: Mode, frontend: &dyn Frontend) -> Result<Outcome, Error> {
+        let kubeconfig = self.connection.select()?;
+        let mut cluster = None;
+        if self.options.needs_cluster() {
+            cluster = Some(Cluster::connect(kubeconfig.clone(), self.connection.limits, frontend.interrupt().clone())?);
+        }
+        let session = self.log_in(frontend).await?;
+        let context = Context {
+            session: &session,
+            kubeconfig: &kubeconfig,
+            cluster: cluster.as_ref(),
+            options: &self.options,
+            mode,
+            secret_suffix: fastrand::u32(..),
+        };
+        let job = AddCloud { context, names_its_cluster: self.connection.names_its_cluster(), is_attended: frontend.is_attended() };
+        Ok(workflow::run(&job, mode, frontend.approver(), frontend.interrupt()).await)
+    }
+
+    /// Removes the cloud, and then its service account.
+    pub async fn remove(&self, mode: Mode, frontend: &dyn Frontend) -> Outcome {
+        // The cluster may be long gone, which is no reason to keep its cloud.
+        let cluster = self.connection.connect(frontend.interrupt());
+        match self.log_in(frontend).await {
+            Ok(session) => {
+                let job = RemoveCloud { session: &session, cluster: &cluster, name: &self.options.name };
+                workflow::run(&job, mode, frontend.approver(), frontend.interrupt()).await
+            }
+            Err(error) => Outcome::failed(mode, error),
+        }
+    }
+
+    async fn log_in(&self, frontend: &dyn Frontend) -> Result<Session, Error> {
+        let controller = Controller::find(&self.choice, &self.connection.environment, frontend)?;
+        let session = Session::start(controller, frontend, self.connection.limits, frontend.interrupt()).await?;
+        frontend.catch_interrupts()?;
+        Ok(session)
+    }
+}

@@ -1,0 +1,262 @@
+//! Finds the values that no report may show: a Secret's own, those of a Secret that lies inside another
+//! object, copies of either, and checksums.
+
+use std::collections::BTreeSet;
+use std::ops::Range;
+use std::sync::{Arc, OnceLock};
+
+use aho_corasick::AhoCorasick;
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
+use serde_json::Value;
+
+use super::conform::{LAST_APPLIED, decode_bytes};
+use super::metadata;
+use super::path::{Path, Step};
+use crate::change::{Change, Content, Side};
+
+/// A shorter value, such as `postgres`, turns up in other objects by chance.
+const SHORTEST_COPY: usize = 12;
+/// A longer value is recognized by its beginning, which bounds the memory that the search takes.
+const LONGEST_PATTERN: usize = 128;
+
+/// Whether `value` is a whole Secret, as opposed to a reference to one.
+fn is_secret_object(value: &Value) -> bool {
+    value["kind"] == "Secret" && ["data", "stringData", "metadata"].iter().any(|field| value[field].is_object())
+}
+
+/// Whether what lies at `steps` within a Secret is secret. Tools copy its data into its annotations.
+fn is_secret_field(steps: &[&str]) -> bool {
+    matches!(steps, ["data" | "stringData", ..] | ["metadata", "annotations", ..])
+}
+
+/// Every Secret that `value` is or holds, including the one in a last-applied annotation.
+pub fn secrets_in(value: &Value) -> Vec<Value> {
+    let mut found = Vec::new();
+    collect_secrets(value, &mut found);
+    found
+}
+
+fn collect_secrets(value: &Value, found: &mut Vec<Value>) {
+    match value {
+        Value::Array(items) => items.iter().for_each(|item| collect_secrets(item, found)),
+        Value::Object(fields) => {
+            if is_secret_object(value) {
+                found.push(value.clone());
+            }
+            if let Some(last_applied) = metadata::annotation(value, LAST_APPLIED) {
+                collect_secrets(&last_applied.parse().unwrap_or_default(), found);
+            }
+            let children = fields.iter().filter(|(name, _)| *name != "managedFields");
+            children.for_each(|(_, child)| collect_secrets(child, found));
+        }
+        _ => {}
+    }
+}
+
+/// The decoded values of a Secret's `data` and `stringData`.
+pub fn values_of(secret: &Value) -> Vec<Vec<u8>> {
+    let texts = |field: &str| secret[field].as_object().into_iter().flat_map(|map| map.values()).filter_map(Value::as_str);
+    let decoded = texts("data").map(|text| decode_bytes(text).unwrap_or_else(|| text.into()));
+    decoded.chain(texts("stringData").map(Vec::from)).collect()
+}
+
+/// Whether the field at `path` in `object` is, or is part of, a secret of the object's own.
+pub fn is_secret_at(object: &Value, path: &Path) -> bool {
+    let names: Vec<&str> = path.0.iter().map(|step| if let Step::Field(name) = step { name.as_str() } else { "" }).collect();
+    let mut parent = object;
+    for (depth, step) in path.0.iter().enumerate() {
+        let rest = names.get(depth..).unwrap_or_default();
+        if is_secret_object(parent) && (is_secret_field(rest) || rest == ["metadata"]) {
+            return true;
+        }
+        match step.get(parent) {
+            Some(child) => parent = child,
+            None => return false,
+        }
+    }
+    matches!(names[..], [.., "annotations", key] if is_checksum(key))
+}
+
+/// Charts put the hash of a Secret into such an annotation, to restart a workload when it changes.
+fn is_checksum(annotation: &str) -> bool {
+    annotation.starts_with("checksum/")
+}
+
+/// Whether `text` is a Secret's manifest, as operators that embed YAML or JSON hold one.
+fn is_secret_manifest(text: &str) -> bool {
+    if !text.contains("Secret") {
+        return false;
+    }
+    let has_line = |test: fn(&str) -> bool| text.lines().any(|line| test(line.trim()));
+    let is_yaml = has_line(|line| line.trim_start_matches("- ") == "kind: Secret")
+        && has_line(|line| line.starts_with("data:") || line.starts_with("stringData:"));
+    is_yaml || !secrets_in(&text.parse().unwrap_or_default()).is_empty()
+}
+
+/// The long secret values that a run has met, for finding their copies in other objects.
+#[derive(Default)]
+pub struct Secrets {
+    /// Each value in plain text and in base64.
+    spellings: BTreeSet<String>,
+    /// Built on first use, with the full length of each pattern.
+    search: OnceLock<Option<(AhoCorasick, Vec<usize>)>>,
+}
+
+impl Secrets {
+    /// Remembers the values of every Secret that `object` is or holds.
+    pub fn learn(&mut self, object: &Value) {
+        for value in secrets_in(object).iter().flat_map(values_of) {
+            let text = String::from_utf8_lossy(&value).trim().to_owned();
+            if text.chars().count() >= SHORTEST_COPY && self.spellings.insert(text) {
+                self.spellings.insert(BASE64_STANDARD.encode(&value));
+                self.search.take();
+            }
+        }
+    }
+
+    /// Where `text` holds a copy of a secret.
+    pub fn find(&self, text: &str) -> Vec<Range<usize>> {
+        if self.spellings.is_empty() || text.len() < SHORTEST_COPY {
+            return Vec::new();
+        }
+        let search = self.search.get_or_init(|| {
+            let patterns = self.spellings.iter().map(|spelling| &spelling[..spelling.floor_char_boundary(LONGEST_PATTERN)]);
+            Some((AhoCorasick::new(patterns).ok()?, self.spellings.iter().map(String::len).collect()))
+        });
+        // With no way to search, all of the text must be taken for a secret.
+        let Some((patterns, lengths)) = search else { return Vec::from_iter(Some(0..text.len())) };
+        let range = |found: aho_corasick::Match| {
+            let length = lengths.get(found.pattern().as_usize()).copied().unwrap_or(text.len());
+            found.start()..text.ceil_char_boundary(found.start() + length)
+        };
+        patterns.find_overlapping_iter(text).map(range).collect()
+    }
+
+    /// Hides both values of each change in which either holds a secret.
+    pub fn hide_changes(&self, changes: &mut [Change]) {
+        let holds_one = |side: &Side| matches!(side, Side::Shown(value) if !self.hidden_pointers(value).is_empty());
+        for change in changes.iter_mut().filter(|change| holds_one(&change.from) || holds_one(&change.to)) {
+            change.hide();
+        }
+    }
+
+    /// `object` as a report may show it.
+    pub fn content(&self, object: &Arc<Value>) -> Content {
+        let hidden = self.hidden_pointers(object);
+        let mut object = object.clone();
+        for pointer in &hidden {
+            if let Some(secret) = Arc::make_mut(&mut object).pointer_mut(pointer) {
+                *secret = Value::Null;
+            }
+        }
+        Content { object, hidden }
+    }
+
+    fn hidden_pointers(&self, value: &Value) -> Vec<String> {
+        let mut walk = Walk { secrets: self, keys: Vec::new(), found: Vec::new() };
+        walk.visit(value, None);
+        walk.found
+    }
+}
+
+/// A key of a map, or an index of a list.
+#[derive(Clone, Copy)]
+enum Key<'v> {
+    Name(&'v str),
+    Index(usize),
+}
+
+struct Walk<'v> {
+    secrets: &'v Secrets,
+    keys: Vec<Key<'v>>,
+    found: Vec<String>,
+}
+
+impl<'v> Walk<'v> {
+    /// `secret_depth` is how deep the innermost Secret lies that `value` is part of.
+    fn visit(&mut self, value: &'v Value, secret_depth: Option<usize>) {
+        match value {
+            Value::Object(fields) => {
+                let secret_depth = if is_secret_object(value) { Some(self.keys.len()) } else { secret_depth };
+                for (name, child) in fields {
+                    self.descend(Key::Name(name), child, secret_depth);
+                }
+            }
+            Value::Array(items) => {
+                for (index, item) in items.iter().enumerate() {
+                    self.descend(Key::Index(index), item, secret_depth);
+                }
+            }
+            _ if self.is_secret(value, secret_depth) => {
+                let pointer = self.keys.iter().fold(String::new(), |parent, key| match key {
+                    Key::Name(name) => Content::pointer(&parent, name),
+                    Key::Index(index) => format!("{parent}/{index}"),
+                });
+                self.found.push(pointer);
+            }
+            _ => {}
+        }
+    }
+
+    fn descend(&mut self, key: Key<'v>, child: &'v Value, secret_depth: Option<usize>) {
+        self.keys.push(key);
+        self.visit(child, secret_depth);
+        self.keys.pop();
+    }
+
+    fn is_secret(&self, scalar: &Value, secret_depth: Option<usize>) -> bool {
+        let is_in_secret = secret_depth.is_some_and(|depth| {
+            let name = |key: &Key<'v>| if let Key::Name(name) = *key { name } else { "" };
+            is_secret_field(&self.keys.iter().skip(depth).map(name).collect::<Vec<_>>())
+        });
+        is_in_secret
+            || matches!(self.keys[..], [.., Key::Name("annotations"), Key::Name(key)] if is_checksum(key))
+            || scalar.as_str().is_some_and(|text| is_secret_manifest(text) || !self.secrets.find(text).is_empty())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    fn secret() -> Value {
+        json!({"kind": "Secret", "metadata": {"name": "db", "annotations": {"a/b": "x"}}, "stringData": {"key": "a-long-password"}})
+    }
+
+    #[test]
+    fn content_keeps_names_and_hides_secrets_their_copies_and_checksums() {
+        let mut secrets = Secrets::default();
+        secrets.learn(&secret());
+        let object = json!({
+            "embedded": [secret()],
+            "reference": {"kind": "Secret", "name": "db"},
+            "annotations": {"checksum/db": "0123", "other": "0123"},
+            "url": "postgres://web:a-long-password@db",
+            "encoded": BASE64_STANDARD.encode("a-long-password"),
+            "yaml": "kind: Secret\ndata:\n  a: Yg==\n",
+        });
+        let content = secrets.content(&Arc::new(object));
+        let expected = ["/annotations/checksum~1db", "/embedded/0/metadata/annotations/a~1b", "/embedded/0/stringData/key", "/encoded", "/url", "/yaml"];
+        assert_eq!(content.hidden, expected);
+        assert!(content.hidden.iter().all(|pointer| content.object.pointer(pointer) == Some(&Value::Null)));
+    }
+
+    #[test]
+    fn a_path_is_secret_by_the_object_that_it_leads_through() {
+        let object = json!({"spec": {"manifest": secret(), "data": {"key": 1}}});
+        let is_secret = |path: &str| is_secret_at(&object, &path.parse().unwrap());
+        assert!(is_secret("spec.manifest.stringData.key") && is_secret("spec.manifest.data.new"));
+        assert!(!is_secret("spec.manifest.metadata.name") && !is_secret("spec.data.key"));
+    }
+
+    #[test]
+    fn a_long_copy_is_found_whole() {
+        let (mut secrets, long) = (Secrets::default(), "é".repeat(200) + "end");
+        secrets.learn(&json!({"kind": "Secret", "stringData": {"long": long, "short": "postgres"}}));
+        assert_eq!(secrets.find(&format!("{long} postgres"))[0], 0..long.len());
+        assert!(secrets.find("the user postgres").is_empty());
+    }
+}

@@ -1,0 +1,131 @@
+//! Words a refusal, with its way out as the user of each front end would write that.
+
+use crate::change::{Action, Loss, Record, Refusal, Unapproved};
+
+/// How many items a refusal names. The diff above it has them all.
+const NAMED: usize = 5;
+
+/// Whose names for the settings a message uses.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Dialect {
+    /// `--force-conflicts`
+    #[default]
+    CommandLine,
+    /// `force_conflicts`
+    Terraform,
+}
+
+impl Dialect {
+    fn setting(self, flag: &str) -> String {
+        match self {
+            Self::CommandLine => format!("--{flag}"),
+            Self::Terraform => flag.replace('-', "_"),
+        }
+    }
+
+    /// Why the action of `record` may not be carried out, if it may not.
+    pub fn refusal(self, record: &Record) -> Option<String> {
+        if record.is_left_alone() { None } else { record.refusal.as_ref().map(|refusal| self.explain(refusal)) }
+    }
+
+    /// The warnings of `record`, with the reason for which its subject is left alone.
+    pub fn warnings(self, record: &Record) -> Vec<String> {
+        let mut warnings = record.warnings.clone();
+        if record.is_left_alone() {
+            warnings.extend(record.refusal.as_ref().map(|refusal| self.explain(refusal)));
+        }
+        warnings
+    }
+
+    /// Says why an action may not be carried out, and what would allow it.
+    fn explain(self, refusal: &Refusal) -> String {
+        let recreate = self.setting("recreate");
+        let allow_data_loss = self.setting("allow-data-loss");
+        match refusal {
+            Refusal::Conflict(conflicts) => format!(
+                "conflict: {}; {} overwrites, {} PATH leaves a field alone",
+                name_some(conflicts, |conflict| format!("{} owns {}", conflict.manager, conflict.path)),
+                self.setting("force-conflicts"),
+                self.setting("ignore"),
+            ),
+            Refusal::Immutable { what, loses_data: false } => format!("{what}; {recreate} deletes and creates it"),
+            Refusal::Immutable { what, loses_data: true } => {
+                format!("{what}; {recreate} {allow_data_loss} deletes it, with all it holds, and creates it")
+            }
+            Refusal::Irreplaceable { what, cause } => format!("{what}, and a replacement would be refused: {cause}"),
+            Refusal::DataLoss { action, loss: Loss::Contents } => {
+                let verb = if *action == Action::Recreate { "recreating" } else { "pruning" };
+                format!("{verb} it would delete all that it holds; {allow_data_loss} allows that")
+            }
+            Refusal::DataLoss { loss: Loss::Marked(mark), .. } => {
+                format!("it is marked {mark}; {allow_data_loss} allows recreating it all the same")
+            }
+            Refusal::HoldsKept(kept) => format!("recreating it would delete {kept}, which is marked to be kept"),
+            Refusal::OtherSet(id) => format!(
+                "it belongs to another set ({id}); to move it, drop it from that set's input \
+                 and remove its label applyset.kubernetes.io/part-of"
+            ),
+            Refusal::BeingDeleted => format!("it cannot be created until it is gone; {} waits for that", self.setting("wait")),
+            Refusal::NotApproved(news) => format!("the approved plan did not show this: {}; plan again", name_some(news, describe)),
+            Refusal::MissingNamespace(reason) => format!("{reason}; create the namespace, or add it to the input"),
+            Refusal::Forbidden(reason) | Refusal::Denied { reason, .. } | Refusal::Unavailable(reason) => reason.to_string(),
+            Refusal::Unreadable(cause) | Refusal::CredentialRejected(cause) => cause.clone(),
+            Refusal::NotSuperuser { task, user, controller } => format!("only a superuser may {task}, and {user} is not one on {controller}"),
+            Refusal::CannotVerifyTlsAgain => "Juju 3 cannot turn skip-tls-verify off; remove the cloud and add it again".into(),
+            Refusal::NoStorageClass { key, known } => format!(
+                "no storage class suits {key} (the cluster has: {}); give {} or {}",
+                name_all(known),
+                self.setting("storage"),
+                self.setting("skip-storage"),
+            ),
+            Refusal::UnknownStorageClass { class, known } => format!("the cluster has no storage class {class:?}; it has: {}", name_all(known)),
+            Refusal::ModelLacksStorage => format!("its workload-storage is empty, and only {} sets it", self.setting("repair-models")),
+            Refusal::ModelHasUnknownStorage(class) => format!(
+                "the cluster lacks its workload-storage {class:?}; add that class, \
+                 or run `juju model-config workload-storage=CLASS`"
+            ),
+            Refusal::InUse(models) => format!("the models {} use it; destroy them first", models.join(", ")),
+        }
+    }
+}
+
+fn describe(news: &Unapproved) -> String {
+    match news {
+        Unapproved::Action { approved: None, now } => format!("it is {}", phrase(*now)),
+        Unapproved::Action { approved: Some(approved), now } => format!("it was {} and is now {}", phrase(*approved), phrase(*now)),
+        Unapproved::Replaced => "another object has taken its name".into(),
+        Unapproved::Change(path) => format!("the change of {path}"),
+        Unapproved::Content(pointer) if pointer.is_empty() => "its content".into(),
+        Unapproved::Content(pointer) => {
+            let keys = pointer.split('/').skip(1).map(|key| key.replace("~1", "/").replace("~0", "~"));
+            format!("the declared value of {}", keys.collect::<Vec<_>>().join("."))
+        }
+        Unapproved::TakesMore => "more objects would be deleted with it".into(),
+    }
+}
+
+fn phrase(action: Action) -> &'static str {
+    match action {
+        Action::Create => "to be created",
+        Action::Update => "to be updated",
+        Action::Recreate => "to be recreated",
+        Action::Delete => "to be deleted",
+        Action::Own => "to be taken over",
+        Action::Keep => "to be kept",
+        Action::Gone => "gone",
+        Action::Unknown => "unconfirmed",
+        Action::InSync => "in sync",
+    }
+}
+
+fn name_some<T>(items: &[T], name: impl Fn(&T) -> String) -> String {
+    let mut names: Vec<String> = items.iter().take(NAMED).map(name).collect();
+    if items.len() > NAMED {
+        names.push(format!("and {} more", items.len() - NAMED));
+    }
+    names.join(", ")
+}
+
+fn name_all(names: &[String]) -> String {
+    if names.is_empty() { "none".into() } else { names.join(", ") }
+}

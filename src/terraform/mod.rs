@@ -1,0 +1,8 @@
+//! What the Terraform modules send to `tfsafe terraform`, and how it travels.
+
+mod request;
+mod seal;
+mod transport;
+
+pub use request::{Command, Request};
+pub use transport::{Query, from_environment};

@@ -1,0 +1,154 @@
+//! What a module asks for. A request for `destroy` lies in Terraform's state, so every later version must read it:
+//! add fields with a default, and remove none.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use secrecy::{ExposeSecret, SecretString};
+use serde::Deserialize;
+
+use crate::apply::FIELD_MANAGER;
+use crate::change::Error;
+use crate::command::{CloudCommand, Connection, ManifestCommand};
+use crate::environment::Environment;
+use crate::juju::Choice;
+use crate::kubeconfig::{Overrides, Source};
+use crate::manifest::Input;
+use crate::retry::{Limits, parse_timeout};
+
+#[derive(Deserialize)]
+pub struct Request {
+    kubeconfig: Option<SecretString>,
+    kubeconfig_path: Option<String>,
+    context: Option<String>,
+    timeout: Option<String>,
+    set: Option<Set>,
+    cloud: Option<Cloud>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Set {
+    name: String,
+    namespace: Option<String>,
+    manifests: Vec<String>,
+    paths: Vec<PathBuf>,
+    force_conflicts: bool,
+    ignore: Vec<String>,
+    recreate: bool,
+    allow_data_loss: bool,
+    wait: bool,
+    token: Option<String>,
+    holder: Option<String>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Cloud {
+    name: String,
+    controller: Option<String>,
+    storage: Option<String>,
+    skip_storage: bool,
+    skip_service_account: bool,
+    repair_models: bool,
+    inherit: Vec<String>,
+    config: BTreeMap<String, String>,
+}
+
+/// The command that a request stands for.
+pub enum Command {
+    Manifests(ManifestCommand),
+    Cloud(CloudCommand),
+}
+
+impl Request {
+    /// Checks the request, and fills it in from the variables of Terraform's Kubernetes provider.
+    pub fn command(self, environment: &Environment) -> Result<Command, Error> {
+        let given = |text: Option<String>| text.filter(|text| !text.is_empty());
+        let or_variable = |text, name| given(text).or_else(|| environment.get(name));
+        let source = match (self.kubeconfig, or_variable(self.kubeconfig_path, "KUBE_CONFIG_PATH")) {
+            (Some(text), _) if text.expose_secret().trim().is_empty() => {
+                return Err(Error::input("the kubeconfig input is empty"));
+            }
+            (Some(text), _) => Source::Text(text),
+            (None, Some(path)) => Source::File(expand_home(&path, environment)),
+            (None, None) => Source::Environment,
+        };
+        // KUBE_CTX speaks of the kubeconfig on this machine, not of one that was passed in.
+        let context = if matches!(source, Source::Text(_)) {
+            given(self.context)
+        } else {
+            or_variable(self.context, "KUBE_CTX")
+        };
+        let overrides = Overrides { context, ..Overrides::default() };
+        let timeout =
+            self.timeout.as_deref().map(parse_timeout).transpose().map_err(|cause| invalid("timeout", cause))?;
+        let limits = Limits { timeout: timeout.unwrap_or(Limits::default().timeout), ..Limits::default() };
+        let connection = Connection { source, overrides, environment: environment.clone(), limits };
+        match (self.set, self.cloud) {
+            (Some(set), None) => set.parts().map(|(input, options)| {
+                Command::Manifests(ManifestCommand { input, options, connection, reviewed: None })
+            }),
+            (None, Some(cloud)) => cloud.parts().map(|(choice, options)| {
+                Command::Cloud(CloudCommand { options, choice, connection })
+            }),
+            _ => Err(Error::input("a request is for either a set or a cloud")),
+        }
+    }
+}
+
+impl Set {
+    fn parts(self) -> Result<(Input, crate::apply::Options), Error> {
+        let texts = self
+            .manifests
+            .into_iter()
+            .enumerate()
+            .map(|(index, text)| (format!("manifests[{index}]"), text))
+            .collect();
+        let options = crate::apply::Options {
+            namespace: self.namespace.filter(|name| !name.is_empty()),
+            allow_other_namespaces: true,
+            field_manager: FIELD_MANAGER.into(),
+            ignore: self
+                .ignore
+                .iter()
+                .map(|rule| rule.parse())
+                .collect::<Result<_, _>>()
+                .map_err(|cause| invalid("ignore", cause))?,
+            force_conflicts: self.force_conflicts,
+            recreate: self.recreate,
+            allow_data_loss: self.allow_data_loss,
+            wait: self.wait,
+            applyset: Some(self.name.parse().map_err(|cause| invalid("name", cause))?),
+            prune: true,
+            token: self.token,
+            holder: self.holder,
+            ..Default::default()
+        };
+        Ok((Input { paths: self.paths, recursive: true, texts }, options))
+    }
+}
+
+impl Cloud {
+    fn parts(self) -> Result<(Choice, crate::cloud::Options), Error> {
+        let options = crate::cloud::Options {
+            storage: self.storage,
+            skip_storage: self.skip_storage,
+            skip_service_account: self.skip_service_account,
+            repair_models: self.repair_models,
+            inherit: self.inherit,
+            config: self.config.into_iter().collect(),
+            ..crate::cloud::Options::new(self.name.parse().map_err(|cause| invalid("name", cause))?)
+        };
+        Ok((Choice { controller: self.controller, ..Choice::default() }, options))
+    }
+}
+
+fn invalid(input: &str, cause: impl std::fmt::Display) -> Error {
+    Error::input(format!("the input {input}: {cause}"))
+}
+
+/// As Terraform's provider does, since no shell has.
+fn expand_home(path: &str, environment: &Environment) -> PathBuf {
+    path.strip_prefix("~/").zip(environment.home.as_ref()).map_or_else(|| path.into(), |(rest, home)| home.join(rest))
+}

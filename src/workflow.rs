@@ -1,0 +1,118 @@
+//! Plan, approve, execute: the one way in which every command and front end runs.
+
+use tokio_util::sync::CancellationToken;
+
+use crate::change::{Approval, Code, Error, Mode, Outcome, Record, Results, Status, Target};
+
+/// Something that can be planned and carried out, such as applying manifests or adding a cloud.
+pub trait Job: Sync {
+    /// All that the job has decided to do. Nothing changes a plan once it is made.
+    type Plan: Send + Sync;
+
+    /// The cluster that the job is about, if it is known.
+    fn target(&self) -> Option<Target>;
+
+    /// Reads and compares, and writes nothing.
+    fn plan(&self) -> impl Future<Output = Result<Self::Plan, Vec<Error>>> + Send;
+
+    /// Shows a plan.
+    fn report(&self, plan: &Self::Plan, mode: Mode) -> Outcome;
+
+    /// What a person is asked before the plan runs, if it is worth a question.
+    fn question(&self, plan: &Self::Plan) -> Option<String>;
+
+    /// Carries a plan out. Whatever has to be planned again runs only if `approval` covers it.
+    fn execute(&self, plan: &Self::Plan, approval: &Approval) -> impl Future<Output = Results> + Send;
+
+    /// Checks what is left to check, without writing, once `verify` has found no drift.
+    fn observe(&self, _plan: &Self::Plan) -> impl Future<Output = Results> + Send {
+        async { Results::default() }
+    }
+}
+
+/// A person who can be shown a plan.
+pub trait Prompt: Sync {
+    /// Shows `plan`, asks `question`, and returns whether the answer is yes.
+    fn confirm(&self, plan: &Outcome, question: &str) -> bool;
+}
+
+/// A plan that was reviewed before this run.
+pub struct Reviewed {
+    /// The server that the plan was made for.
+    pub server: String,
+    pub records: Vec<Record>,
+}
+
+/// Who approves the plan.
+pub enum Approver<'a> {
+    /// Nobody is there, so the flags are the consent.
+    Flags,
+    Person(&'a dyn Prompt),
+    Reviewed(Reviewed),
+}
+
+/// Runs `job` as far as `mode` asks, and reports what was found and done.
+pub async fn run(job: &impl Job, mode: Mode, approver: Approver<'_>, interrupt: &CancellationToken) -> Outcome {
+    let outcome = try_run(job, mode, approver, interrupt).await;
+    Outcome { target: job.target(), ..outcome.unwrap_or_else(|errors| Outcome::failed(mode, errors)) }
+}
+
+async fn try_run(job: &impl Job, mode: Mode, approver: Approver<'_>, interrupt: &CancellationToken) -> Result<Outcome, Vec<Error>> {
+    let (mut approval, person) = match approver {
+        Approver::Flags => (Approval::Flags, None),
+        Approver::Person(person) => (Approval::NoDeletions, Some(person)),
+        Approver::Reviewed(reviewed) => (reviewed.into_approval(job.target())?, None),
+    };
+    let mut plan = unless_interrupted(interrupt, job.plan()).await??;
+    let mut outcome = job.report(&plan, mode);
+
+    if mode == Mode::Write
+        && !outcome.stops_the_run()
+        && let (Some(person), Some(question)) = (person, job.question(&plan))
+    {
+        if !person.confirm(&outcome, &question) {
+            return Err(Error::new(Code::Cancelled, "cancelled; nothing was written").into());
+        }
+        approval = Approval::of(outcome.records);
+        // The person may have taken minutes, and what has changed since must stop the first write.
+        plan = unless_interrupted(interrupt, job.plan()).await??;
+        outcome = job.report(&plan, mode);
+    }
+    if matches!(approval, Approval::Plan(_)) {
+        refuse_what_is_not_covered(&mut outcome, &approval);
+    }
+
+    let results = match mode {
+        Mode::Verify if outcome.status() == Status::Ok => job.observe(&plan).await,
+        Mode::Write if !outcome.stops_the_run() => job.execute(&plan, &approval).await,
+        _ => return Ok(outcome),
+    };
+    Ok(outcome.after(results))
+}
+
+fn refuse_what_is_not_covered(outcome: &mut Outcome, approval: &Approval) {
+    for record in outcome.records.iter_mut().filter(|record| !record.stops_the_run()) {
+        if let Err(refusal) = approval.check(record) {
+            record.refusal = Some(refusal);
+        }
+    }
+}
+
+impl Reviewed {
+    fn into_approval(self, target: Option<Target>) -> Result<Approval, Error> {
+        let server = target.map(|target| target.server).unwrap_or_default();
+        if self.server.trim_end_matches('/') != server.trim_end_matches('/') {
+            let message = format!("the reviewed plan is for the server {}, and this run is for {server}", self.server);
+            return Err(Error::new(Code::BadPlan, message));
+        }
+        Ok(Approval::of(self.records))
+    }
+}
+
+/// Runs work that writes nothing, and so can be dropped as soon as the user interrupts.
+pub async fn unless_interrupted<T>(interrupt: &CancellationToken, work: impl Future<Output = T>) -> Result<T, Error> {
+    match interrupt.run_until_cancelled(work).await {
+        Some(result) if !interrupt.is_cancelled() => Ok(result),
+        _ => Err(Error::new(Code::Interrupted, "interrupted; nothing was written")),
+    }
+}
