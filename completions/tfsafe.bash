@@ -281,7 +281,7 @@ _tfsafe() {
             return 0
             ;;
         tfsafe__subcmd__apply)
-            opts="-y -o -R -n -s -f -v -h --dry-run --yes --output --recursive --namespace --applyset --force-conflicts --ignore --revert-edits --recreate --prune --allow-data-loss --wait --strict --server-check --field-manager --server-side --kubeconfig --context-name --context --cluster --user --server --token --certificate-authority --client-certificate --client-key --insecure-skip-tls-verify --tls-server-name --as --as-group --as-uid --timeout --request-timeout --concurrency --filename --verbose --help"
+            opts="-y -o -R -n -s -f -v -h --dry-run --yes --output --recursive --namespace --applyset --expect --cascade --force-conflicts --ignore --revert-edits --recreate --prune --allow-data-loss --wait --strict --server-check --field-manager --server-side --kubeconfig --context-name --context --cluster --user --server --token --certificate-authority --client-certificate --client-key --insecure-skip-tls-verify --tls-server-name --as --as-group --as-uid --timeout --request-timeout --concurrency --filename --verbose --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -309,6 +309,25 @@ _tfsafe() {
                     ;;
                 --applyset)
                     COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --expect)
+                    local oldifs
+                    if [ -n "${IFS+x}" ]; then
+                        oldifs="$IFS"
+                    fi
+                    IFS=$'\n'
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    if [ -n "${oldifs+x}" ]; then
+                        IFS="$oldifs"
+                    fi
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o filenames
+                    fi
+                    return 0
+                    ;;
+                --cascade)
+                    COMPREPLY=($(compgen -W "background foreground orphan" -- "${cur}"))
                     return 0
                     ;;
                 --ignore)
@@ -473,7 +492,7 @@ _tfsafe() {
             return 0
             ;;
         tfsafe__subcmd__delete)
-            opts="-y -o -f -R -n -s -v -h --dry-run --yes --output --filename --recursive --namespace --applyset --kubeconfig --context-name --context --cluster --user --server --token --certificate-authority --client-certificate --client-key --insecure-skip-tls-verify --tls-server-name --as --as-group --as-uid --timeout --request-timeout --concurrency --verbose --help"
+            opts="-y -o -f -R -n -s -v -h --dry-run --yes --output --filename --recursive --namespace --applyset --expect --cascade --kubeconfig --context-name --context --cluster --user --server --token --certificate-authority --client-certificate --client-key --insecure-skip-tls-verify --tls-server-name --as --as-group --as-uid --timeout --request-timeout --concurrency --verbose --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -509,6 +528,25 @@ _tfsafe() {
                     ;;
                 --applyset)
                     COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --expect)
+                    local oldifs
+                    if [ -n "${IFS+x}" ]; then
+                        oldifs="$IFS"
+                    fi
+                    IFS=$'\n'
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    if [ -n "${oldifs+x}" ]; then
+                        IFS="$oldifs"
+                    fi
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o filenames
+                    fi
+                    return 0
+                    ;;
+                --cascade)
+                    COMPREPLY=($(compgen -W "background foreground orphan" -- "${cur}"))
                     return 0
                     ;;
                 --kubeconfig)
@@ -1025,7 +1063,7 @@ _tfsafe() {
             return 0
             ;;
         tfsafe__subcmd__verify)
-            opts="-y -o -f -R -n -c -m -s -v -h --dry-run --yes --output --filename --recursive --namespace --applyset --force-conflicts --ignore --revert-edits --recreate --prune --allow-data-loss --wait --strict --server-check --field-manager --server-side --cluster-name --storage --skip-storage --cloud --region --inherit --config --repair-models --skip-service-account --client --controller --model --username --kubeconfig --context-name --context --cluster --user --server --token --certificate-authority --client-certificate --client-key --insecure-skip-tls-verify --tls-server-name --as --as-group --as-uid --timeout --request-timeout --concurrency --verbose --help"
+            opts="-y -o -f -R -n -c -m -s -v -h --dry-run --yes --output --filename --recursive --namespace --applyset --expect --cascade --force-conflicts --ignore --revert-edits --recreate --prune --allow-data-loss --wait --strict --server-check --field-manager --server-side --cluster-name --storage --skip-storage --cloud --region --inherit --config --repair-models --skip-service-account --client --controller --model --username --kubeconfig --context-name --context --cluster --user --server --token --certificate-authority --client-certificate --client-key --insecure-skip-tls-verify --tls-server-name --as --as-group --as-uid --timeout --request-timeout --concurrency --verbose --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1061,6 +1099,25 @@ _tfsafe() {
                     ;;
                 --applyset)
                     COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --expect)
+                    local oldifs
+                    if [ -n "${IFS+x}" ]; then
+                        oldifs="$IFS"
+                    fi
+                    IFS=$'\n'
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    if [ -n "${oldifs+x}" ]; then
+                        IFS="$oldifs"
+                    fi
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o filenames
+                    fi
+                    return 0
+                    ;;
+                --cascade)
+                    COMPREPLY=($(compgen -W "background foreground orphan" -- "${cur}"))
                     return 0
                     ;;
                 --ignore)

@@ -41,7 +41,11 @@ none\t''"
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand apply" -s o -l output -d 'The format of the report' -r -f -a "text\t''
 json\t''"
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand apply" -s n -l namespace -d 'The namespace for objects that name none; one that names another is an error' -r
-complete -c tfsafe -n "__fish_tfsafe_using_subcommand apply" -l applyset -d 'The set that the objects belong to, recorded in a ConfigMap of this name' -r
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand apply" -l applyset -d 'The set that the objects belong to, whose parent is a ConfigMap of this name' -r
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand apply" -l expect -d 'Do nothing that this JSON report of an earlier --dry-run or verify did not show' -r -F
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand apply" -l cascade -d 'What becomes of the objects that a deleted one owns' -r -f -a "background\t''
+foreground\t''
+orphan\t''"
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand apply" -l ignore -d 'A field to set at creation and leave alone afterwards; repeats' -r
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand apply" -l field-manager -d 'The name under which fields are owned' -r
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand apply" -l server-side -d 'Changes nothing: every apply is server-side' -r -f -a "true\t''"
@@ -70,7 +74,7 @@ complete -c tfsafe -n "__fish_tfsafe_using_subcommand apply" -l force-conflicts 
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand apply" -l revert-edits -d 'Remove fields that people added with kubectl'
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand apply" -l recreate -d 'Delete and create an object whose immutable field differs'
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand apply" -l prune -d 'Delete the set\'s members that are no longer in the input'
-complete -c tfsafe -n "__fish_tfsafe_using_subcommand apply" -l allow-data-loss -d 'Let --recreate and --prune delete namespaces, CRDs, volumes and claims'
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand apply" -l allow-data-loss -d 'Let --recreate and --prune delete what holds data, such as a namespace or a claim'
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand apply" -l wait -d 'Wait until every object is ready'
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand apply" -l strict -d 'Fail if the server\'s admission replaces a declared value'
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand apply" -l server-check -d 'Ask the server about every object, even one that is plainly in sync'
@@ -82,7 +86,11 @@ complete -c tfsafe -n "__fish_tfsafe_using_subcommand verify" -s o -l output -d 
 json\t''"
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand verify" -s f -l filename -d 'Files, folders, or - for stdin' -r -F
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand verify" -s n -l namespace -d 'The namespace for objects that name none; one that names another is an error' -r
-complete -c tfsafe -n "__fish_tfsafe_using_subcommand verify" -l applyset -d 'The set that the objects belong to, recorded in a ConfigMap of this name' -r
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand verify" -l applyset -d 'The set that the objects belong to, whose parent is a ConfigMap of this name' -r
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand verify" -l expect -d 'Do nothing that this JSON report of an earlier --dry-run or verify did not show' -r -F
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand verify" -l cascade -d 'What becomes of the objects that a deleted one owns' -r -f -a "background\t''
+foreground\t''
+orphan\t''"
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand verify" -l ignore -d 'A field to set at creation and leave alone afterwards; repeats' -r
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand verify" -l field-manager -d 'The name under which fields are owned' -r
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand verify" -l server-side -d 'Changes nothing: every apply is server-side' -r -f -a "true\t''"
@@ -119,7 +127,7 @@ complete -c tfsafe -n "__fish_tfsafe_using_subcommand verify" -l force-conflicts
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand verify" -l revert-edits -d 'Remove fields that people added with kubectl'
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand verify" -l recreate -d 'Delete and create an object whose immutable field differs'
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand verify" -l prune -d 'Delete the set\'s members that are no longer in the input'
-complete -c tfsafe -n "__fish_tfsafe_using_subcommand verify" -l allow-data-loss -d 'Let --recreate and --prune delete namespaces, CRDs, volumes and claims'
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand verify" -l allow-data-loss -d 'Let --recreate and --prune delete what holds data, such as a namespace or a claim'
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand verify" -l wait -d 'Wait until every object is ready'
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand verify" -l strict -d 'Fail if the server\'s admission replaces a declared value'
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand verify" -l server-check -d 'Ask the server about every object, even one that is plainly in sync'
@@ -135,7 +143,11 @@ complete -c tfsafe -n "__fish_tfsafe_using_subcommand delete" -s o -l output -d 
 json\t''"
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand delete" -s f -l filename -d 'Files, folders, or - for stdin' -r -F
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand delete" -s n -l namespace -d 'The namespace for objects that name none; one that names another is an error' -r
-complete -c tfsafe -n "__fish_tfsafe_using_subcommand delete" -l applyset -d 'The set that the objects belong to, recorded in a ConfigMap of this name' -r
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand delete" -l applyset -d 'The set that the objects belong to, whose parent is a ConfigMap of this name' -r
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand delete" -l expect -d 'Do nothing that this JSON report of an earlier --dry-run or verify did not show' -r -F
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand delete" -l cascade -d 'What becomes of the objects that a deleted one owns' -r -f -a "background\t''
+foreground\t''
+orphan\t''"
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand delete" -l kubeconfig -d 'The kubeconfig, plain or base64; - reads stdin [default: KUBECONFIG, then ~/.kube/config]' -r -F
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand delete" -l context -l context-name -d 'The kubeconfig\'s context to use' -r
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand delete" -l cluster -d 'The kubeconfig\'s cluster to use' -r

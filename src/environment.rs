@@ -1,11 +1,11 @@
 //! The process's settings, read once by the front end and handed to everything below it.
 
 use std::collections::HashMap;
+use std::env;
 use std::ffi::{OsStr, OsString};
 use std::io::{self, IsTerminal};
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::env;
 
 /// Environment variables, the user's folders, and whether a person can type.
 #[derive(Clone, Default)]
@@ -21,7 +21,11 @@ impl Environment {
     /// Reads the settings of this process.
     pub fn of_process() -> Self {
         Self {
-            variables: Arc::new(env::vars_os().map(|(name, value)| (key(&name), value)).collect()),
+            variables: Arc::new(
+                env::vars_os()
+                    .map(|(name, value)| (key(&name), value))
+                    .collect(),
+            ),
             home: env::home_dir(),
             cache: dirs::cache_dir(),
             is_stdin_a_terminal: io::stdin().is_terminal(),
@@ -42,5 +46,9 @@ impl Environment {
 
 /// Windows ignores the case of a variable's name.
 fn key(name: &OsStr) -> OsString {
-    if cfg!(windows) { name.to_ascii_uppercase() } else { name.into() }
+    if cfg!(windows) {
+        name.to_ascii_uppercase()
+    } else {
+        name.into()
+    }
 }

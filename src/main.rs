@@ -23,8 +23,8 @@ mod juju;
 mod kubeconfig;
 mod manifest;
 mod normalize;
-mod retry;
 mod report;
+mod retry;
 mod terraform;
 mod workflow;
 

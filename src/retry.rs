@@ -5,14 +5,17 @@ use std::time::Duration;
 use backon::{BackoffBuilder, ExponentialBuilder};
 use tokio::time::Instant;
 
+/// How long opening one connection may take.
 pub const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 
-/// Nine pauses take about 20 s: long enough for a leader election, short enough for a wrong address.
+/// Nine pauses take about 20 s: long enough for a leader election, short enough for a
+/// wrong address.
 const PAUSES: usize = 9;
 const ADMISSION_DELAY: Duration = Duration::from_secs(5);
 const FIRST_PAUSE: Duration = Duration::from_millis(50);
 const LONGEST_PAUSE: Duration = Duration::from_secs(4);
 
+/// How long, and how hard, a server is asked.
 #[derive(Clone, Copy, Debug)]
 pub struct Limits {
     pub concurrency: usize,
@@ -24,17 +27,31 @@ pub struct Limits {
 
 impl Default for Limits {
     fn default() -> Self {
-        // Longer than the 30 s that a webhook may take, and short enough for eight attempts.
-        Self { concurrency: 16, request_timeout: Duration::from_secs(35), timeout: Duration::from_secs(300) }
+        // Longer than the 30 s that a webhook may take, and short enough for eight
+        // attempts.
+        Self {
+            concurrency: 16,
+            request_timeout: Duration::from_secs(35),
+            timeout: Duration::from_secs(300),
+        }
     }
 }
 
 /// Reads a time limit as kubectl does: `90s`, `1m30s`, or bare seconds. Zero is no limit.
 pub fn parse_timeout(text: &str) -> Result<Duration, String> {
     const FOREVER: Duration = Duration::from_secs(365 * 24 * 3600);
-    let parsed = text.parse().map(Duration::from_secs).or_else(|_| humantime::parse_duration(text));
+    let parsed = text
+        .parse()
+        .map(Duration::from_secs)
+        .or_else(|_| humantime::parse_duration(text));
     parsed
-        .map(|limit| if limit.is_zero() { FOREVER } else { limit.min(FOREVER) })
+        .map(|limit| {
+            if limit.is_zero() {
+                FOREVER
+            } else {
+                limit.min(FOREVER)
+            }
+        })
         .map_err(|_| "a duration is like 90s or 5m".into())
 }
 
@@ -46,11 +63,13 @@ pub struct RetryPolicy {
 }
 
 impl RetryPolicy {
-    /// Pauses shrink with `timeout`, so that even a short one leaves room for all attempts.
+    /// Pauses shrink with `timeout`, so that even a short one leaves room for all
+    /// attempts.
     pub fn new(timeout: Duration) -> Self {
         let longest = LONGEST_PAUSE.min(timeout / 20);
-        let backoff =
-            ExponentialBuilder::new().with_min_delay(FIRST_PAUSE.min(longest)).with_max_delay(longest);
+        let backoff = ExponentialBuilder::new()
+            .with_min_delay(FIRST_PAUSE.min(longest))
+            .with_max_delay(longest);
         Self {
             pauses: backoff.with_jitter().without_max_times().build(),
             taken: 0,
@@ -58,7 +77,8 @@ impl RetryPolicy {
         }
     }
 
-    /// The pauses while the server's admission catches up with a write, which takes about a second.
+    /// The pauses while the server's admission catches up with a write, which takes
+    /// about a second.
     pub fn for_admission(timeout: Duration) -> Self {
         Self::new(timeout.min(ADMISSION_DELAY))
     }
@@ -68,13 +88,19 @@ impl RetryPolicy {
         self.deadline.saturating_duration_since(Instant::now())
     }
 
+    /// Whether the usual number of attempts has been made.
     pub fn attempts_are_spent(&self) -> bool {
         self.taken >= PAUSES
     }
 
-    /// Waits before the next attempt, at least as long as the server `asked`. False if time is up.
+    /// Waits before the next attempt, at least as long as the server `asked`. False if
+    /// time is up.
     pub async fn pause(&mut self, asked: Option<Duration>) -> bool {
-        let pause = self.pauses.next().unwrap_or_default().max(asked.unwrap_or_default());
+        let pause = self
+            .pauses
+            .next()
+            .unwrap_or_default()
+            .max(asked.unwrap_or_default());
         self.taken += 1;
         let has_time = pause < self.time_left();
         if has_time {
@@ -91,11 +117,18 @@ mod tests {
     #[tokio::test(start_paused = true)]
     async fn every_attempt_fits_the_timeout_and_half_a_minute() {
         for seconds in [1, 10, 300, 86_400] {
-            let (started, mut retries) = (Instant::now(), RetryPolicy::new(Duration::from_secs(seconds)));
+            let (started, mut retries) = (
+                Instant::now(),
+                RetryPolicy::new(Duration::from_secs(seconds)),
+            );
             while !retries.attempts_are_spent() {
                 assert!(retries.pause(None).await);
             }
-            assert!(started.elapsed() < Duration::from_secs(30), "{:?}", started.elapsed());
+            assert!(
+                started.elapsed() < Duration::from_secs(30),
+                "{:?}",
+                started.elapsed()
+            );
         }
     }
 }

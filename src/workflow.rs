@@ -4,7 +4,8 @@ use tokio_util::sync::CancellationToken;
 
 use crate::change::{Approval, Code, Error, Mode, Outcome, Record, Results, Status, Target};
 
-/// Something that can be planned and carried out, such as applying manifests or adding a cloud.
+/// Something that can be planned and carried out, such as applying manifests or adding
+/// a cloud.
 pub trait Job: Sync {
     /// All that the job has decided to do. Nothing changes a plan once it is made.
     type Plan: Send + Sync;
@@ -21,8 +22,13 @@ pub trait Job: Sync {
     /// What a person is asked before the plan runs, if it is worth a question.
     fn question(&self, plan: &Self::Plan) -> Option<String>;
 
-    /// Carries a plan out. Whatever has to be planned again runs only if `approval` covers it.
-    fn execute(&self, plan: &Self::Plan, approval: &Approval) -> impl Future<Output = Results> + Send;
+    /// Carries a plan out. Whatever has to be planned again runs only if `approval`
+    /// covers it.
+    fn execute(
+        &self,
+        plan: &Self::Plan,
+        approval: &Approval,
+    ) -> impl Future<Output = Results> + Send;
 
     /// Checks what is left to check, without writing, once `verify` has found no drift.
     fn observe(&self, _plan: &Self::Plan) -> impl Future<Output = Results> + Send {
@@ -52,12 +58,25 @@ pub enum Approver<'a> {
 }
 
 /// Runs `job` as far as `mode` asks, and reports what was found and done.
-pub async fn run(job: &impl Job, mode: Mode, approver: Approver<'_>, interrupt: &CancellationToken) -> Outcome {
+pub async fn run(
+    job: &impl Job,
+    mode: Mode,
+    approver: Approver<'_>,
+    interrupt: &CancellationToken,
+) -> Outcome {
     let outcome = try_run(job, mode, approver, interrupt).await;
-    Outcome { target: job.target(), ..outcome.unwrap_or_else(|errors| Outcome::failed(mode, errors)) }
+    Outcome {
+        target: job.target(),
+        ..outcome.unwrap_or_else(|errors| Outcome::failed(mode, errors))
+    }
 }
 
-async fn try_run(job: &impl Job, mode: Mode, approver: Approver<'_>, interrupt: &CancellationToken) -> Result<Outcome, Vec<Error>> {
+async fn try_run(
+    job: &impl Job,
+    mode: Mode,
+    approver: Approver<'_>,
+    interrupt: &CancellationToken,
+) -> Result<Outcome, Vec<Error>> {
     let (mut approval, person) = match approver {
         Approver::Flags => (Approval::Flags, None),
         Approver::Person(person) => (Approval::NoDeletions, Some(person)),
@@ -74,7 +93,8 @@ async fn try_run(job: &impl Job, mode: Mode, approver: Approver<'_>, interrupt: 
             return Err(Error::new(Code::Cancelled, "cancelled; nothing was written").into());
         }
         approval = Approval::of(outcome.records);
-        // The person may have taken minutes, and what has changed since must stop the first write.
+        // The person may have taken minutes, and what has changed since must stop the
+        // first write.
         plan = unless_interrupted(interrupt, job.plan()).await??;
         outcome = job.report(&plan, mode);
     }
@@ -91,7 +111,11 @@ async fn try_run(job: &impl Job, mode: Mode, approver: Approver<'_>, interrupt: 
 }
 
 fn refuse_what_is_not_covered(outcome: &mut Outcome, approval: &Approval) {
-    for record in outcome.records.iter_mut().filter(|record| !record.stops_the_run()) {
+    for record in outcome
+        .records
+        .iter_mut()
+        .filter(|record| !record.stops_the_run())
+    {
         if let Err(refusal) = approval.check(record) {
             record.refusal = Some(refusal);
         }
@@ -102,7 +126,10 @@ impl Reviewed {
     fn into_approval(self, target: Option<Target>) -> Result<Approval, Error> {
         let server = target.map(|target| target.server).unwrap_or_default();
         if self.server.trim_end_matches('/') != server.trim_end_matches('/') {
-            let message = format!("the reviewed plan is for the server {}, and this run is for {server}", self.server);
+            let message = format!(
+                "the reviewed plan is for the server {}, and this run is for {server}",
+                self.server
+            );
             return Err(Error::new(Code::BadPlan, message));
         }
         Ok(Approval::of(self.records))
@@ -110,9 +137,15 @@ impl Reviewed {
 }
 
 /// Runs work that writes nothing, and so can be dropped as soon as the user interrupts.
-pub async fn unless_interrupted<T>(interrupt: &CancellationToken, work: impl Future<Output = T>) -> Result<T, Error> {
+pub async fn unless_interrupted<T>(
+    interrupt: &CancellationToken,
+    work: impl Future<Output = T>,
+) -> Result<T, Error> {
     match interrupt.run_until_cancelled(work).await {
         Some(result) if !interrupt.is_cancelled() => Ok(result),
-        _ => Err(Error::new(Code::Interrupted, "interrupted; nothing was written")),
+        _ => Err(Error::new(
+            Code::Interrupted,
+            "interrupted; nothing was written",
+        )),
     }
 }

@@ -1,4 +1,5 @@
-//! What each kind in the input is: from discovery and the cluster's schemas, or from a CRD beside it.
+//! What each kind in the input is: from discovery and the cluster's schemas, or from a
+//! CRD beside it.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::Arc;
@@ -13,6 +14,7 @@ use crate::manifest::Manifest;
 use crate::normalize::facts::CRD;
 use crate::normalize::{Schema, Schemas};
 
+/// One kind at one API version, with its schema.
 pub struct Kind {
     pub resource: Resource,
     schemas: Arc<Schemas>,
@@ -23,23 +25,39 @@ pub struct Kind {
 }
 
 impl Kind {
+    /// The schema of an object of this kind.
     pub fn schema(&self) -> Schema<'_> {
         self.schemas.of(&self.resource.kind)
     }
 
-    /// The same kind by its CRD as it is now, which OpenAPI lags behind. `None` if there is none to read.
+    /// The same kind by its CRD as it is now, which OpenAPI lags behind. `None` if
+    /// there is none to read.
     pub async fn by_live_crd(&self, cluster: &Cluster) -> Option<Self> {
-        let Resource { group, version, plural, .. } = &self.resource;
+        let Resource {
+            group,
+            version,
+            plural,
+            ..
+        } = &self.resource;
         let crds = Resource::of::<CustomResourceDefinition>();
-        let crd = cluster.object(&crds, None, &format!("{plural}.{group}")).get().await.ok()??;
-        Some(Self { is_served: true, ..Self::by_crd(&crd, version)? })
+        let crd = cluster
+            .object(&crds, None, &format!("{plural}.{group}"))
+            .get()
+            .await
+            .ok()??;
+        Some(Self {
+            is_served: true,
+            ..Self::by_crd(&crd, version)?
+        })
     }
 
     /// The kind that `crd` defines at `version`, if it serves that version.
     pub fn by_crd(crd: &Value, version: &str) -> Option<Self> {
         let spec = &crd["spec"];
-        let served =
-            spec["versions"].as_array()?.iter().find(|it| it["name"] == version && it["served"] == true)?;
+        let served = spec["versions"]
+            .as_array()?
+            .iter()
+            .find(|served| served["name"] == version && served["served"] == true)?;
         let resource = Resource {
             group: spec["group"].as_str()?.into(),
             version: version.into(),
@@ -49,9 +67,14 @@ impl Kind {
             has_status: served["subresources"]["status"].is_object(),
         };
         // The server will say what is wrong with a schema that does not compile.
-        let schemas =
-            Schemas::from_crd(&resource.kind, &served["schema"]["openAPIV3Schema"]).unwrap_or_default();
-        Some(Self { resource, schemas: Arc::new(schemas), is_served: false, crd: None })
+        let schemas = Schemas::from_crd(&resource.kind, &served["schema"]["openAPIV3Schema"])
+            .unwrap_or_default();
+        Some(Self {
+            resource,
+            schemas: Arc::new(schemas),
+            is_served: false,
+            crd: None,
+        })
     }
 }
 
@@ -59,6 +82,7 @@ impl Kind {
 pub struct Catalog(HashMap<(String, String), BTreeMap<String, Arc<Kind>>>);
 
 impl Catalog {
+    /// Looks up the kinds of every API version that `manifests` use.
     pub async fn load(
         cluster: &Cluster,
         index: &SchemaIndex,
@@ -80,8 +104,12 @@ impl Catalog {
                 match load_version(cluster, index, group, version, &undefined).await {
                     Ok(kinds) => Ok(((group.into(), version.into()), kinds)),
                     Err(error) => {
-                        let error = Error::from(error).context(format_args!("cannot look up {}", first.subject.kind));
-                        Err(Error { location: Some(first.location.clone()), ..error })
+                        let error = Error::from(error)
+                            .context(format_args!("cannot look up {}", first.subject.kind));
+                        Err(Error {
+                            location: Some(first.location.clone()),
+                            ..error
+                        })
                     }
                 }
             });
@@ -91,22 +119,39 @@ impl Catalog {
 
     /// Lets a CRD of the input speak for its kind, at the versions that the input uses.
     pub fn define(&mut self, subject: &Subject, crd: &Value) {
-        let Some(name) = crd["spec"]["names"]["kind"].as_str() else { return };
-        for ((_, version), kinds) in
-            self.0.iter_mut().filter(|((group, _), _)| crd["spec"]["group"] == **group)
+        let Some(name) = crd["spec"]["names"]["kind"].as_str() else {
+            return;
+        };
+        for ((_, version), kinds) in self
+            .0
+            .iter_mut()
+            .filter(|((group, _), _)| crd["spec"]["group"] == **group)
         {
             let is_served = kinds.remove(name).is_some();
-            let kind =
-                Kind::by_crd(crd, version).map(|kind| Kind { is_served, crd: Some(subject.clone()), ..kind });
+            let kind = Kind::by_crd(crd, version).map(|kind| Kind {
+                is_served,
+                crd: Some(subject.clone()),
+                ..kind
+            });
             kinds.extend(kind.map(|kind| (name.into(), Arc::new(kind))));
         }
     }
 
+    /// Puts `kind` in place of what was known about it.
     pub fn replace(&mut self, kind: Kind) {
-        let Resource { group, version, kind: name, .. } = kind.resource.clone();
-        self.0.entry((group, version)).or_default().insert(name, Arc::new(kind));
+        let Resource {
+            group,
+            version,
+            kind: name,
+            ..
+        } = kind.resource.clone();
+        self.0
+            .entry((group, version))
+            .or_default()
+            .insert(name, Arc::new(kind));
     }
 
+    /// The kind of `manifest`, or a message that says why there is none.
     pub fn kind_of(&self, manifest: &Manifest) -> Result<&Arc<Kind>, String> {
         let Subject { group, kind, .. } = &manifest.subject;
         let kinds = self.0.get(&(group.clone(), manifest.version.clone()));
@@ -119,7 +164,10 @@ impl Catalog {
                 None => "check the apiVersion, or add its CRD to the input".into(),
             };
             let slash = if group.is_empty() { "" } else { "/" };
-            format!("the cluster has no kind {kind} in {group}{slash}{}; {advice}", manifest.version)
+            format!(
+                "the cluster has no kind {kind} in {group}{slash}{}; {advice}",
+                manifest.version
+            )
         })
     }
 }
@@ -127,10 +175,13 @@ impl Catalog {
 /// The group and kind that a CRD defines.
 fn defined_kind(manifest: &Manifest) -> Option<(&str, &str)> {
     if manifest.subject.group_kind() != CRD {
-return None;
-}
-let spec = manifest.node.get("spec")?;
-    Some((spec.get("group")?.text()?, spec.get("names")?.get("kind")?.text()?))
+        return None;
+    }
+    let spec = manifest.node.get("spec")?;
+    Some((
+        spec.get("group")?.text()?,
+        spec.get("names")?.get("kind")?.text()?,
+    ))
 }
 
 /// Every kind served at one version. Only those in `described` are sure to have a schema.
@@ -150,9 +201,14 @@ async fn load_version(
     };
     let (resources, schemas) = futures::try_join!(cluster.resources(group, version), schemas)?;
     let schemas = Arc::new(schemas);
-let mut kinds = BTreeMap::new();
+    let mut kinds = BTreeMap::new();
     for resource in resources {
-        let mut kind = Kind { resource, schemas: schemas.clone(), is_served: true, crd: None };
+        let mut kind = Kind {
+            resource,
+            schemas: schemas.clone(),
+            is_served: true,
+            crd: None,
+        };
         if described.contains(kind.resource.kind.as_str()) && !schemas.has(&kind.resource.kind) {
             kind = kind.by_live_crd(cluster).await.unwrap_or(kind);
         }

@@ -7,7 +7,8 @@ use super::options::Options;
 use crate::change::Progress;
 use crate::cluster::Cluster;
 
-/// How often to start again when an object changes between being read and being written or previewed.
+/// How often to start again when an object changes between being read and being written
+/// or previewed.
 pub const MAX_ATTEMPTS: usize = 10;
 
 /// The connection, the user's options, and where progress goes.
@@ -21,7 +22,10 @@ pub struct Context<'a> {
 impl<'a> Context<'a> {
     /// The namespace of objects that name none.
     pub(super) fn namespace(self) -> &'a str {
-        self.options.namespace.as_deref().unwrap_or_else(|| self.cluster.default_namespace())
+        self.options
+            .namespace
+            .as_deref()
+            .unwrap_or_else(|| self.cluster.default_namespace())
     }
 
     /// Whether the user has asked the run to stop.
@@ -29,16 +33,24 @@ impl<'a> Context<'a> {
         self.cluster.interrupt.is_cancelled()
     }
 
-    /// Runs `task` on each of `items`, as many at a time as `--concurrency` allows, and gives the results in order.
-    /// The box hides the closure's type, through which the compiler cannot see that the future is `Send`.
-    pub(super) fn concurrently<'f, T, F>(self, items: impl IntoIterator<Item = T>, task: impl Fn(T) -> F + Send + 'f) -> BoxFuture<'f, Vec<F::Output>>
+    /// Runs `task` on each of `items`, as many at a time as `--concurrency` allows, and
+    /// gives the results in order. The box hides the closure's type, through which the
+    /// compiler cannot see that the future is `Send`.
+    pub(super) fn concurrently<'f, T, F>(
+        self,
+        items: impl IntoIterator<Item = T>,
+        task: impl Fn(T) -> F + Send + 'f,
+    ) -> BoxFuture<'f, Vec<F::Output>>
     where
         T: Send + 'f,
         F: Future<Output: Send> + Send + 'f,
     {
         let items: Vec<(usize, T)> = items.into_iter().enumerate().collect();
-        let tasks = stream::iter(items).map(move |(position, item)| task(item).map(move |result| (position, result)));
-        let finished = tasks.buffer_unordered(self.cluster.limits.concurrency).collect::<Vec<_>>();
+        let tasks = stream::iter(items)
+            .map(move |(position, item)| task(item).map(move |result| (position, result)));
+        let finished = tasks
+            .buffer_unordered(self.cluster.limits.concurrency)
+            .collect::<Vec<_>>();
         let in_order = |mut results: Vec<(usize, F::Output)>| {
             results.sort_by_key(|(position, _)| *position);
             results.into_iter().map(|(_, result)| result).collect()
@@ -49,7 +61,11 @@ impl<'a> Context<'a> {
     /// Runs `task` until it is done, `--timeout` passes, or the user interrupts.
     pub(super) async fn with_deadline<T>(self, task: impl Future<Output = T>) -> Option<T> {
         let timed = tokio::time::timeout(self.cluster.limits.timeout, task);
-        self.cluster.interrupt.run_until_cancelled(timed).await?.ok()
+        self.cluster
+            .interrupt
+            .run_until_cancelled(timed)
+            .await?
+            .ok()
     }
 
     /// The end of a sentence that says when `with_deadline` gave up.
@@ -57,7 +73,10 @@ impl<'a> Context<'a> {
         if self.is_interrupted() {
             "when interrupted".into()
         } else {
-            format!("after {}", humantime::format_duration(self.cluster.limits.timeout))
+            format!(
+                "after {}",
+                humantime::format_duration(self.cluster.limits.timeout)
+            )
         }
     }
 }

@@ -10,7 +10,9 @@ use super::context::Context;
 use super::deletion::{Deleter, Deletion, Inventory, Purpose};
 use super::resolve::identify;
 use super::set_name::SetName;
-use crate::change::{Action, Approval, Code, Error, Mode, Outcome, Record, Results, SourceLocation, Target};
+use crate::change::{
+    Action, Approval, Code, Error, Mode, Outcome, Record, Results, SourceLocation, Subject, Target,
+};
 use crate::cluster::{self, Resource, Run, Stored};
 use crate::manifest::Manifest;
 use crate::normalize::facts::is_built_in_group;
@@ -56,9 +58,20 @@ impl Job for Delete<'_> {
     }
 
     fn report(&self, plan: &Plan, mode: Mode) -> Outcome {
-        let deletions = plan.deletions.iter().chain(plan.parents.iter().map(|(_, deletion)| deletion));
-        let records = deletions.map(|deletion| &deletion.record).chain(&plan.gone).cloned().collect();
-        Outcome { records, warnings: self.context().cluster.warnings(), ..Outcome::new(mode) }
+        let deletions = plan
+            .deletions
+            .iter()
+            .chain(plan.parents.iter().map(|(_, deletion)| deletion));
+        let records = deletions
+            .map(|deletion| &deletion.record)
+            .chain(&plan.gone)
+            .cloned()
+            .collect();
+        Outcome {
+            records,
+            warnings: self.context().cluster.warnings(),
+            ..Outcome::new(mode)
+        }
     }
 
     fn question(&self, plan: &Plan) -> Option<String> {
@@ -69,13 +82,22 @@ impl Job for Delete<'_> {
     async fn execute(&self, plan: &Plan, approval: &Approval) -> Results {
         let context = self.context();
         let mut results = Results::default();
-        let deleter = Deleter { context, approval, purpose: Purpose::Named, kinds: &[] };
+        let deleter = Deleter {
+            context,
+            approval,
+            purpose: Purpose::Named,
+            kinds: &[],
+        };
         match &plan.membership {
             Some(membership) => {
                 let deleted = delete_set(deleter, plan, membership, &mut results).await;
                 results.errors.extend(deleted.err());
             }
-            None => drop(deleter.delete(plan.deletions.iter().collect(), true, &mut results).await),
+            None => drop(
+                deleter
+                    .delete(plan.deletions.iter().collect(), true, &mut results)
+                    .await,
+            ),
         }
         if context.is_interrupted() {
             results.errors.push(Error::interrupted());
@@ -96,20 +118,34 @@ async fn plan_manifests(context: Context<'_>, manifests: &[Manifest]) -> Result<
         match resources.get(&manifest.subject.group_kind()) {
             Some(resource) => {
                 let subject = identify(context, manifest, resource).map_err(at_its_line)?;
-                collections.entry((resource, subject.namespace)).or_default().insert(&manifest.subject.name, &manifest.location);
+                collections
+                    .entry((resource, subject.namespace))
+                    .or_default()
+                    .insert(&manifest.subject.name, &manifest.location);
             }
             None if is_built_in_group(&manifest.subject.group) => {
                 let kind = &manifest.subject.kind;
-                return Err(at_its_line(format!("the cluster has no kind {kind} in this group; check the kind and the apiVersion")));
+                return Err(at_its_line(format!(
+                    "the cluster has no kind {kind} in this group; check the kind and the apiVersion"
+                )));
             }
             None => {
-                let record = Record::new(manifest.subject.clone(), Action::Gone).with_note("the cluster has no such kind");
-                plan.gone.push(Record { location: Some(manifest.location.clone()), ..record });
+                let record = Record::new(manifest.subject.clone(), Action::Gone)
+                    .with_note("the cluster has no such kind");
+                plan.gone.push(Record {
+                    location: Some(manifest.location.clone()),
+                    ..record
+                });
             }
         }
     }
     let mut existing = Vec::new();
-    for found in context.concurrently(&collections, |((resource, namespace), names)| read(context, resource, namespace.as_deref(), names)).await {
+    for found in context
+        .concurrently(&collections, |((resource, namespace), names)| {
+            read(context, resource, namespace.as_deref(), names)
+        })
+        .await
+    {
         for (resource, record, live) in found? {
             match live {
                 Some(live) => existing.push((resource, record.location, live)),
@@ -124,14 +160,21 @@ async fn plan_manifests(context: Context<'_>, manifests: &[Manifest]) -> Result<
         deletion
     });
     plan.deletions = deletions.await;
-    plan.deletions.sort_by(|a, b| a.record.subject.cmp(&b.record.subject));
+    plan.deletions
+        .sort_by(|a, b| a.record.subject.cmp(&b.record.subject));
     Ok(plan)
 }
 
-/// Any served version reaches the same object, but the manifest's own may be the only one that needs no
-/// conversion webhook.
-async fn find_resources<'m>(context: Context<'_>, manifests: &'m [Manifest]) -> Result<BTreeMap<(&'m str, &'m str), Resource>, cluster::Error> {
-    let versions: BTreeMap<_, _> = manifests.iter().map(|manifest| (manifest.subject.group_kind(), manifest.version.as_str())).collect();
+/// Any served version reaches the same object, but the manifest's own may be the only
+/// one that needs no conversion webhook.
+async fn find_resources<'m>(
+    context: Context<'_>,
+    manifests: &'m [Manifest],
+) -> Result<BTreeMap<(&'m str, &'m str), Resource>, cluster::Error> {
+    let versions: BTreeMap<_, _> = manifests
+        .iter()
+        .map(|manifest| (manifest.subject.group_kind(), manifest.version.as_str()))
+        .collect();
     let lookups = context.concurrently(versions, |((group, kind), version)| async move {
         let served = context.cluster.resources(group, version).await?;
         let resource = match served.into_iter().find(|resource| resource.kind == kind) {
@@ -140,97 +183,193 @@ async fn find_resources<'m>(context: Context<'_>, manifests: &'m [Manifest]) -> 
         };
         Ok(resource.map(|resource| ((group, kind), resource)))
     });
-    lookups.await.into_iter().filter_map(Result::transpose).collect()
+    lookups
+        .await
+        .into_iter()
+        .filter_map(Result::transpose)
+        .collect()
 }
 
-/// Each of `names`, with the record to show if it is gone, and with its object if it is not.
-async fn read<'r>(context: Context<'_>, resource: &'r Resource, namespace: Option<&str>, names: &Names<'_>) -> Result<Vec<(&'r Resource, Record, Option<Value>)>, cluster::Error> {
+/// Each of `names`, with the record to show if it is gone, and with its object if it is
+/// not.
+async fn read<'r>(
+    context: Context<'_>,
+    resource: &'r Resource,
+    namespace: Option<&str>,
+    names: &Names<'_>,
+) -> Result<Vec<(&'r Resource, Record, Option<Value>)>, cluster::Error> {
     let mut found = Vec::new();
     let each = |name: &str, stored: Option<Stored>| {
-        let subject = crate::change::Subject::new(&resource.group, &resource.kind, namespace, name);
-        let record = Record { location: names.get(name).copied().cloned(), ..Record::new(subject, Action::Gone) };
+        let subject = Subject::new(&resource.group, &resource.kind, namespace, name);
+        let record = Record {
+            location: names.get(name).copied().cloned(),
+            ..Record::new(subject, Action::Gone)
+        };
         let live = stored.map(|stored| stored.parse(resource)).transpose();
         found.push(live.map(|live| (resource, record, live)));
     };
     let wanted: BTreeSet<&str> = names.keys().copied().collect();
-    context.cluster.collection(resource, namespace).read(wanted, each).await?;
+    context
+        .cluster
+        .collection(resource, namespace)
+        .read(wanted, each)
+        .await?;
     found.into_iter().collect()
 }
 
-/// A holder deletes the sets that are its own, whatever their names, and never a namesake on another cluster.
+/// A holder deletes the sets that are its own, whatever their names, and never a
+/// namesake on another cluster.
 async fn plan_set(context: Context<'_>, name: &SetName) -> Result<Plan, Error> {
     let named = Parent::named(context, name).read(context.cluster).await?;
-    let no_such_set = Record::new(named.subject.clone(), Action::Gone).with_note("there is no such set");
-    let mut parents = if context.options.holder.is_some() { Parent::held(context).await? } else { vec![named] };
+    let no_such_set =
+        Record::new(named.subject.clone(), Action::Gone).with_note("there is no such set");
+    let mut parents = if context.options.holder.is_some() {
+        Parent::held(context).await?
+    } else {
+        vec![named]
+    };
     parents.retain(|parent| parent.live.is_some());
     if parents.is_empty() {
-        return Ok(Plan { gone: vec![no_such_set], ..Plan::default() });
+        return Ok(Plan {
+            gone: vec![no_such_set],
+            ..Plan::default()
+        });
     }
     let membership = Membership::of(context, &parents, &[]).await?;
     let inventory = Inventory::new(context, &membership.resources);
     let plan_member = |Member { resource, live }| {
-        let (inventory, purpose) = (&inventory, Purpose::Orphan(&membership));
+        let inventory = &inventory;
+        let purpose = Purpose::Orphan(&membership);
         async move { Deletion::plan(context, inventory, purpose, &resource, live).await }
     };
-    let deletions = context.concurrently(membership.orphans(context).await?, plan_member).await;
-    let mut plan = Plan { deletions, ..Plan::default() };
+    let deletions = context
+        .concurrently(membership.orphans(context).await?, plan_member)
+        .await;
+    let mut plan = Plan {
+        deletions,
+        ..Plan::default()
+    };
     for parent in parents {
         let live = parent.live.clone().unwrap_or_default();
-        let mut deletion = Deletion::plan(context, &inventory, Purpose::Named, &Resource::of::<ConfigMap>(), live).await;
+        let mut deletion = Deletion::plan(
+            context,
+            &inventory,
+            Purpose::Named,
+            &Resource::of::<ConfigMap>(),
+            live,
+        )
+        .await;
         deletion.record.notes.push(PARENT_NOTE.into());
         plan.parents.push((parent, deletion));
     }
-    Ok(Plan { membership: Some(membership.clone()), ..plan })
+    Ok(Plan {
+        membership: Some(membership.clone()),
+        ..plan
+    })
 }
 
-/// The parent's namespace takes the parent along, so everything else is settled before that is deleted.
-/// A failure that belongs to an object is in its record.
-async fn delete_set(of_parents: Deleter<'_>, plan: &Plan, membership: &Membership, results: &mut Results) -> Result<(), Error> {
+/// The parent's namespace takes the parent along, so everything else is settled before
+/// that is deleted. A failure that belongs to an object is in its record.
+async fn delete_set(
+    of_parents: Deleter<'_>,
+    plan: &Plan,
+    membership: &Membership,
+    results: &mut Results,
+) -> Result<(), Error> {
     let context = of_parents.context;
-    let of_members = Deleter { purpose: Purpose::Orphan(membership), kinds: &membership.resources, ..of_parents };
-    let holds_a_parent = |deletion: &&Deletion| plan.parents.iter().any(|(parent, _)| parent.lives_in(&deletion.record.subject));
-    let (parent_namespaces, members): (Vec<_>, Vec<_>) = plan.deletions.iter().partition(holds_a_parent);
+    let of_members = Deleter {
+        purpose: Purpose::Orphan(membership),
+        kinds: &membership.resources,
+        ..of_parents
+    };
+    let holds_a_parent = |deletion: &&Deletion| {
+        plan.parents
+            .iter()
+            .any(|(parent, _)| parent.lives_in(&deletion.record.subject))
+    };
+    let (parent_namespaces, members): (Vec<_>, Vec<_>) =
+        plan.deletions.iter().partition(holds_a_parent);
     if !of_members.delete(members, true, results).await {
         return Ok(());
     }
-    // A member may have been spared since the plan, and its namespace must leave the set before it does.
+    // A member may have been spared since the plan, and its namespace must leave the
+    // set before it does.
     let inventory = Inventory::new(context, &[]);
     for namespace in &parent_namespaces {
-        let now = Deletion::judge(context, &inventory, of_members.purpose, &namespace.resource, namespace.live.clone()).await;
+        let now = Deletion::judge(
+            context,
+            &inventory,
+            of_members.purpose,
+            &namespace.resource,
+            namespace.live.clone(),
+        )
+        .await;
         if now.record.action == Action::Keep {
             results.insert(now.record);
         }
     }
-    if !of_members.release(membership, Deleter::releases(&plan.deletions, results), results).await {
+    if !of_members
+        .release(
+            membership,
+            Deleter::releases(&plan.deletions, results),
+            results,
+        )
+        .await
+    {
         return Ok(());
     }
     for (parent, _) in &plan.parents {
         require_no_new_member(context, plan, &parent.read(context.cluster).await?).await?;
     }
     let parents = plan.parents.iter().map(|(_, deletion)| deletion).collect();
-    if !of_members.delete(parent_namespaces, true, results).await || !of_parents.delete(parents, true, results).await {
+    if !of_members.delete(parent_namespaces, true, results).await
+        || !of_parents.delete(parents, true, results).await
+    {
         return Ok(());
     }
-    // An apply that wrote a member just now may already have seen the parent there, and ended.
+    // An apply that wrote a member just now may already have seen the parent there, and
+    // ended.
     for (parent, _) in &plan.parents {
         if let Err(error) = require_no_new_member(context, plan, parent).await {
             let mut restored = parent.read(context.cluster).await?;
-            restored.extend_scope(context.cluster, &parent.scope(), None, Run::Real).await?;
+            restored
+                .extend_scope(context.cluster, &parent.scope(), None, Run::Real)
+                .await?;
             return Err(error);
         }
     }
     Ok(())
 }
 
-/// A parent must outlive every member, also one that another run has added since the plan.
-async fn require_no_new_member(context: Context<'_>, plan: &Plan, parent: &Parent) -> Result<(), Error> {
-    let known: Vec<_> = plan.membership.iter().flat_map(|membership| &membership.resources).cloned().collect();
-    let members = Membership::of(context, std::slice::from_ref(parent), &known).await?.orphans(context).await?;
-    let is_planned = |member: &Member| plan.deletions.iter().any(|deletion| metadata::uid(&deletion.live) == metadata::uid(&member.live));
+/// A parent must outlive every member, also one that another run has added since the
+/// plan.
+async fn require_no_new_member(
+    context: Context<'_>,
+    plan: &Plan,
+    parent: &Parent,
+) -> Result<(), Error> {
+    let known: Vec<_> = plan
+        .membership
+        .iter()
+        .flat_map(|membership| &membership.resources)
+        .cloned()
+        .collect();
+    let members = Membership::of(context, std::slice::from_ref(parent), &known)
+        .await?
+        .orphans(context)
+        .await?;
+    let is_planned = |member: &Member| {
+        plan.deletions
+            .iter()
+            .any(|deletion| metadata::uid(&deletion.live) == metadata::uid(&member.live))
+    };
     match members.iter().find(|member| !is_planned(member)) {
         None => Ok(()),
         Some(Member { resource, live }) => {
-            let message = format!("{} has joined the set meanwhile, so the set stays; run again", resource.subject(live));
+            let message = format!(
+                "{} has joined the set meanwhile, so the set stays; run again",
+                resource.subject(live)
+            );
             Err(parent.error(Error::new(Code::Contended, message)))
         }
     }

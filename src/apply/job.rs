@@ -20,36 +20,77 @@ pub struct Apply<'a> {
 }
 
 impl<'a> Apply<'a> {
-    /// Works out what `manifests` mean on this cluster, or everything that is wrong with them.
-    pub async fn new(context: Context<'a>, index: &SchemaIndex, manifests: Vec<Manifest>) -> Result<Self, Vec<Error>> {
+    /// Works out what `manifests` mean on this cluster, or everything that is wrong
+    /// with them.
+    pub async fn new(
+        context: Context<'a>,
+        index: &SchemaIndex,
+        manifests: Vec<Manifest>,
+    ) -> Result<Self, Vec<Error>> {
         let mut objects = resolve(context, index, manifests).await?;
-        let parent = context.options.applyset.as_ref().map(|name| Parent::named(context, name));
+        let parent = context
+            .options
+            .applyset
+            .as_ref()
+            .map(|name| Parent::named(context, name));
         let mut former_parents = Vec::new();
         if let Some(parent) = &parent {
-            if let Some(twin) = objects.iter().find(|desired| desired.subject == parent.subject) {
-                let message = format!("the input declares it too, at {}; give the set another name", twin.location);
+            if let Some(twin) = objects
+                .iter()
+                .find(|desired| desired.subject == parent.subject)
+            {
+                let message = format!(
+                    "the input declares it too, at {}; give the set another name",
+                    twin.location
+                );
                 return Err(parent.error(Error::input(message)).into());
             }
             former_parents = Parent::held(context).await?;
             former_parents.retain(|former| former.id != parent.id);
         }
-        objects.iter_mut().for_each(|desired| label_member(desired, parent.as_ref(), &former_parents));
+        objects
+            .iter_mut()
+            .for_each(|desired| label_member(desired, parent.as_ref(), &former_parents));
         let served = objects.iter().filter(|desired| desired.kind.is_served);
-        let kinds = served.map(|desired| &desired.kind.resource).collect::<BTreeSet<_>>().into_iter().cloned().collect();
-        Ok(Self { context, input: Input { objects, kinds, parent, former_parents } })
+        let kinds = served
+            .map(|desired| &desired.kind.resource)
+            .collect::<BTreeSet<_>>()
+            .into_iter()
+            .cloned()
+            .collect();
+        Ok(Self {
+            context,
+            input: Input {
+                objects,
+                kinds,
+                parent,
+                former_parents,
+            },
+        })
     }
 
     fn unused_ignore_rules(&self) -> impl Iterator<Item = String> {
-        let fits = |path| self.input.objects.iter().any(|desired| desired.ignore.contains(path) && desired.schema().at(path).is_some());
+        let fits = |path| {
+            self.input
+                .objects
+                .iter()
+                .any(|desired| desired.ignore.contains(path) && desired.schema().at(path).is_some())
+        };
         let paths = self.context.options.ignore.iter().map(|rule| &rule.path);
-        paths.filter(move |path| !fits(*path)).map(|path| format!("--ignore {path} fits no object of the input"))
+        paths
+            .filter(move |path| !fits(*path))
+            .map(|path| format!("--ignore {path} fits no object of the input"))
     }
 }
 
-/// Labels an object as a member of the set of `parent`. With no set, the object stays in whichever it is in.
+/// Labels an object as a member of the set of `parent`. With no set, the object stays
+/// in whichever it is in.
 fn label_member(desired: &mut Desired, parent: Option<&Parent>, former: &[Parent]) {
     desired.former_sets = former.iter().map(|former| former.id.clone()).collect();
-    label::path().set(Arc::make_mut(&mut desired.value), parent.map(|parent| parent.id.as_str().into()));
+    label::path().set(
+        Arc::make_mut(&mut desired.value),
+        parent.map(|parent| parent.id.as_str().into()),
+    );
     if parent.is_none() {
         desired.ignore.push(label::path());
     }
@@ -68,18 +109,34 @@ impl Job for Apply<'_> {
 
     fn report(&self, plan: &Plan, mode: Mode) -> Outcome {
         let mut outcome = Outcome::new(mode);
-        outcome.records.extend(plan.set.as_ref().and_then(|set| set.parent_record.clone()));
-        outcome.records.extend(plan.changes.iter().map(|planned| planned.record.clone()));
+        outcome
+            .records
+            .extend(plan.set.as_ref().and_then(|set| set.parent_record.clone()));
+        outcome
+            .records
+            .extend(plan.changes.iter().map(|planned| planned.record.clone()));
         if let Some(set) = &plan.set {
-            outcome.records.extend(set.orphans.iter().chain(&set.former_parents).map(|deletion| deletion.record.clone()));
+            outcome.records.extend(
+                set.orphans
+                    .iter()
+                    .chain(&set.former_parents)
+                    .map(|deletion| deletion.record.clone()),
+            );
             outcome.token = set.parent.token().map(String::from);
         }
-        outcome.warnings.extend(self.unused_ignore_rules().chain(self.context.cluster.warnings()));
+        outcome.warnings.extend(
+            self.unused_ignore_rules()
+                .chain(self.context.cluster.warnings()),
+        );
         outcome
     }
 
     fn question(&self, plan: &Plan) -> Option<String> {
-        let deletes = self.report(plan, Mode::Write).records.iter().any(|record| record.action.deletes());
+        let deletes = self
+            .report(plan, Mode::Write)
+            .records
+            .iter()
+            .any(|record| record.action.deletes());
         deletes.then(|| "This deletes objects. Go on?".into())
     }
 

@@ -1,4 +1,5 @@
-//! Manifests against a cluster. `job` is `apply` and `verify`, and `delete` is `delete`; start reading there.
+//! Manifests against a cluster. `job` is `apply` and `verify`, and `delete` is
+//! `delete`; start reading there.
 
 mod applyset;
 mod catalog;

@@ -20,11 +20,18 @@ impl FromStr for SetName {
         if !is_name(name) || !namespace.is_none_or(is_name) {
             return Err("a set is named [NAMESPACE/]NAME, in lower-case letters, digits, - and .");
         }
-        Ok(Self { namespace: namespace.map(Into::into), name: name.into() })
+        Ok(Self {
+            namespace: namespace.map(Into::into),
+            name: name.into(),
+        })
     }
 }
 
 fn is_name(text: &str) -> bool {
     let is_alphanumeric = |c: char| c.is_ascii_lowercase() || c.is_ascii_digit();
-    text.starts_with(is_alphanumeric) && text.ends_with(is_alphanumeric) && text.chars().all(|c| is_alphanumeric(c) || matches!(c, '-' | '.'))
+    text.starts_with(is_alphanumeric)
+        && text.ends_with(is_alphanumeric)
+        && text
+            .chars()
+            .all(|c| is_alphanumeric(c) || matches!(c, '-' | '.'))
 }

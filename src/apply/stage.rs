@@ -1,4 +1,5 @@
-//! The order of writes: what others need comes first, and what could refuse others comes last.
+//! The order of writes: what others need comes first, and what could refuse others
+//! comes last.
 
 use crate::change::Subject;
 use crate::normalize::facts::{CRD, NAMESPACE, SECRET};
@@ -11,8 +12,8 @@ pub enum Stage {
     /// Namespaces, CRDs and cluster roles.
     Definitions,
     Configuration,
-    /// A binding's role is looked up for a user who may not escalate, and a token Secret is deleted if its
-    /// service account does not exist.
+    /// A binding's role is looked up for a user who may not escalate, and a token
+    /// Secret is deleted if its service account does not exist.
     BindingsAndSecrets,
     Workloads,
     /// Webhook configurations, admission policies and APIServices.
@@ -21,14 +22,22 @@ pub enum Stage {
 
 impl Stage {
     /// Every stage, in the order of writing.
-    pub const ALL: [Self; 5] = [Self::Definitions, Self::Configuration, Self::BindingsAndSecrets, Self::Workloads, Self::Admission];
+    pub const ALL: [Self; 5] = [
+        Self::Definitions,
+        Self::Configuration,
+        Self::BindingsAndSecrets,
+        Self::Workloads,
+        Self::Admission,
+    ];
 
     /// The stage in which `subject` is written.
     pub fn of(subject: &Subject) -> Self {
         match subject.group_kind() {
             NAMESPACE | CRD | (RBAC, "ClusterRole") => Self::Definitions,
             SECRET | (RBAC, "RoleBinding" | "ClusterRoleBinding") => Self::BindingsAndSecrets,
-            (RBAC, _) | ("", "ServiceAccount" | "ConfigMap" | "ResourceQuota" | "LimitRange") => Self::Configuration,
+            (RBAC, _) | ("", "ServiceAccount" | "ConfigMap" | "ResourceQuota" | "LimitRange") => {
+                Self::Configuration
+            }
             (_, kind) if kind.ends_with("Class") => Self::Configuration,
             ("admissionregistration.k8s.io" | "apiregistration.k8s.io", _) => Self::Admission,
             _ => Self::Workloads,

@@ -24,7 +24,10 @@ pub enum Action {
 impl Action {
     /// Whether `verify` counts this as drift.
     pub fn is_drift(self) -> bool {
-        matches!(self, Self::Create | Self::Update | Self::Recreate | Self::Delete)
+        matches!(
+            self,
+            Self::Create | Self::Update | Self::Recreate | Self::Delete
+        )
     }
 
     /// Whether carrying this out takes a write.

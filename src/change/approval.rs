@@ -22,7 +22,12 @@ pub enum Approval {
 impl Approval {
     /// Approves a plan as it was shown.
     pub fn of(records: impl IntoIterator<Item = Record>) -> Self {
-        Self::Plan(records.into_iter().map(|record| (record.subject.clone(), record)).collect())
+        Self::Plan(
+            records
+                .into_iter()
+                .map(|record| (record.subject.clone(), record))
+                .collect(),
+        )
     }
 
     /// Refuses `new` unless the approval covers it.
@@ -32,7 +37,11 @@ impl Approval {
             Self::Flags | Self::NoDeletions => Vec::new(),
             Self::Plan(records) => uncovered(records.get(&new.subject), new),
         };
-        if uncovered.is_empty() { Ok(()) } else { Err(Refusal::NotApproved(uncovered)) }
+        if uncovered.is_empty() {
+            Ok(())
+        } else {
+            Err(Refusal::NotApproved(uncovered))
+        }
     }
 }
 
@@ -43,7 +52,10 @@ fn uncovered(approved: Option<&Record>, new: &Record) -> Vec<Unapproved> {
         return Vec::new();
     }
     let Some(approved) = approved.filter(|approved| covers_action(approved, new)) else {
-        return vec![Unapproved::Action { approved: approved.map(|record| record.action), now: new.action }];
+        return vec![Unapproved::Action {
+            approved: approved.map(|record| record.action),
+            now: new.action,
+        }];
     };
     let mut found = Vec::new();
     let changes_a_value = new.action.deletes() || !new.changes.is_empty();
@@ -54,9 +66,24 @@ fn uncovered(approved: Option<&Record>, new: &Record) -> Vec<Unapproved> {
         found.extend(other_content(approved, new));
     }
     if new.action != Action::Keep {
-        let shown: HashMap<&str, &Change> = approved.changes.iter().map(|change| (change.path.as_str(), change)).collect();
-        let is_new = |change: &&Change| !covers_change(shown.get(change.path.as_str()).copied(), change, approved.is_confirmed);
-        found.extend(new.changes.iter().filter(is_new).map(|change| Unapproved::Change(change.path.clone())));
+        let shown: HashMap<&str, &Change> = approved
+            .changes
+            .iter()
+            .map(|change| (change.path.as_str(), change))
+            .collect();
+        let is_new = |change: &&Change| {
+            !covers_change(
+                shown.get(change.path.as_str()).copied(),
+                change,
+                approved.is_confirmed,
+            )
+        };
+        found.extend(
+            new.changes
+                .iter()
+                .filter(is_new)
+                .map(|change| Unapproved::Change(change.path.clone())),
+        );
     }
     if new.action.deletes() && takes_more(approved, new) {
         found.push(Unapproved::TakesMore);
@@ -65,12 +92,16 @@ fn uncovered(approved: Option<&Record>, new: &Record) -> Vec<Unapproved> {
 }
 
 fn covers_action(approved: &Record, new: &Record) -> bool {
-    let changes_only_ownership = new.action == Action::Own || (new.action == Action::Update && new.changes.is_empty());
+    let changes_only_ownership =
+        new.action == Action::Own || (new.action == Action::Update && new.changes.is_empty());
     let is_open = !approved.is_confirmed && approved.action != Action::Create;
     match new.action {
         _ if changes_only_ownership => true,
         // Leaving the set is less than being deleted.
-        Action::Keep => approved.action == Action::Delete || (approved.action == Action::Keep && approved.writes()),
+        Action::Keep => {
+            approved.action == Action::Delete
+                || (approved.action == Action::Keep && approved.writes())
+        }
         action if action == approved.action => true,
         Action::Create => approved.is_approved_by_content(),
         Action::Update | Action::Unknown => is_open,
@@ -80,16 +111,22 @@ fn covers_action(approved: &Record, new: &Record) -> bool {
 
 fn other_content(approved: &Record, new: &Record) -> Vec<Unapproved> {
     match (&approved.content, &new.content) {
-        (Some(approved), Some(new)) => approved.differences(new).into_iter().map(Unapproved::Content).collect(),
-        // The server previewed it then and cannot yet now, so the executor compares it once it can.
+        (Some(approved), Some(new)) => approved
+            .differences(new)
+            .into_iter()
+            .map(Unapproved::Content)
+            .collect(),
+        // The server previewed it then and cannot yet now, so the executor compares it
+        // once it can.
         (None, Some(_)) if !approved.is_approved_by_content() => Vec::new(),
         (None, Some(_)) => vec![Unapproved::Content(String::new())],
         (_, None) => Vec::new(),
     }
 }
 
-/// `shown` is the approved change at the same path. Where the approved plan was not confirmed, the
-/// content has fixed every new value, so only a value that would be lost unseen is not covered.
+/// `shown` is the approved change at the same path. Where the approved plan was not
+/// confirmed, the content has fixed every new value, so only a value that would be lost
+/// unseen is not covered.
 fn covers_change(shown: Option<&Change>, new: &Change, is_confirmed: bool) -> bool {
     match shown {
         Some(shown) if shown.is_hidden() => true,

@@ -1,4 +1,5 @@
-//! An object's whole declared content, by which it is approved when there is no diff to show.
+//! An object's whole declared content, by which it is approved when there is no diff to
+//! show.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -15,11 +16,18 @@ pub struct Content {
 }
 
 impl Content {
-    /// The JSON pointers at which `new` differs. A value that is hidden here may be anything there.
+    /// The JSON pointers at which `new` differs. A value that is hidden here may be
+    /// anything there.
     pub fn differences(&self, new: &Self) -> Vec<String> {
         let hidden: BTreeSet<&str> = self.hidden.iter().map(String::as_str).collect();
         let mut found = Vec::new();
-        find_differences(Some(&self.object), Some(&new.object), "", &hidden, &mut found);
+        find_differences(
+            Some(&self.object),
+            Some(&new.object),
+            "",
+            &hidden,
+            &mut found,
+        );
         found
     }
 
@@ -29,18 +37,36 @@ impl Content {
     }
 }
 
-fn find_differences(old: Option<&Value>, new: Option<&Value>, pointer: &str, hidden: &BTreeSet<&str>, found: &mut Vec<String>) {
+fn find_differences(
+    old: Option<&Value>,
+    new: Option<&Value>,
+    pointer: &str,
+    hidden: &BTreeSet<&str>,
+    found: &mut Vec<String>,
+) {
     match (old, new) {
         _ if old == new => {}
         (Some(_), Some(_)) if hidden.contains(pointer) => {}
         (Some(Value::Object(old)), Some(Value::Object(new))) => {
             for key in old.keys().chain(new.keys()).collect::<BTreeSet<_>>() {
-                find_differences(old.get(key), new.get(key), &Content::pointer(pointer, key), hidden, found);
+                find_differences(
+                    old.get(key),
+                    new.get(key),
+                    &Content::pointer(pointer, key),
+                    hidden,
+                    found,
+                );
             }
         }
         (Some(Value::Array(old)), Some(Value::Array(new))) => {
             for index in 0..old.len().max(new.len()) {
-                find_differences(old.get(index), new.get(index), &format!("{pointer}/{index}"), hidden, found);
+                find_differences(
+                    old.get(index),
+                    new.get(index),
+                    &format!("{pointer}/{index}"),
+                    hidden,
+                    found,
+                );
             }
         }
         _ => found.push(pointer.into()),

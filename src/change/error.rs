@@ -6,7 +6,8 @@ use serde::Serialize;
 
 use super::subject::SourceLocation;
 
-/// The stable name of a refusal or an error. `docs/json.md` lists them; none is ever removed.
+/// The stable name of a refusal or an error. `docs/json.md` lists them; none is ever
+/// removed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Code {
@@ -53,7 +54,11 @@ pub struct Error {
 impl Error {
     /// Makes an error that no line of the input is to blame for.
     pub fn new(code: Code, message: impl ToString) -> Self {
-        Self { code, message: message.to_string(), location: None }
+        Self {
+            code,
+            message: message.to_string(),
+            location: None,
+        }
     }
 
     /// Makes an error about the flags or the input as a whole.
@@ -63,17 +68,26 @@ impl Error {
 
     /// Makes an error about one line of the input.
     pub fn at(location: SourceLocation, message: impl ToString) -> Self {
-        Self { location: Some(location), ..Self::input(message) }
+        Self {
+            location: Some(location),
+            ..Self::input(message)
+        }
     }
 
     /// Makes the error of a run that was stopped after it began to write.
     pub fn interrupted() -> Self {
-        Self::new(Code::Interrupted, "interrupted; run the same command again to finish")
+        Self::new(
+            Code::Interrupted,
+            "interrupted; run the same command again to finish",
+        )
     }
 
     /// Says what was being tried, in front of the message.
     pub fn context(self, attempt: impl fmt::Display) -> Self {
-        Self { message: format!("{attempt}: {}", self.message), ..self }
+        Self {
+            message: format!("{attempt}: {}", self.message),
+            ..self
+        }
     }
 }
 

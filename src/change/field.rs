@@ -3,7 +3,8 @@
 use serde::Serialize;
 use serde_json::Value;
 
-/// One end of a change. A secret has no variant that could hold it, so no reporter can show one.
+/// One end of a change. A secret has no variant that could hold it, so no reporter can
+/// show one.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Side {
     Absent,
@@ -33,7 +34,13 @@ pub struct Change {
 impl Change {
     /// Makes a change that no other manager has a part in.
     pub fn new(path: impl Into<String>, from: Side, to: Side) -> Self {
-        Self { path: path.into(), from, to, author: None, is_dropped: false }
+        Self {
+            path: path.into(),
+            from,
+            to,
+            author: None,
+            is_dropped: false,
+        }
     }
 
     /// Whether a value of this change is a secret.

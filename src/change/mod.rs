@@ -1,4 +1,5 @@
-//! The vocabulary in which planners tell reporters what differs and what was done about it.
+//! The vocabulary in which planners tell reporters what differs and what was done about
+//! it.
 
 mod action;
 mod approval;

@@ -81,12 +81,23 @@ impl Results {
 impl Outcome {
     /// Makes an empty outcome.
     pub fn new(mode: Mode) -> Self {
-        Self { mode, target: None, facts: Vec::new(), records: Vec::new(), warnings: Vec::new(), errors: Vec::new(), token: None }
+        Self {
+            mode,
+            target: None,
+            facts: Vec::new(),
+            records: Vec::new(),
+            warnings: Vec::new(),
+            errors: Vec::new(),
+            token: None,
+        }
     }
 
     /// Makes the outcome of a run that ended before it had a plan.
     pub fn failed(mode: Mode, errors: impl Into<Vec<Error>>) -> Self {
-        Self { errors: errors.into(), ..Self::new(mode) }
+        Self {
+            errors: errors.into(),
+            ..Self::new(mode)
+        }
     }
 
     /// Turns the report of a plan into the report of its execution.
@@ -99,7 +110,9 @@ impl Outcome {
         let mut unplanned: Vec<Record> = results.records.into_values().collect();
         unplanned.sort_by(|a, b| a.subject.cmp(&b.subject));
         self.records.extend(unplanned);
-        results.warnings.retain(|warning| !self.warnings.contains(warning));
+        results
+            .warnings
+            .retain(|warning| !self.warnings.contains(warning));
         self.warnings.extend(results.warnings);
         self.errors.extend(results.errors);
         self
@@ -110,7 +123,8 @@ impl Outcome {
         !self.errors.is_empty() || self.records.iter().any(Record::stops_the_run)
     }
 
-    /// The exit status. An error outranks drift, which outranks what could not be compared.
+    /// The exit status. An error outranks drift, which outranks what could not be
+    /// compared.
     pub fn status(&self) -> Status {
         let any = |test: fn(&Record) -> bool| self.records.iter().any(test);
         match self.mode {
@@ -133,17 +147,33 @@ mod tests {
     }
 
     fn status(mode: Mode, records: &[Record]) -> Status {
-        Outcome { records: records.to_vec(), ..Outcome::new(mode) }.status()
+        Outcome {
+            records: records.to_vec(),
+            ..Outcome::new(mode)
+        }
+        .status()
     }
 
     #[test]
     fn an_error_outranks_drift_which_outranks_the_unknown() {
-        let (failed, drift, unknown) =
-            (record(Action::InSync).with_error(Error::input("no")), record(Action::Update), record(Action::Unknown));
-        assert_eq!(status(Mode::Verify, &[failed, drift.clone()]), Status::Error);
-        assert_eq!(status(Mode::Verify, &[unknown.clone(), drift]), Status::Drift);
+        let (failed, drift, unknown) = (
+            record(Action::InSync).with_error(Error::input("no")),
+            record(Action::Update),
+            record(Action::Unknown),
+        );
+        assert_eq!(
+            status(Mode::Verify, &[failed, drift.clone()]),
+            Status::Error
+        );
+        assert_eq!(
+            status(Mode::Verify, &[unknown.clone(), drift]),
+            Status::Drift
+        );
         assert_eq!(status(Mode::Verify, &[unknown]), Status::Error);
-        assert_eq!(status(Mode::Verify, &[record(Action::Own), record(Action::Keep)]), Status::Ok);
+        assert_eq!(
+            status(Mode::Verify, &[record(Action::Own), record(Action::Keep)]),
+            Status::Ok
+        );
     }
 
     #[test]

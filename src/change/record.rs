@@ -22,7 +22,8 @@ pub struct Record {
     pub changes: Vec<Change>,
     /// All that the manifest declares, if the subject may have to be written.
     pub content: Option<Content>,
-    /// False if the server could not preview the write, so that `changes` are a local estimate.
+    /// False if the server could not preview the write, so that `changes` are a local
+    /// estimate.
     pub is_confirmed: bool,
     /// The subject is deleted along with this other one, and is then put back.
     pub goes_with: Option<Subject>,
@@ -77,12 +78,18 @@ impl Record {
 
     /// Says why the action may not be carried out.
     pub fn with_refusal(self, refusal: Refusal) -> Self {
-        Self { refusal: Some(refusal), ..self }
+        Self {
+            refusal: Some(refusal),
+            ..self
+        }
     }
 
     /// Says what went wrong.
     pub fn with_error(self, error: impl Into<Error>) -> Self {
-        Self { error: Some(error.into()), ..self }
+        Self {
+            error: Some(error.into()),
+            ..self
+        }
     }
 
     /// Adds those of `warnings` that the record does not have yet.
@@ -99,24 +106,30 @@ impl Record {
         self.error.is_some() || (self.refusal.is_some() && !self.is_left_alone())
     }
 
-    /// Whether the subject is left as it is for the reason in `refusal`, which is then only worth a warning.
+    /// Whether the subject is left as it is for the reason in `refusal`, which is then
+    /// only worth a warning.
     pub fn is_left_alone(&self) -> bool {
         self.action == Action::Keep && self.changes.is_empty()
     }
 
     /// Whether a run that writes must not start because of this record.
     pub fn stops_the_run(&self) -> bool {
-        self.error.is_some() || (self.is_blocked() && !self.refusal.as_ref().is_some_and(Refusal::is_retried))
+        self.error.is_some()
+            || (self.is_blocked() && !self.refusal.as_ref().is_some_and(Refusal::is_retried))
     }
 
-    /// Whether carrying this out takes a write. An object that is kept may still leave its set.
+    /// Whether carrying this out takes a write. An object that is kept may still leave
+    /// its set.
     pub fn writes(&self) -> bool {
         self.action.writes() || !self.changes.is_empty()
     }
 
-    /// Whether a reviewer approves the subject's whole content, since no exact diff can be shown.
+    /// Whether a reviewer approves the subject's whole content, since no exact diff can
+    /// be shown.
     pub fn is_approved_by_content(&self) -> bool {
-        matches!(self.action, Action::Create | Action::Recreate) || !self.is_confirmed || self.goes_with.is_some()
+        matches!(self.action, Action::Create | Action::Recreate)
+            || !self.is_confirmed
+            || self.goes_with.is_some()
     }
 
     /// The code of the error, or else of the refusal.

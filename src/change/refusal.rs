@@ -1,4 +1,5 @@
-//! The reasons why an action may not be carried out. `report/refusal.rs` words them for each front end.
+//! The reasons why an action may not be carried out. `report/refusal.rs` words them for
+//! each front end.
 
 use std::fmt;
 
@@ -34,7 +35,11 @@ pub struct Immutability {
 
 impl fmt::Display for Immutability {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let fields = if self.fields.is_empty() { "it".into() } else { self.fields.join(", ") };
+        let fields = if self.fields.is_empty() {
+            "it".into()
+        } else {
+            self.fields.join(", ")
+        };
         write!(f, "{fields} cannot be changed in place")?;
         match &self.reason {
             Some(reason) => write!(f, " ({reason})"),
@@ -56,7 +61,10 @@ pub enum Loss {
 #[derive(Clone, Debug, PartialEq)]
 pub enum Unapproved {
     /// The action is another. The approved plan may not name the subject at all.
-    Action { approved: Option<Action>, now: Action },
+    Action {
+        approved: Option<Action>,
+        now: Action,
+    },
     /// Another object has taken the name.
     Replaced,
     /// The field at this path changes in another way.
@@ -73,7 +81,10 @@ pub enum Refusal {
     /// Other managers own fields that would change.
     Conflict(Vec<Conflict>),
     /// The change needs a recreation, which was not allowed.
-    Immutable { what: Immutability, loses_data: bool },
+    Immutable {
+        what: Immutability,
+        loses_data: bool,
+    },
     /// The change needs a recreation, and the new object could not be created.
     Irreplaceable { what: Immutability, cause: String },
     /// The deletion would lose data, which was not allowed.
@@ -90,20 +101,32 @@ pub enum Refusal {
     MissingNamespace(ServerText),
     /// This identity lacks a permission.
     Forbidden(ServerText),
-    /// Admission says no. A webhook's reasons are its own, so it may be asked again after other writes.
-    Denied { reason: ServerText, is_retried: bool },
-    /// The server, or a webhook that it calls, does not answer. A run that writes waits for it.
+    /// Admission says no. A webhook's reasons are its own, so it may be asked again
+    /// after other writes.
+    Denied {
+        reason: ServerText,
+        is_retried: bool,
+    },
+    /// The server, or a webhook that it calls, does not answer. A run that writes waits
+    /// for it.
     Unavailable(ServerText),
     /// Something that the decision depends on cannot be read.
     Unreadable(String),
     /// Only a superuser of the Juju controller may do this.
-    NotSuperuser { task: &'static str, user: String, controller: String },
+    NotSuperuser {
+        task: &'static str,
+        user: String,
+        controller: String,
+    },
     /// Juju 3 cannot turn `skip-tls-verify` off.
     CannotVerifyTlsAgain,
     /// The cluster or the controller does not accept the cloud's credential.
     CredentialRejected(String),
     /// No storage class suits this model default.
-    NoStorageClass { key: &'static str, known: Vec<String> },
+    NoStorageClass {
+        key: &'static str,
+        known: Vec<String>,
+    },
     /// The cluster lacks the storage class that was named.
     UnknownStorageClass { class: String, known: Vec<String> },
     /// A model has no `workload-storage`, and repairing it was not asked for.
@@ -143,6 +166,13 @@ impl Refusal {
 
     /// Whether a run that writes starts all the same, and asks the server again.
     pub fn is_retried(&self) -> bool {
-        matches!(self, Self::Unavailable(_) | Self::Denied { is_retried: true, .. })
+        matches!(
+            self,
+            Self::Unavailable(_)
+                | Self::Denied {
+                    is_retried: true,
+                    ..
+                }
+        )
     }
 }

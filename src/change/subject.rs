@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-/// One thing that can be in sync or not: a Kubernetes object, or a Juju cloud, credential or model.
+/// One thing that can be in sync or not: a Kubernetes object, or a Juju cloud,
+/// credential or model.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Subject {
     pub group: String,
@@ -50,7 +51,10 @@ pub struct SourceLocation {
 impl SourceLocation {
     /// Another line of the same file.
     pub fn at(&self, line: u32) -> Self {
-        Self { file: self.file.clone(), line }
+        Self {
+            file: self.file.clone(),
+            line,
+        }
     }
 }
 

@@ -37,6 +37,7 @@ pub struct Args {
     timeouts: TimeoutFlags,
 }
 
+/// The flags that describe a cloud.
 #[derive(clap::Args)]
 #[command(next_help_heading = "Cloud")]
 pub struct CloudFlags {
@@ -44,7 +45,8 @@ pub struct CloudFlags {
     #[arg(long, value_name = "NAME", conflicts_with = "context")]
     cluster_name: Option<String>,
 
-    /// The storage class for models [default: the cloud's present one, then as juju add-k8s picks]
+    /// The storage class for models [default: the cloud's present one, then as juju
+    /// add-k8s picks]
     #[arg(long, value_name = "CLASS", value_parser = NonEmptyStringValueParser::new())]
     storage: Option<String>,
 
@@ -83,16 +85,32 @@ pub struct CloudFlags {
 impl Args {
     /// Runs the subcommand.
     pub async fn run(self) -> Status {
-        let options = Options { rotate: self.rotate, ..Options::new(self.name) };
-        let command = self.flags.command(options, self.controller, self.cluster.connection(&self.timeouts));
+        let options = Options {
+            rotate: self.rotate,
+            ..Options::new(self.name)
+        };
+        let command = self.flags.command(
+            options,
+            self.controller,
+            self.cluster.connection(&self.timeouts),
+        );
         let (console, outcome) = run(command, self.output.mode(), &self.output).await;
         console.report(&outcome)
     }
 }
 
-/// Runs `add-cloud` as far as `mode` asks. The report is left to the caller, who may have more to say.
-pub async fn run(command: Result<CloudCommand, Error>, mode: Mode, output: &OutputFlags) -> (Console, Outcome) {
-    let console = output.console(command.as_ref().is_ok_and(|command| matches!(command.connection.source, Source::Stdin)));
+/// Runs `add-cloud` as far as `mode` asks. The report is left to the caller, who may
+/// have more to say.
+pub async fn run(
+    command: Result<CloudCommand, Error>,
+    mode: Mode,
+    output: &OutputFlags,
+) -> (Console, Outcome) {
+    let console = output.console(
+        command
+            .as_ref()
+            .is_ok_and(|command| matches!(command.connection.source, Source::Stdin)),
+    );
     let outcome = match command {
         Ok(command) => command.add(mode, &console).await,
         Err(error) => Outcome::failed(mode, error),
@@ -102,9 +120,16 @@ pub async fn run(command: Result<CloudCommand, Error>, mode: Mode, output: &Outp
 
 impl CloudFlags {
     /// The command that these flags, laid over `options`, describe.
-    pub fn command(self, options: Options, controller: ControllerFlags, mut connection: Connection) -> Result<CloudCommand, Error> {
+    pub fn command(
+        self,
+        options: Options,
+        controller: ControllerFlags,
+        mut connection: Connection,
+    ) -> Result<CloudCommand, Error> {
         if self.client {
-            return Err(Error::input("tfsafe registers clouds on a controller only; for this client, run `juju add-k8s --client`"));
+            return Err(Error::input(
+                "tfsafe registers clouds on a controller only; for this client, run `juju add-k8s --client`",
+            ));
         }
         // This is no value parser, since clap's error would quote what may be a password.
         let pair = |text: &String| match text.split_once('=') {
@@ -114,7 +139,8 @@ impl CloudFlags {
         let options = Options {
             storage: self.storage,
             skip_storage: self.skip_storage,
-            host: Host::from_flags(self.cloud.as_deref(), self.region.as_deref()).map_err(Error::input)?,
+            host: Host::from_flags(self.cloud.as_deref(), self.region.as_deref())
+                .map_err(Error::input)?,
             inherit: self.inherit,
             config: self.config.iter().map(pair).collect::<Result<_, _>>()?,
             repair_models: self.repair_models,
@@ -122,6 +148,10 @@ impl CloudFlags {
             ..options
         };
         connection.overrides.context_of_cluster = self.cluster_name;
-        Ok(CloudCommand { options, choice: controller.choice(), connection })
+        Ok(CloudCommand {
+            options,
+            choice: controller.choice(),
+            connection,
+        })
     }
 }

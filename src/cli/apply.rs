@@ -34,6 +34,7 @@ pub struct Args {
     timeouts: TimeoutFlags,
 }
 
+/// The flags that `apply`, `verify` and `delete` have in common.
 #[derive(clap::Args)]
 #[command(next_help_heading = "Manifests")]
 pub struct Files {
@@ -72,6 +73,7 @@ enum CascadeFlag {
     Orphan,
 }
 
+/// The flags that say how manifests are applied.
 #[derive(clap::Args)]
 #[command(next_help_heading = "Applying")]
 pub struct ApplyFlags {
@@ -123,14 +125,25 @@ pub struct ApplyFlags {
 impl Args {
     /// Runs the subcommand.
     pub async fn run(self) -> Status {
-        let command = self.files.command(self.flags.options(), self.cluster.connection(&self.timeouts));
+        let command = self.files.command(
+            self.flags.options(),
+            self.cluster.connection(&self.timeouts),
+        );
         run(command, self.output.mode(), &self.output).await
     }
 }
 
 /// Runs `apply` as far as `mode` asks, and prints its report.
-pub async fn run(command: Result<ManifestCommand, Error>, mode: Mode, output: &OutputFlags) -> Status {
-    let console = output.console(command.as_ref().is_ok_and(|command| command.stdin_readers() > 0));
+pub async fn run(
+    command: Result<ManifestCommand, Error>,
+    mode: Mode,
+    output: &OutputFlags,
+) -> Status {
+    let console = output.console(
+        command
+            .as_ref()
+            .is_ok_and(|command| command.stdin_readers() > 0),
+    );
     console.report(&match command {
         Ok(command) => command.apply(mode, &console).await,
         Err(error) => Outcome::failed(mode, error),
@@ -157,16 +170,30 @@ impl ApplyFlags {
 }
 
 impl Files {
-    /// The command about these manifests. This fails if the file of `--expect` is no plan.
-    pub fn command(self, options: Options, connection: Connection) -> Result<ManifestCommand, Error> {
+    /// The command about these manifests. This fails if the file of `--expect` is no
+    /// plan.
+    pub fn command(
+        self,
+        options: Options,
+        connection: Connection,
+    ) -> Result<ManifestCommand, Error> {
         let cascade = match self.cascade {
             CascadeFlag::Background => Cascade::Background,
             CascadeFlag::Foreground => Cascade::Foreground,
             CascadeFlag::Orphan => Cascade::Orphan,
         };
         Ok(ManifestCommand {
-            input: Input { paths: self.filename, recursive: self.recursive, texts: Vec::new() },
-            options: Options { namespace: self.namespace.filter(|name| !name.is_empty()), applyset: self.applyset, cascade, ..options },
+            input: Input {
+                paths: self.filename,
+                recursive: self.recursive,
+                texts: Vec::new(),
+            },
+            options: Options {
+                namespace: self.namespace.filter(|name| !name.is_empty()),
+                applyset: self.applyset,
+                cascade,
+                ..options
+            },
             connection,
             reviewed: self.expect.as_deref().map(reviewed::read).transpose()?,
         })

@@ -28,7 +28,11 @@ pub fn script(shell: Shell, whole: &clap::Command) -> String {
     let mut shown = clap::Command::new("tfsafe")
         .version(env!("CARGO_PKG_VERSION"))
         .args(whole.get_arguments())
-        .subcommands(whole.get_subcommands().filter(|command| !command.is_hide_set()));
+        .subcommands(
+            whole
+                .get_subcommands()
+                .filter(|command| !command.is_hide_set()),
+        );
     let mut script = Vec::new();
     clap_complete::generate(shell, &mut shown, "tfsafe", &mut script);
     String::from_utf8_lossy(&script).into()

@@ -34,11 +34,13 @@ pub struct Console {
     pub has_consent: bool,
     pub bar: Bar,
     pub interrupt: CancellationToken,
-    /// A pipe that carries manifests or a kubeconfig says nothing about whether a person is there.
+    /// A pipe that carries manifests or a kubeconfig says nothing about whether a
+    /// person is there.
     pub is_stdin_input: bool,
 }
 
-/// Prints a result, and gives the status to exit with. A reader that has left, as `head` does, changes nothing.
+/// Prints a result, and gives the status to exit with. A reader that has left, as
+/// `head` does, changes nothing.
 pub fn print(text: &str, status: Status) -> Status {
     match anstream::stdout().lock().write_all(text.as_bytes()) {
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
@@ -60,10 +62,18 @@ impl Console {
         if self.format == Format::Json {
             return print(&report::json(outcome, self.dialect), outcome.status());
         }
-        let Text { results, diagnostics, summary } = Text::of(outcome, self.dialect, Timestamp::now());
+        let Text {
+            results,
+            diagnostics,
+            summary,
+        } = Text::of(outcome, self.dialect, Timestamp::now());
         let status = print(&results, outcome.status());
         print_to_stderr(&diagnostics);
-        if status == outcome.status() { print(&summary, status) } else { status }
+        if status == outcome.status() {
+            print(&summary, status)
+        } else {
+            status
+        }
     }
 }
 
@@ -82,22 +92,38 @@ impl Frontend for Console {
 
     fn is_attended(&self) -> bool {
         // Where stdin is no terminal, dialoguer reads this one.
-        let has_keyboard = || self.is_stdin_input && (cfg!(windows) || File::open("/dev/tty").is_ok());
+        let has_keyboard =
+            || self.is_stdin_input && (cfg!(windows) || File::open("/dev/tty").is_ok());
         io::stderr().is_terminal() && (io::stdin().is_terminal() || has_keyboard())
     }
 
     fn approver(&self) -> Approver<'_> {
-        if self.is_attended() && !self.has_consent { Approver::Person(self) } else { Approver::Flags }
+        if self.is_attended() && !self.has_consent {
+            Approver::Person(self)
+        } else {
+            Approver::Flags
+        }
     }
 }
 
 impl Prompt for Console {
     fn confirm(&self, plan: &Outcome, question: &str) -> bool {
         self.bar.clear();
-        let plan = Outcome { mode: Mode::DryRun, ..plan.clone() };
-        let Text { results, diagnostics, summary } = Text::of(&plan, self.dialect, Timestamp::now());
+        let plan = Outcome {
+            mode: Mode::DryRun,
+            ..plan.clone()
+        };
+        let Text {
+            results,
+            diagnostics,
+            summary,
+        } = Text::of(&plan, self.dialect, Timestamp::now());
         print_to_stderr(&(results + &diagnostics + &summary));
-        let answer = Confirm::new().with_prompt(printable(question)).default(false).wait_for_newline(true).interact();
+        let answer = Confirm::new()
+            .with_prompt(printable(question))
+            .default(false)
+            .wait_for_newline(true)
+            .interact();
         let _ = Term::stderr().show_cursor();
         answer.unwrap_or(false)
     }
@@ -105,12 +131,20 @@ impl Prompt for Console {
 
 impl Prompts for Console {
     fn choose(&self, question: &str, choices: &[&str]) -> Option<usize> {
-        let select = Select::new().with_prompt(question).items(choices.iter().map(printable)).default(0);
+        let select = Select::new()
+            .with_prompt(question)
+            .items(choices.iter().map(printable))
+            .default(0);
         self.is_attended().then(|| select.interact_opt().ok()?)?
     }
 
     fn password(&self, question: &str) -> Option<SecretString> {
-        self.is_attended()
-            .then(|| Password::new().with_prompt(printable(question)).interact().ok().map(Into::into))?
+        self.is_attended().then(|| {
+            Password::new()
+                .with_prompt(printable(question))
+                .interact()
+                .ok()
+                .map(Into::into)
+        })?
     }
 }

@@ -28,9 +28,18 @@ pub struct Args {
 impl Args {
     /// Runs the subcommand.
     pub async fn run(self) -> Status {
-        let options = Options { field_manager: FIELD_MANAGER.into(), ..Options::default() };
-        let command = self.files.command(options, self.cluster.connection(&self.timeouts));
-        let console = self.output.console(command.as_ref().is_ok_and(|command| command.stdin_readers() > 0));
+        let options = Options {
+            field_manager: FIELD_MANAGER.into(),
+            ..Options::default()
+        };
+        let command = self
+            .files
+            .command(options, self.cluster.connection(&self.timeouts));
+        let console = self.output.console(
+            command
+                .as_ref()
+                .is_ok_and(|command| command.stdin_readers() > 0),
+        );
         console.report(&match command {
             Ok(command) => command.delete(self.output.mode(), &console).await,
             Err(error) => Outcome::failed(self.output.mode(), error),

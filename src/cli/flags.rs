@@ -22,6 +22,7 @@ enum DryRun {
     None,
 }
 
+/// The flags that say whether to write, whether to ask, and how to report.
 #[derive(clap::Args)]
 pub struct OutputFlags {
     /// Print the plan and write nothing; exit 0 if it could be carried out
@@ -38,16 +39,28 @@ pub struct OutputFlags {
 }
 
 impl OutputFlags {
+    /// Whether the run writes.
     pub fn mode(&self) -> Mode {
-        if self.dry_run == Some(DryRun::Server) { Mode::DryRun } else { Mode::Write }
+        if self.dry_run == Some(DryRun::Server) {
+            Mode::DryRun
+        } else {
+            Mode::Write
+        }
     }
 
-    /// The console that these flags describe. `is_stdin_input` if manifests or a kubeconfig come from there.
+    /// The console that these flags describe. `is_stdin_input` if manifests or a
+    /// kubeconfig come from there.
     pub fn console(&self, is_stdin_input: bool) -> Console {
-        Console { format: self.output, has_consent: self.yes, is_stdin_input, ..Console::default() }
+        Console {
+            format: self.output,
+            has_consent: self.yes,
+            is_stdin_input,
+            ..Console::default()
+        }
     }
 }
 
+/// The flags that limit how long and how hard the server is asked.
 #[derive(clap::Args)]
 #[command(next_help_heading = "Timeouts")]
 pub struct TimeoutFlags {
@@ -65,6 +78,7 @@ pub struct TimeoutFlags {
 }
 
 impl TimeoutFlags {
+    /// The limits that these flags set.
     pub fn limits(&self) -> Limits {
         Limits {
             concurrency: self.concurrency.into(),
@@ -82,7 +96,8 @@ fn spelled(duration: Duration) -> String {
 #[derive(clap::Args)]
 #[command(next_help_heading = "Cluster")]
 pub struct ClusterFlags {
-    /// The kubeconfig, plain or base64; - reads stdin [default: KUBECONFIG, then ~/.kube/config]
+    /// The kubeconfig, plain or base64; - reads stdin [default: KUBECONFIG, then
+    /// ~/.kube/config]
     #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
     kubeconfig: Option<PathBuf>,
 
@@ -142,7 +157,12 @@ pub struct ClusterFlags {
 impl ClusterFlags {
     /// The connection that these flags and `timeouts` describe.
     pub fn connection(self, timeouts: &TimeoutFlags) -> Connection {
-        Connection { source: self.source(), overrides: self.overrides(), environment: Environment::of_process(), limits: timeouts.limits() }
+        Connection {
+            source: self.source(),
+            overrides: self.overrides(),
+            environment: Environment::of_process(),
+            limits: timeouts.limits(),
+        }
     }
 
     fn source(&self) -> Source {
@@ -179,7 +199,8 @@ impl ClusterFlags {
 #[derive(clap::Args)]
 #[command(next_help_heading = "Controller")]
 pub struct ControllerFlags {
-    /// A controller in Juju's client store [default: JUJU_CONTROLLER_ADDRESSES, then Juju's current one]
+    /// A controller in Juju's client store [default: JUJU_CONTROLLER_ADDRESSES, then
+    /// Juju's current one]
     #[arg(short, long, value_name = "NAME", value_parser = NonEmptyStringValueParser::new())]
     controller: Option<String>,
 
@@ -193,7 +214,12 @@ pub struct ControllerFlags {
 }
 
 impl ControllerFlags {
+    /// The controller and user that these flags name.
     pub fn choice(self) -> Choice {
-        Choice { controller: self.controller, model: self.model, user: self.username }
+        Choice {
+            controller: self.controller,
+            model: self.model,
+            user: self.username,
+        }
     }
 }

@@ -1,4 +1,5 @@
-//! `completions/` and `man/` come from the clap definition. `TFSAFE_REGENERATE=1 cargo test generated` rewrites them.
+//! `completions/` and `man/` come from the clap definition. `TFSAFE_REGENERATE=1 cargo
+//! test generated` rewrites them.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -9,12 +10,25 @@ use clap_complete::{Generator, Shell};
 use super::{completions, definition};
 
 fn files_in(folder: &Path) -> BTreeMap<PathBuf, String> {
-    let paths = fs::read_dir(folder).into_iter().flatten().map(|entry| entry.unwrap().path());
-    paths.map(|path| (path.file_name().unwrap().into(), fs::read_to_string(path).unwrap())).collect()
+    let paths = fs::read_dir(folder)
+        .into_iter()
+        .flatten()
+        .map(|entry| entry.unwrap().path());
+    paths
+        .map(|path| {
+            (
+                path.file_name().unwrap().into(),
+                fs::read_to_string(path).unwrap(),
+            )
+        })
+        .collect()
 }
 
 fn assert_current(name: &str, generate: impl Fn(&Path)) {
-    let (committed, fresh) = (Path::new(env!("CARGO_MANIFEST_DIR")).join(name), tempfile::tempdir().unwrap());
+    let (committed, fresh) = (
+        Path::new(env!("CARGO_MANIFEST_DIR")).join(name),
+        tempfile::tempdir().unwrap(),
+    );
     if env::var_os("TFSAFE_REGENERATE").is_some() {
         let _ = fs::remove_dir_all(&committed);
         fs::create_dir(&committed).unwrap();
@@ -31,7 +45,11 @@ fn assert_current(name: &str, generate: impl Fn(&Path)) {
 fn completions_are_current() {
     assert_current("completions", |folder| {
         for shell in [Shell::Bash, Shell::Zsh, Shell::Fish, Shell::PowerShell] {
-            fs::write(folder.join(shell.file_name("tfsafe")), completions::script(shell, &definition("tfsafe"))).unwrap();
+            fs::write(
+                folder.join(shell.file_name("tfsafe")),
+                completions::script(shell, &definition("tfsafe")),
+            )
+            .unwrap();
         }
     });
 }
@@ -44,7 +62,9 @@ fn completions_offer_no_hidden_subcommand() {
 
 #[test]
 fn man_pages_are_current() {
-    assert_current("man", |folder| clap_mangen::generate_to(definition("tfsafe"), folder).unwrap());
+    assert_current("man", |folder| {
+        clap_mangen::generate_to(definition("tfsafe"), folder).unwrap()
+    });
 }
 
 #[test]

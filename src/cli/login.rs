@@ -7,7 +7,7 @@ use encoding_rs_io::DecodeReaderBytes;
 
 use super::console::{self, Console};
 use super::flags::{ControllerFlags, TimeoutFlags};
-use crate::change::{Mode, Outcome, Error, Status};
+use crate::change::{Error, Mode, Outcome, Status};
 use crate::environment::Environment;
 use crate::juju::{Controller, Password, Proof, Session, keyring};
 use crate::report::printable;
@@ -30,6 +30,7 @@ pub struct Args {
 }
 
 impl Args {
+    /// Runs the subcommand.
     pub async fn run(self) -> Status {
         let console = Console::default();
         match self.log_in(&console).await {
@@ -39,16 +40,33 @@ impl Args {
     }
 
     async fn log_in(self, console: &Console) -> Result<String, Error> {
-        let controller = Arc::new(Controller::find(&self.controller.choice(), &Environment::of_process(), console)?);
-        let given = if self.password_stdin { Some(from_stdin()?) } else { Password::from_environment(&controller) };
+        let controller = Arc::new(Controller::find(
+            &self.controller.choice(),
+            &Environment::of_process(),
+            console,
+        )?);
+        let given = if self.password_stdin {
+            Some(from_stdin()?)
+        } else {
+            Password::from_environment(&controller)
+        };
         let password = given.or_else(|| Password::from_prompt(&controller, console));
-        let password = password
-            .ok_or_else(|| Error::input("no password; give --password-stdin, or set JUJU_PASSWORD"))?;
+        let password = password.ok_or_else(|| {
+            Error::input("no password; give --password-stdin, or set JUJU_PASSWORD")
+        })?;
         let proof = Proof::Password(password.clone());
-        let session =
-            Session::log_in(controller.clone(), proof, self.timeouts.limits(), &console.interrupt).await?;
+        let session = Session::log_in(
+            controller.clone(),
+            proof,
+            self.timeouts.limits(),
+            &console.interrupt,
+        )
+        .await?;
         keyring::keep(&controller, &session.uuid, &password.secret)?;
-        Ok(format!("the keyring now has the password of {} on {}", controller.user, controller.name))
+        Ok(format!(
+            "the keyring now has the password of {} on {}",
+            controller.user, controller.name
+        ))
     }
 }
 
@@ -60,5 +78,8 @@ fn from_stdin() -> Result<Password, Error> {
             "stdin must hold the password alone, as one line of under {MAX_PASSWORD_BYTES} bytes"
         )));
     }
-    Ok(Password { secret: password.into(), origin: "stdin" })
+    Ok(Password {
+        secret: password.into(),
+        origin: "stdin",
+    })
 }

@@ -17,15 +17,25 @@ pub struct Args {
 }
 
 impl Args {
+    /// Runs the subcommand.
     pub fn run(self) -> Status {
         let console = Console::default();
-        match Controller::find(&self.controller.choice(), &Environment::of_process(), &console)
-            .and_then(|it| Ok((keyring::forget(&it)?, it)))
+        match Controller::find(
+            &self.controller.choice(),
+            &Environment::of_process(),
+            &console,
+        )
+        .and_then(|controller| Ok((keyring::forget(&controller)?, controller)))
         {
             Ok((was_kept, Controller { user, name, .. })) => {
-                let state = if was_kept { "no longer has the" } else { "has no" };
+                let state = if was_kept {
+                    "no longer has the"
+                } else {
+                    "has no"
+                };
                 console::print(
-                    &(printable(format!("the keyring {state} password of {user} on {name}")) + "\n"),
+                    &(printable(format!("the keyring {state} password of {user} on {name}"))
+                        + "\n"),
                     Status::Ok,
                 )
             }

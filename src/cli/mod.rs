@@ -51,7 +51,7 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Apply(apply::Args),
-    Verify(verify::Args),
+    Verify(Box<verify::Args>),
     Delete(delete::Args),
     AddCloud(add_cloud::Args),
     RemoveCloud(remove_cloud::Args),
@@ -64,10 +64,12 @@ enum Command {
 
 /// Runs the program with these arguments, and gives the status to exit with.
 pub fn run(mut args: Vec<OsString>) -> Status {
-    let called =
-        env::var_os("TFSAFE_CALLED_AS").or_else(|| Some(Path::new(args.first()?).file_stem()?.into()));
+    let called = env::var_os("TFSAFE_CALLED_AS")
+        .or_else(|| Some(Path::new(args.first()?).file_stem()?.into()));
     let program = match called.as_ref().and_then(|name| name.to_str()) {
-        Some("kubectl_complete-tfsafe") => return kubectl_complete::run(definition("kubectl tfsafe"), &args),
+        Some("kubectl_complete-tfsafe") => {
+            return kubectl_complete::run(definition("kubectl tfsafe"), &args);
+        }
         Some("kubectl-tfsafe") => "kubectl tfsafe",
         Some("juju-tfsafe") => "juju tfsafe",
         _ => "tfsafe",
@@ -75,7 +77,10 @@ pub fn run(mut args: Vec<OsString>) -> Status {
     let definition = definition(program);
     // How `juju help plugins` asks what a plugin is for.
     if args.get(1).is_some_and(|first| first == "--description") {
-        return console::print(&format!("{}\n", definition.get_about().unwrap_or_default()), Status::Ok);
+        return console::print(
+            &format!("{}\n", definition.get_about().unwrap_or_default()),
+            Status::Ok,
+        );
     }
     put_verb_first(&definition, &mut args);
     match definition
@@ -86,7 +91,11 @@ pub fn run(mut args: Vec<OsString>) -> Status {
         Err(error) => {
             let _ = error.print();
             // clap's own status for a usage error is 2, which here means drift.
-            if error.use_stderr() { Status::Error } else { Status::Ok }
+            if error.use_stderr() {
+                Status::Error
+            } else {
+                Status::Ok
+            }
         }
     }
 }
@@ -94,7 +103,11 @@ pub fn run(mut args: Vec<OsString>) -> Status {
 /// The command line, with help that names the program as it was called.
 fn definition(program: &'static str) -> clap::Command {
     Cli::command().bin_name(program).mut_subcommands(|command| {
-        let examples = command.get_after_help().unwrap_or_default().to_string().replace("{tfsafe}", program);
+        let examples = command
+            .get_after_help()
+            .unwrap_or_default()
+            .to_string()
+            .replace("{tfsafe}", program);
         command.after_help(examples)
     })
 }
@@ -108,7 +121,9 @@ fn put_verb_first(definition: &clap::Command, args: &mut [OsString]) {
         .filter(|(_, arg)| definition.find_subcommand(arg).is_some())
         .collect();
     if let [(position, _)] = verbs[..]
-        && args.get(1).is_some_and(|first| first.as_encoded_bytes().starts_with(b"-"))
+        && args
+            .get(1)
+            .is_some_and(|first| first.as_encoded_bytes().starts_with(b"-"))
     {
         args[1..=position].rotate_right(1);
     }
@@ -126,13 +141,19 @@ impl Cli {
             tracing_subscriber::registry().with(lines).with(ours).init();
         }
         // Planning runs on this thread, and the worker keeps the connections moving.
-        match tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_all().build() {
+        match tokio::runtime::Builder::new_multi_thread()
+            .worker_threads(1)
+            .enable_all()
+            .build()
+        {
             Ok(runtime) => {
                 let status = runtime.block_on(self.command.run());
                 runtime.shutdown_background();
                 status
             }
-            Err(error) => Console::default().report(&Outcome::failed(Mode::Write, Error::from(error))),
+            Err(error) => {
+                Console::default().report(&Outcome::failed(Mode::Write, Error::from(error)))
+            }
         }
     }
 }

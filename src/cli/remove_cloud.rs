@@ -7,7 +7,8 @@ use crate::command::CloudCommand;
 use crate::juju::CloudName;
 use crate::kubeconfig::Source;
 
-/// Remove a cloud from a Juju controller, and then the service account that add-cloud made
+/// Remove a cloud from a Juju controller, and then the service account that add-cloud
+/// made
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   {tfsafe} remove-cloud edge -c prod --context edge
@@ -28,8 +29,14 @@ pub struct Args {
 impl Args {
     /// Runs the subcommand.
     pub async fn run(self) -> Status {
-        let command = CloudCommand { options: Options::new(self.name), choice: self.controller.choice(), connection: self.cluster.connection(&self.timeouts) };
-        let console = self.output.console(matches!(command.connection.source, Source::Stdin));
+        let command = CloudCommand {
+            options: Options::new(self.name),
+            choice: self.controller.choice(),
+            connection: self.cluster.connection(&self.timeouts),
+        };
+        let console = self
+            .output
+            .console(matches!(command.connection.source, Source::Stdin));
         console.report(&command.remove(self.output.mode(), &console).await)
     }
 }

@@ -6,8 +6,8 @@ use tokio_util::sync::CancellationToken;
 
 use crate::change::Status;
 
-/// From here on the first signal cancels `interrupt`, so that the writes under way finish. The second ends
-/// the program.
+/// From here on the first signal cancels `interrupt`, so that the writes under way
+/// finish. The second ends the program.
 pub fn catch(interrupt: CancellationToken) -> io::Result<()> {
     let mut signals = Signals::catch()?;
     tokio::spawn(async move {
@@ -26,7 +26,10 @@ struct Signals([tokio::signal::unix::Signal; 2]);
 impl Signals {
     fn catch() -> io::Result<Self> {
         use tokio::signal::unix::{SignalKind, signal};
-        Ok(Self([signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?]))
+        Ok(Self([
+            signal(SignalKind::interrupt())?,
+            signal(SignalKind::terminate())?,
+        ]))
     }
 
     async fn next(&mut self) {

@@ -29,7 +29,11 @@ enum Step {
 impl Args {
     /// Runs the subcommand.
     pub async fn run(self) -> Status {
-        let console = Console { has_consent: true, dialect: Dialect::Terraform, ..Console::default() };
+        let console = Console {
+            has_consent: true,
+            dialect: Dialect::Terraform,
+            ..Console::default()
+        };
         let environment = Environment::of_process();
         let status = match self.step {
             Step::Plan => plan(&console, &environment).await,
@@ -42,7 +46,10 @@ impl Args {
 }
 
 async fn plan(console: &Console, environment: &Environment) -> Result<Status, Error> {
-    let (outcome, has_failed) = match Query::read(io::stdin())?.request::<Request>()?.command(environment)? {
+    let (outcome, has_failed) = match Query::read(io::stdin())?
+        .request::<Request>()?
+        .command(environment)?
+    {
         Command::Manifests(mut command) => {
             // A workload that is not ready must not block the plan that would mend it.
             command.options.wait = false;
@@ -50,7 +57,8 @@ async fn plan(console: &Console, environment: &Environment) -> Result<Status, Er
             let has_failed = outcome.status() == Status::Error;
             (outcome, has_failed)
         }
-        // What cannot be read is only a warning here, since a cloud must be removable after its cluster.
+        // What cannot be read is only a warning here, since a cloud must be removable
+        // after its cluster.
         Command::Cloud(command) => {
             let outcome = command.add(Mode::Verify, console).await;
             let has_failed = !outcome.errors.is_empty();
@@ -65,16 +73,23 @@ async fn plan(console: &Console, environment: &Environment) -> Result<Status, Er
         // A counter would start again on a wiped cluster, and match the state.
         _ => format!("{:032x}", fastrand::u128(..)),
     };
-    Ok(console::print(&report::external(&outcome, &token), Status::Ok))
+    Ok(console::print(
+        &report::external(&outcome, &token),
+        Status::Ok,
+    ))
 }
 
-/// Also writes Juju's current controller into a request that names none, since another may be current by the destroy.
+/// Also writes Juju's current controller into a request that names none, since another
+/// may be current by the destroy.
 fn seal(console: &Console, environment: &Environment) -> Result<Status, Error> {
     let query = Query::read(io::stdin())?;
     let mut request: Value = query.request()?;
     if let Some(unnamed @ Value::Null) = request.pointer_mut("/cloud/controller") {
         let current = Controller::find(&Choice::default(), environment, console)?;
-        *unnamed = Controller::known_names(environment).into_iter().find(|name| *name == current.name).into();
+        *unnamed = Controller::known_names(environment)
+            .into_iter()
+            .find(|name| *name == current.name)
+            .into();
     }
     let controller = request["cloud"]["controller"].as_str().unwrap_or_default();
     let answer = json!({"request": query.seal(&request)?, "controller": controller});
@@ -82,10 +97,12 @@ fn seal(console: &Console, environment: &Environment) -> Result<Status, Error> {
 }
 
 async fn apply(console: &Console, environment: &Environment) -> Result<Status, Error> {
-    Ok(console.report(&match terraform::from_environment(environment)?.command(environment)? {
-        Command::Manifests(command) => command.apply(Mode::Write, console).await,
-        Command::Cloud(command) => command.add(Mode::Write, console).await,
-    }))
+    Ok(console.report(
+        &match terraform::from_environment(environment)?.command(environment)? {
+            Command::Manifests(command) => command.apply(Mode::Write, console).await,
+            Command::Cloud(command) => command.add(Mode::Write, console).await,
+        },
+    ))
 }
 
 async fn destroy(console: &Console, environment: &Environment) -> Result<Status, Error> {
@@ -94,7 +111,10 @@ async fn destroy(console: &Console, environment: &Environment) -> Result<Status,
         Command::Cloud(command) => command.remove(Mode::Write, console).await,
     };
     if outcome.status() == Status::Error {
-        outcome.warnings.push("destroy connects as the last apply did; if the kubeconfig has changed, apply first".into());
+        outcome.warnings.push(
+            "destroy connects as the last apply did; if the kubeconfig has changed, apply first"
+                .into(),
+        );
     }
     Ok(console.report(&outcome))
 }

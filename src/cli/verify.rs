@@ -7,7 +7,7 @@ use clap::ArgGroup;
 use super::add_cloud::{self, CloudFlags};
 use super::apply::{self, ApplyFlags, Files};
 use super::flags::{ClusterFlags, ControllerFlags, OutputFlags, TimeoutFlags};
-use crate::change::{Action, Mode, Outcome, Error, Status};
+use crate::change::{Action, Error, Mode, Outcome, Status};
 use crate::cloud::Options;
 
 /// Check manifests or a Juju cloud, read-only; exit 2 on drift
@@ -48,10 +48,16 @@ impl Args {
     pub async fn run(self) -> Status {
         let connection = self.cluster.connection(&self.timeouts);
         let Some(name) = self.name else {
-            return apply::run(self.files.command(self.apply.options(), connection), Mode::Verify, &self.output).await;
+            return apply::run(
+                self.files.command(self.apply.options(), connection),
+                Mode::Verify,
+                &self.output,
+            )
+            .await;
         };
         let options = name.parse().map(Options::new).map_err(Error::input);
-        let command = options.and_then(|options| self.cloud.command(options, self.controller, connection));
+        let command =
+            options.and_then(|options| self.cloud.command(options, self.controller, connection));
         let (console, mut outcome) = add_cloud::run(command, Mode::Verify, &self.output).await;
         if Path::new(&name).exists() && !has_cloud(&outcome) {
             outcome.warnings.push(format!(

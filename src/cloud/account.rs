@@ -1,9 +1,11 @@
-//! The cluster-admin service account whose token Juju gets, shaped as `juju add-k8s` shapes it
-//! (caas/kubernetes/clientconfig/plugins.go).
+//! The cluster-admin service account whose token Juju gets, shaped as `juju add-k8s`
+//! shapes it (caas/kubernetes/clientconfig/plugins.go).
 
 use k8s_openapi::Resource as _;
 use k8s_openapi::api::core::v1::ServiceAccount;
-use k8s_openapi::api::rbac::v1::{self as rbac, ClusterRole, ClusterRoleBinding, PolicyRule, RoleRef};
+use k8s_openapi::api::rbac::v1::{
+    self as rbac, ClusterRole, ClusterRoleBinding, PolicyRule, RoleRef,
+};
 use kube::core::params::PropagationPolicy;
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
@@ -13,10 +15,14 @@ use crate::cluster::{Cluster, Error, Object, Precondition, Resource, Run};
 use crate::juju::{CloudName, Session};
 use crate::normalize::{Schema, compare};
 
+/// The namespace of the service account and its Secrets.
 pub const NAMESPACE: &str = "kube-system";
+/// The label that holds the account's id, and the beginning of its name.
 pub const LABEL: &str = "juju-credential";
+/// The field manager of the account's objects.
 pub const MANAGER: &str = "tfsafe";
 
+/// A service account with its role and binding, known by the id in their name.
 #[derive(Clone, PartialEq)]
 pub struct Account {
     /// Juju's `rbac-id`.
@@ -32,33 +38,65 @@ pub struct Part {
 }
 
 impl Account {
-    /// The one account that tfsafe ever makes for this cloud, however often a run is cut off.
+    /// The one account that tfsafe ever makes for this cloud, however often a run is
+    /// cut off.
     pub fn derived(session: &Session, cloud: &CloudName) -> Self {
         let digest = Sha256::digest(format!("{}/{cloud}", session.uuid));
-        Self { id: digest.iter().take(4).map(|byte| format!("{byte:02x}")).collect() }
+        Self {
+            id: digest
+                .iter()
+                .take(4)
+                .map(|byte| format!("{byte:02x}"))
+                .collect(),
+        }
     }
 
+    /// The name of the service account, the role and the binding.
     pub fn name(&self) -> String {
         format!("{LABEL}-{}", self.id)
     }
 
+    /// Names the service account.
     pub fn subject(&self) -> Subject {
         Subject::new("", "ServiceAccount", Some(NAMESPACE), &self.name())
     }
 
-    /// The role, the service account and the binding, in the order in which they are made.
+    /// The role, the service account and the binding, in the order in which they are
+    /// made.
     pub async fn parts(&self, cluster: &Cluster) -> Result<Vec<Part>, Error> {
         let name = self.name();
         let all = || Some(vec!["*".to_owned()]);
-        let any_verb = PolicyRule { verbs: vec!["*".into()], ..PolicyRule::default() };
+        let any_verb = PolicyRule {
+            verbs: vec!["*".into()],
+            ..PolicyRule::default()
+        };
         let rules = vec![
-            PolicyRule { api_groups: all(), resources: all(), ..any_verb.clone() },
-            PolicyRule { non_resource_urls: all(), ..any_verb },
+            PolicyRule {
+                api_groups: all(),
+                resources: all(),
+                ..any_verb.clone()
+            },
+            PolicyRule {
+                non_resource_urls: all(),
+                ..any_verb
+            },
         ];
-        let role = ClusterRole { rules: Some(rules), ..ClusterRole::default() };
-        let holder = rbac::Subject { kind: ServiceAccount::KIND.into(), name: name.clone(), namespace: Some(NAMESPACE.into()), api_group: None };
+        let role = ClusterRole {
+            rules: Some(rules),
+            ..ClusterRole::default()
+        };
+        let holder = rbac::Subject {
+            kind: ServiceAccount::KIND.into(),
+            name: name.clone(),
+            namespace: Some(NAMESPACE.into()),
+            api_group: None,
+        };
         let binding = ClusterRoleBinding {
-            role_ref: RoleRef { api_group: ClusterRole::GROUP.into(), kind: ClusterRole::KIND.into(), name: name.clone() },
+            role_ref: RoleRef {
+                api_group: ClusterRole::GROUP.into(),
+                kind: ClusterRole::KIND.into(),
+                name: name.clone(),
+            },
             subjects: Some(vec![holder]),
             ..ClusterRoleBinding::default()
         };
@@ -82,28 +120,47 @@ impl Account {
         wanted["kind"] = resource.kind.as_str().into();
         wanted["metadata"]["name"] = name.into();
         wanted["metadata"]["labels"] = json!({LABEL: self.id});
-        let subject =
-            Subject::new(&resource.group, &resource.kind, resource.is_namespaced.then_some(NAMESPACE), name);
-        Part { record: Record::new(subject, Action::Create), resource, wanted, live: None }
+        let subject = Subject::new(
+            &resource.group,
+            &resource.kind,
+            resource.is_namespaced.then_some(NAMESPACE),
+            name,
+        );
+        Part {
+            record: Record::new(subject, Action::Create),
+            resource,
+            wanted,
+            live: None,
+        }
     }
 }
 
 impl Part {
+    /// Plans this part, given its live state.
     pub fn compare_with(&mut self, live: Option<Value>) {
         if let Some(live) = &live {
             self.record.changes = compare(&self.wanted, live, Schema::ANY)
                 .into_iter()
-                .map(|it| it.into_change(false))
+                .map(|difference| difference.into_change(false))
                 .collect();
-            self.record.action = if self.record.changes.is_empty() { Action::InSync } else { Action::Update };
+            self.record.action = if self.record.changes.is_empty() {
+                Action::InSync
+            } else {
+                Action::Update
+            };
         }
         self.live = live;
     }
 
-    pub fn to_be_deleted(self) -> Self {
-        Self { record: Record::new(self.record.subject, Action::Delete), ..self }
+    /// Plans to delete this part.
+    pub fn into_deletion(self) -> Self {
+        Self {
+            record: Record::new(self.record.subject, Action::Delete),
+            ..self
+        }
     }
 
+    /// Addresses the object.
     pub fn object<'c>(&self, cluster: &'c Cluster) -> Object<'c> {
         cluster.object(&self.resource, Some(NAMESPACE), &self.record.subject.name)
     }
@@ -113,11 +170,20 @@ impl Part {
         let object = self.object(cluster);
         match (self.record.action, &self.live) {
             (Action::Delete, Some(live)) => {
-                object.delete(live, None, PropagationPolicy::Background, run).await
+                object
+                    .delete(live, None, PropagationPolicy::Background, run)
+                    .await
             }
-            (Action::Create | Action::Update, _) => {
-                object.apply(&Value::Null, self.wanted.clone(), Precondition::Version, MANAGER, run).await.map(drop)
-            }
+            (Action::Create | Action::Update, _) => object
+                .apply(
+                    &Value::Null,
+                    self.wanted.clone(),
+                    Precondition::Version,
+                    MANAGER,
+                    run,
+                )
+                .await
+                .map(drop),
             _ => Ok(()),
         }
     }

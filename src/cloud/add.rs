@@ -9,7 +9,8 @@ use crate::workflow::Job;
 /// Makes a kubeconfig true on a controller, as a cloud and its credential.
 pub struct AddCloud<'a> {
     pub context: Context<'a>,
-    /// Whether the user said which cluster is meant, as opposed to taking the current context.
+    /// Whether the user said which cluster is meant, as opposed to taking the current
+    /// context.
     pub names_its_cluster: bool,
     /// Whether a person is there to be asked.
     pub is_attended: bool,
@@ -18,7 +19,11 @@ pub struct AddCloud<'a> {
 impl AddCloud<'_> {
     /// A move of models to another cluster that the user may not have meant.
     fn unintended_move(&self, plan: &Plan) -> Option<String> {
-        if self.names_its_cluster { None } else { plan.describe_move() }
+        if self.names_its_cluster {
+            None
+        } else {
+            plan.describe_move()
+        }
     }
 }
 
@@ -40,14 +45,20 @@ impl Job for AddCloud<'_> {
             warnings: plan.warnings(self.context),
             ..Outcome::new(mode)
         };
-        if mode != Mode::Verify && !self.is_attended && let Some(risk) = self.unintended_move(plan) {
-            outcome.errors.push(Error::input(format!("{risk}; if that is meant, say so with --kubeconfig or --context")));
+        if mode != Mode::Verify
+            && !self.is_attended
+            && let Some(risk) = self.unintended_move(plan)
+        {
+            outcome.errors.push(Error::input(format!(
+                "{risk}; if that is meant, say so with --kubeconfig or --context"
+            )));
         }
         outcome
     }
 
     fn question(&self, plan: &Plan) -> Option<String> {
-        self.unintended_move(plan).map(|risk| format!("Go on, although {risk}?"))
+        self.unintended_move(plan)
+            .map(|risk| format!("Go on, although {risk}?"))
     }
 
     /// Nothing is planned again on the way, so the approval has nothing more to cover.

@@ -1,4 +1,5 @@
-//! The model defaults that this run names: the storage classes, `--inherit` and `--config`. Others are not ours.
+//! The model defaults that this run names: the storage classes, `--inherit` and
+//! `--config`. Others are not ours.
 
 use std::collections::BTreeSet;
 
@@ -12,6 +13,7 @@ use crate::change::{Action, Error, Record, Refusal};
 use crate::juju::{self, Defaults, Session};
 use crate::normalize::Path;
 
+/// The plan for the cloud's model defaults.
 #[derive(Default)]
 pub struct Settings {
     /// `None` if no default is named.
@@ -29,10 +31,18 @@ struct ControllerCloud {
 
 impl ControllerCloud {
     async fn read(session: &Session) -> Result<Self, Error> {
-        let Some((name, cloud)) = session.own_cloud().await? else { return Ok(Self::default()) };
-        let region =
-            if let [only] = &cloud.regions[..] { only.name.clone() } else { session.own_region().await? };
-        Ok(Self { defaults: session.defaults(&name).await?, region })
+        let Some((name, cloud)) = session.own_cloud().await? else {
+            return Ok(Self::default());
+        };
+        let region = if let [only] = &cloud.regions[..] {
+            only.name.clone()
+        } else {
+            session.own_region().await?
+        };
+        Ok(Self {
+            defaults: session.defaults(&name).await?,
+            region,
+        })
     }
 
     /// What someone set, as opposed to what every cloud has from Juju.
@@ -41,63 +51,88 @@ impl ControllerCloud {
         layers
             .regions
             .iter()
-            .find(|it| it.region_name == self.region)
-            .map(|it| &it.value)
+            .find(|regional| regional.region_name == self.region)
+            .map(|regional| &regional.value)
             .or(layers.cloud.as_ref())
     }
 }
 
 impl Settings {
-    /// `classes` are the cluster's, or why they could not be read, or `None` if the cluster is not to be asked.
+    /// `classes` are the cluster's, or why they could not be read, or `None` if the
+    /// cluster is not to be asked.
     pub async fn plan(
         context: Context<'_>,
         exists: bool,
         classes: Option<&Result<Classes, Error>>,
         host: &Host,
     ) -> Result<Self, Error> {
-        let Context { session, options, .. } = context;
+        let Context {
+            session, options, ..
+        } = context;
         let sets_storage = session.is_before_4() && !options.skip_storage;
         if !sets_storage && options.inherit.is_empty() && options.config.is_empty() {
             return Ok(Self::default());
         }
         let subject = subject("ModelDefaults", &options.name);
-        let unread =
-            match classes {
-Some(Err(error)) if sets_storage => Some(Refusal::Unreadable(error.to_string())),
-_ => None,
-};
+        let unread = match classes {
+            Some(Err(error)) if sets_storage => Some(Refusal::Unreadable(error.to_string())),
+            _ => None,
+        };
         if let Some(cause) = lacks_superuser(session, "read or set model defaults").or(unread) {
-            return Ok(Self { record: Some(unknown(subject, cause)), ..Self::default() });
+            return Ok(Self {
+                record: Some(unknown(subject, cause)),
+                ..Self::default()
+            });
         }
-        let stored = if exists { session.defaults(options.name.as_str()).await? } else { Defaults::new() };
+        let stored = if exists {
+            session.defaults(options.name.as_str()).await?
+        } else {
+            Defaults::new()
+        };
         let own = ControllerCloud::read(session).await?;
-        let (mut settings, mut notes) = (Self::default(), Vec::new());
+        let mut settings = Self::default();
+        let mut notes = Vec::new();
         settings.take_flags(context, &stored, &own, &mut notes)?;
         let refusal = match sets_storage {
             true => settings
-                .choose_classes(context, classes.and_then(|it| it.as_ref().ok()), host, &stored, &own)
+                .choose_classes(
+                    context,
+                    classes.and_then(|read| read.as_ref().ok()),
+                    host,
+                    &stored,
+                    &own,
+                )
                 .err(),
             false => None,
         };
         // A new cloud's defaults are shown too, as changes from nothing.
-        let mut record =
-            compare(subject, &outline(&settings.wanted), Some(&settings.stored_outline(&stored)), |path| {
-                settings.is_secret(path, &stored)
-            });
+        let mut record = compare(
+            subject,
+            &outline(&settings.wanted),
+            Some(&settings.stored_outline(&stored)),
+            |path| settings.is_secret(path, &stored),
+        );
         if refusal.is_some() {
             record.action = Action::Update;
-record.refusal = refusal;
+            record.refusal = refusal;
         }
         if !exists && record.action == Action::Update {
             record.action = Action::Create;
         }
-        let shadows = settings.wanted.keys().filter_map(|key| Some((key, stored.get(key)?.regions.first()?)));
-        record.warn(
-            shadows.map(|(key, it)| {
-                format!("the region {} has its own {key}, which wins there", it.region_name)
-            }),
-        );
-        Ok(Self { record: Some(Record { notes, ..record }), ..settings })
+        let shadows = settings
+            .wanted
+            .keys()
+            .filter_map(|key| Some((key, stored.get(key)?.regions.first()?)));
+        record.warn(shadows.map(|(key, regional)| {
+            format!(
+                "the region {} has its own {key}, which wins there",
+                regional.region_name
+            )
+        }));
+        Ok(Self {
+            record: Some(Record { notes, ..record }),
+            ..settings
+        })
     }
 
     fn take_flags(
@@ -108,11 +143,22 @@ record.refusal = refusal;
         notes: &mut Vec<String>,
     ) -> Result<(), Error> {
         let inherited = context.options.inherit.iter().map(|key| (key, None));
-        for (key, text) in inherited.chain(context.options.config.iter().map(|(key, text)| (key, Some(text))))
-        {
-            let built_in = own.defaults.get(key).and_then(|layers| layers.juju.as_ref());
+        for (key, text) in inherited.chain(
+            context
+                .options
+                .config
+                .iter()
+                .map(|(key, text)| (key, Some(text))),
+        ) {
+            let built_in = own
+                .defaults
+                .get(key)
+                .and_then(|layers| layers.juju.as_ref());
             let example = built_in.or_else(|| stored.get(key)?.cloud.as_ref());
-            match text.map(|text| typed(text, example)).or_else(|| own.get(key).cloned()) {
+            match text
+                .map(|text| typed(text, example))
+                .or_else(|| own.get(key).cloned())
+            {
                 _ if storage::KEYS.contains(&key.as_str()) && !context.session.is_before_4() => {
                     notes.push(format!("Juju 4 has no {key}, so it is not set"));
                 }
@@ -141,17 +187,38 @@ record.refusal = refusal;
         own: &ControllerCloud,
     ) -> Result<(), Refusal> {
         for key in storage::KEYS {
-            let by_flag = context.options.storage.clone().map(|class| Choice { class, reason: "--storage" });
-            let named = by_flag.or_else(|| {
-                self.wanted.get(key).map(|it| Choice { class: text(it), reason: "--config or --inherit" })
+            let by_flag = context.options.storage.clone().map(|class| Choice {
+                class,
+                reason: "--storage",
             });
-            let present = stored.get(key).and_then(|layers| layers.cloud.as_ref()?.as_str());
-            let choice =
-                named.or_else(|| classes?.choose(key, host, present, own.get(key).and_then(Value::as_str)));
-            let known = || classes.into_iter().flat_map(Classes::names).map(String::from).collect();
-            let choice = choice.ok_or_else(|| Refusal::NoStorageClass { key, known: known() })?;
+            let named = by_flag.or_else(|| {
+                self.wanted.get(key).map(|class| Choice {
+                    class: text(class),
+                    reason: "--config or --inherit",
+                })
+            });
+            let present = stored
+                .get(key)
+                .and_then(|layers| layers.cloud.as_ref()?.as_str());
+            let choice = named.or_else(|| {
+                classes?.choose(key, host, present, own.get(key).and_then(Value::as_str))
+            });
+            let known = || {
+                classes
+                    .into_iter()
+                    .flat_map(Classes::names)
+                    .map(String::from)
+                    .collect()
+            };
+            let choice = choice.ok_or_else(|| Refusal::NoStorageClass {
+                key,
+                known: known(),
+            })?;
             if classes.is_some_and(|classes| !classes.has(&choice.class)) {
-                return Err(Refusal::UnknownStorageClass { class: choice.class, known: known() });
+                return Err(Refusal::UnknownStorageClass {
+                    class: choice.class,
+                    known: known(),
+                });
             }
             self.wanted.insert(key.into(), choice.class.as_str().into());
             self.classes.push((key, choice));
@@ -171,7 +238,9 @@ record.refusal = refusal;
 
     /// Sets the wanted defaults, unless adding the cloud already has.
     pub async fn write(&self, context: Context<'_>) -> Result<(), juju::Error> {
-        let Context { session, options, .. } = context;
+        let Context {
+            session, options, ..
+        } = context;
         let stored = session.defaults(options.name.as_str()).await?;
         if outline(&self.wanted) == self.stored_outline(&stored) {
             return Ok(());
@@ -181,33 +250,52 @@ record.refusal = refusal;
 
     /// Juju marks no default as secret, but a proxy's URL often holds a password.
     fn is_secret(&self, path: &Path, stored: &Defaults) -> bool {
-        self.wanted.iter().filter(|(key, _)| path.ends_with_field(key)).any(|(key, wanted)| {
-            let values = stored.get(key).and_then(|layers| layers.cloud.as_ref()).into_iter().chain([wanted]);
-            ["password", "secret", "token", "userdata"].iter().any(|word| key.contains(word))
-                || values.map(text).any(|it| it.contains('@'))
-        })
+        self.wanted
+            .iter()
+            .filter(|(key, _)| path.ends_with_field(key))
+            .any(|(key, wanted)| {
+                let values = stored
+                    .get(key)
+                    .and_then(|layers| layers.cloud.as_ref())
+                    .into_iter()
+                    .chain([wanted]);
+                ["password", "secret", "token", "userdata"]
+                    .iter()
+                    .any(|word| key.contains(word))
+                    || values.map(text).any(|value| value.contains('@'))
+            })
     }
 }
 
-/// Juju reads `"true"` as `true` where it needs a boolean, and shuffles tags: `CoerceForStorage` in environs/config
+/// Juju reads `"true"` as `true` where it needs a boolean, and shuffles tags:
+/// `CoerceForStorage` in environs/config
 fn outline(values: &Map<String, Value>) -> Value {
     let meaning = |(key, value): (&String, &Value)| match text(value) {
         tags if key == "resource-tags" => {
-            Vec::from_iter(BTreeSet::from_iter(tags.split_whitespace())).join(" ").into()
+            Vec::from_iter(BTreeSet::from_iter(tags.split_whitespace()))
+                .join(" ")
+                .into()
         }
         text => {
             let is_plain = |it: &Value| (it.is_boolean() || it.is_i64()) && *it.to_string() == text;
-            text.parse().ok().filter(is_plain).unwrap_or_else(|| text.into())
+            text.parse()
+                .ok()
+                .filter(is_plain)
+                .unwrap_or_else(|| text.into())
         }
     };
-    values.iter().map(|entry| (entry.0, meaning(entry))).collect()
+    values
+        .iter()
+        .map(|entry| (entry.0, meaning(entry)))
+        .collect()
 }
 
 fn text(value: &Value) -> String {
     value.as_str().map_or_else(|| value.to_string(), Into::into)
 }
 
-/// A flag's text in the type of `example`, as Juju would store it. Text that does not fit is for Juju to refuse.
+/// A flag's text in the type of `example`, as Juju would store it. Text that does not
+/// fit is for Juju to refuse.
 fn typed(text: &str, example: Option<&Value>) -> Value {
     match (example, text) {
         (Some(Value::Bool(_)), "1" | "t" | "T" | "true" | "True" | "TRUE") => true.into(),

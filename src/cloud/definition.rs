@@ -13,8 +13,15 @@ use crate::normalize::pem;
 
 const KUBERNETES: &str = "kubernetes";
 /// What `juju add-k8s` allows.
-const AUTH_TYPES: [&str; 5] = ["certificate", "clientcertificate", "oauth2", "oauth2withcert", "userpass"];
+const AUTH_TYPES: [&str; 5] = [
+    "certificate",
+    "clientcertificate",
+    "oauth2",
+    "oauth2withcert",
+    "userpass",
+];
 
+/// The plan for the cloud's definition.
 pub struct Definition {
     pub record: Record,
     pub stored: Option<Cloud>,
@@ -24,7 +31,9 @@ pub struct Definition {
 /// The cloud of this name, unless it is one that tfsafe must leave alone.
 pub async fn read(session: &Session, name: &CloudName) -> Result<Option<Cloud>, Error> {
     match session.cloud(name).await? {
-        Some(cloud) if cloud.is_controller_cloud || name.as_str() == session.controller.own_cloud().0 => {
+        Some(cloud)
+            if cloud.is_controller_cloud || name.as_str() == session.controller.own_cloud().0 =>
+        {
             Err(Error::input(format!(
                 "{name} is the controller's own cloud, which tfsafe never changes; choose another name"
             )))
@@ -38,47 +47,69 @@ pub async fn read(session: &Session, name: &CloudName) -> Result<Option<Cloud>, 
 }
 
 impl Definition {
+    /// Compares the definition that the kubeconfig gives with the `stored` one.
     pub fn plan(
         context: Context<'_>,
         stored: Option<Cloud>,
         detected: &Host,
         auth_type: &str,
     ) -> Result<Self, Error> {
-        let Context { session, options, .. } = context;
+        let Context {
+            session, options, ..
+        } = context;
         let wanted = wanted(context, stored.as_ref(), detected, auth_type)?;
         let subject = subject("Cloud", &options.name);
-        let mut record =
-            match lacks_superuser(session, "add a cloud, or tell a missing one from a hidden one") {
-                Some(cause) if stored.is_none() => unknown(subject, cause),
-                _ => compare(subject, &outline(&wanted), stored.as_ref().map(outline).as_ref(), |_| false),
-            };
+        let mut record = match lacks_superuser(
+            session,
+            "add a cloud, or tell a missing one from a hidden one",
+        ) {
+            Some(cause) if stored.is_none() => unknown(subject, cause),
+            _ => compare(
+                subject,
+                &outline(&wanted),
+                stored.as_ref().map(outline).as_ref(),
+                |_| false,
+            ),
+        };
         if record.action.writes() {
-            // Juju 3 leaves false out of its database update, and would hold both this and a CA: state/cloud.go
+            // Juju 3 leaves false out of its database update, and would hold both this
+            // and a CA: state/cloud.go
             let is_stuck = session.is_before_4()
                 && !wanted.skip_tls_verify
-                && stored.as_ref().is_some_and(|it| it.skip_tls_verify);
-            let stuck = is_stuck
-                .then_some(Refusal::CannotVerifyTlsAgain);
+                && stored.as_ref().is_some_and(|cloud| cloud.skip_tls_verify);
+            let stuck = is_stuck.then_some(Refusal::CannotVerifyTlsAgain);
             record.refusal = lacks_superuser(session, "change a cloud").or(stuck);
         }
         record.warn(warnings(context, &wanted.endpoint));
-        Ok(Self { record, stored, wanted })
+        Ok(Self {
+            record,
+            stored,
+            wanted,
+        })
     }
 
     /// Undoes an update, as far as the controller lets one be undone.
-    pub async fn put_back(&self, Context { session, options, .. }: Context<'_>) -> Record {
+    pub async fn put_back(
+        &self,
+        Context {
+            session, options, ..
+        }: Context<'_>,
+    ) -> Record {
         let record = self.record.clone();
-        let Some(mut old) = self.stored.clone() else { return record };
+        let Some(mut old) = self.stored.clone() else {
+            return record;
+        };
         let mut note = String::from("the old definition was put back");
         if session.is_before_4() && self.wanted.skip_tls_verify && !old.skip_tls_verify {
             // With a CA beside it, no model could connect.
             old.skip_tls_verify = true;
-old.ca_certificates.clear();
+            old.ca_certificates.clear();
             note += ", but without its CA, since Juju 3 cannot turn skip-tls-verify off again";
         }
         match session.update_cloud(&options.name, &old).await {
             Ok(()) => record.with_note(note),
-            Err(error) => record.with_error(Error::from(error).context("the old definition could not be put back")),
+            Err(error) => record
+                .with_error(Error::from(error).context("the old definition could not be put back")),
         }
     }
 
@@ -86,7 +117,7 @@ old.ca_certificates.clear();
     pub fn moves_from(&self) -> Option<&str> {
         self.stored
             .as_ref()
-            .map(|it| it.endpoint.as_str())
+            .map(|cloud| cloud.endpoint.as_str())
             .filter(|old| !same_endpoint(old, &self.wanted.endpoint))
     }
 }
@@ -97,8 +128,13 @@ fn wanted(
     detected: &Host,
     auth_type: &str,
 ) -> Result<Cloud, Error> {
-    let Context { kubeconfig, options, .. } = context;
-    let (cluster, endpoint) = (&kubeconfig.cluster, kubeconfig.server());
+    let Context {
+        kubeconfig,
+        options,
+        ..
+    } = context;
+    let cluster = &kubeconfig.cluster;
+    let endpoint = kubeconfig.server();
     let ca = kubeconfig.pem(
         "certificate-authority",
         cluster.certificate_authority_data.as_deref(),
@@ -132,17 +168,35 @@ fn wanted(
         .filter(|region| !region.endpoint.is_empty())
         .for_each(|region| region.endpoint = endpoint.clone());
     let adds_a_region = options.host.is_some() || (stored.is_none() && !options.skip_storage);
-    if adds_a_region && let Some(name) = host.region.clone() && !cloud.regions.iter().any(|known| known.name == name) {
-        cloud.regions.push(Region { name, endpoint: endpoint.clone(), ..Region::default() });
+    if adds_a_region
+        && let Some(name) = host.region.clone()
+        && !cloud.regions.iter().any(|known| known.name == name)
+    {
+        cloud.regions.push(Region {
+            name,
+            endpoint: endpoint.clone(),
+            ..Region::default()
+        });
     }
     Ok(Cloud { endpoint, ..cloud })
 }
 
 fn outline(cloud: &Cloud) -> Value {
-    let regions: Map<_, _> =
-        cloud.regions.iter().map(|it| (it.name.clone(), json!({"endpoint": plain(&it.endpoint)}))).collect();
-    let authorities: BTreeSet<_> =
-        cloud.ca_certificates.iter().flat_map(|text| pem::fingerprints(text)).collect();
+    let regions: Map<_, _> = cloud
+        .regions
+        .iter()
+        .map(|region| {
+            (
+                region.name.clone(),
+                json!({"endpoint": plain(&region.endpoint)}),
+            )
+        })
+        .collect();
+    let authorities: BTreeSet<_> = cloud
+        .ca_certificates
+        .iter()
+        .flat_map(|text| pem::fingerprints(text))
+        .collect();
     json!({
         "endpoint": plain(&cloud.endpoint),
         "ca-certificates": authorities,
@@ -152,30 +206,52 @@ fn outline(cloud: &Cloud) -> Value {
     })
 }
 
+/// Whether two URLs reach the same server.
 pub fn same_endpoint(a: &str, b: &str) -> bool {
     plain(a) == plain(b)
 }
 
 /// An endpoint less what a client would fill in or ignore.
 fn plain(endpoint: &str) -> String {
-    let (scheme, rest) =
-        endpoint.trim_end_matches('/').split_once("://").unwrap_or(("https", endpoint.trim_end_matches('/')));
+    let (scheme, rest) = endpoint
+        .trim_end_matches('/')
+        .split_once("://")
+        .unwrap_or(("https", endpoint.trim_end_matches('/')));
     let (authority, path) = rest.split_at(rest.find('/').unwrap_or(rest.len()));
-    let host = authority.rsplit('@').next().unwrap_or_default().to_lowercase();
-    let host = host.strip_suffix(":443").filter(|_| scheme == "https").unwrap_or(&host);
-    if host.is_empty() { String::new() } else { format!("{scheme}://{host}{path}") }
+    let host = authority
+        .rsplit('@')
+        .next()
+        .unwrap_or_default()
+        .to_lowercase();
+    let host = if scheme == "https" {
+        host.trim_end_matches(":443")
+    } else {
+        &host
+    };
+    if host.is_empty() {
+        String::new()
+    } else {
+        format!("{scheme}://{host}{path}")
+    }
 }
 
 fn warnings(context: Context<'_>, endpoint: &str) -> impl Iterator<Item = String> {
     let loopback = context.kubeconfig.is_loopback().then(|| {
-        format!("{endpoint} is a loopback address, which only a controller on this machine can reach")
+        format!(
+            "{endpoint} is a loopback address, which only a controller on this machine can reach"
+        )
     });
     let cluster = &context.kubeconfig.cluster;
-    let lost = [("tls-server-name", &cluster.tls_server_name), ("proxy-url", &cluster.proxy_url)]
-        .into_iter()
-        .filter(|(_, it)| it.is_some());
-    lost.map(|(field, _)| format!("Juju has no place for the kubeconfig's {field}, and connects without it"))
-        .chain(loopback)
+    let lost = [
+        ("tls-server-name", &cluster.tls_server_name),
+        ("proxy-url", &cluster.proxy_url),
+    ]
+    .into_iter()
+    .filter(|(_, value)| value.is_some());
+    lost.map(|(field, _)| {
+        format!("Juju has no place for the kubeconfig's {field}, and connects without it")
+    })
+    .chain(loopback)
 }
 
 #[cfg(test)]
@@ -184,8 +260,14 @@ mod tests {
 
     #[test]
     fn an_endpoint_is_the_same_however_it_is_spelled() {
-        assert!(same_endpoint("https://K8S.example.com:443/", "k8s.example.com"));
-        assert!(!same_endpoint("https://a/k8s/clusters/A", "https://a/k8s/clusters/a"));
+        assert!(same_endpoint(
+            "https://K8S.example.com:443/",
+            "k8s.example.com"
+        ));
+        assert!(!same_endpoint(
+            "https://a/k8s/clusters/A",
+            "https://a/k8s/clusters/a"
+        ));
         assert!(!same_endpoint("https://a:6443", "https://a"));
     }
 }

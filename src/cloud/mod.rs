@@ -1,4 +1,5 @@
-//! A kubeconfig against a Juju controller. `add` is `add-cloud` and `verify`, and `remove` is `remove-cloud`.
+//! A kubeconfig against a Juju controller. `add` is `add-cloud` and `verify`, and
+//! `remove` is `remove-cloud`.
 
 mod account;
 mod add;

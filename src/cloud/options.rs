@@ -6,6 +6,7 @@ use crate::cluster::Cluster;
 use crate::juju::{CloudName, Session};
 use crate::kubeconfig::Selection;
 
+/// The settings of `add-cloud`. Most are the flags of the same name.
 #[derive(Clone, Debug)]
 pub struct Options {
     pub name: CloudName,
@@ -21,6 +22,7 @@ pub struct Options {
 }
 
 impl Options {
+    /// The settings with no flag given.
     pub fn new(name: CloudName) -> Self {
         Self {
             name,
@@ -41,6 +43,7 @@ impl Options {
     }
 }
 
+/// The two connections, and the user's options.
 #[derive(Clone, Copy)]
 pub struct Context<'a> {
     pub session: &'a Session,
@@ -49,6 +52,7 @@ pub struct Context<'a> {
     pub cluster: Option<&'a Cluster>,
     pub options: &'a Options,
     pub mode: Mode,
-    /// What sets a new token's Secret apart. It is drawn once, so that every plan of a run names the same one.
+    /// What sets a new token's Secret apart. It is drawn once, so that every plan of a
+    /// run names the same one.
     pub secret_suffix: u32,
 }

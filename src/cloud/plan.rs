@@ -29,19 +29,32 @@ pub struct Plan {
 impl Plan {
     /// Reads and compares.
     pub async fn make(context: Context<'_>) -> Result<Self, Error> {
-        let Context { session, options, .. } = context;
+        let Context {
+            session, options, ..
+        } = context;
         let stored = definition::read(session, &options.name).await?;
         let exists = stored.is_some();
-let has_storage = session.is_before_4() && !options.skip_storage;
-        let credential = if exists { session.credential(&options.name).await? } else { None };
-        let models = if exists { session.models(&options.name).await? } else { Vec::new() };
+        let has_storage = session.is_before_4() && !options.skip_storage;
+        let credential = if exists {
+            session.credential(&options.name).await?
+        } else {
+            None
+        };
+        let models = if exists {
+            session.models(&options.name).await?
+        } else {
+            Vec::new()
+        };
 
-        let is_same_cluster = stored
-            .as_ref()
-            .is_some_and(|it| definition::same_endpoint(&it.endpoint, &context.kubeconfig.server()));
+        let is_same_cluster = stored.as_ref().is_some_and(|cloud| {
+            definition::same_endpoint(&cloud.endpoint, &context.kubeconfig.server())
+        });
         let access = Access::plan(context, credential.as_ref(), is_same_cluster).await?;
         let (host, classes) = match context.cluster {
-            Some(cluster) if !options.skip_storage => (Host::detect(cluster).await, Some(read_classes(cluster).await)),
+            Some(cluster) if !options.skip_storage => (
+                Host::detect(cluster).await,
+                Some(read_classes(cluster).await),
+            ),
             _ => (Host::default(), None),
         };
         let definition = Definition::plan(context, stored, &host, &access.wanted.auth_type)?;
@@ -56,21 +69,49 @@ let has_storage = session.is_before_4() && !options.skip_storage;
         let is_left = |old: &Account| {
             access.account.as_ref() != Some(old) || (access.secret.is_some() && !is_same_cluster)
         };
-        let abandoned = credential.as_ref().and_then(Credential::account).filter(is_left);
-        let mut plan = Self { definition, access, settings, checks, abandoned, models };
+        let abandoned = credential
+            .as_ref()
+            .and_then(Credential::account)
+            .filter(is_left);
+        let mut plan = Self {
+            definition,
+            access,
+            settings,
+            checks,
+            abandoned,
+            models,
+        };
         plan.judge_credential(context, credential.is_some()).await?;
         Ok(plan)
     }
 
-    async fn judge_credential(&mut self, context: Context<'_>, is_stored: bool) -> Result<(), Error> {
-        let Context { session, options, cluster, mode, .. } = context;
+    async fn judge_credential(
+        &mut self,
+        context: Context<'_>,
+        is_stored: bool,
+    ) -> Result<(), Error> {
+        let Context {
+            session,
+            options,
+            cluster,
+            mode,
+            ..
+        } = context;
         let access = &mut self.access;
-        if !is_stored && let Some(cause) = lacks_superuser(session, "add one, and no user can read another's credential")
+        if !is_stored
+            && let Some(cause) = lacks_superuser(
+                session,
+                "add one, and no user can read another's credential",
+            )
         {
             *access = Access::unknown(context, cause);
         }
         // Another user's credential of this name holds a token of the same account.
-        let is_theirs = |model: &&Model| model.credential_owner().is_some_and(|owner| owner != session.user);
+        let is_theirs = |model: &&Model| {
+            model
+                .credential_owner()
+                .is_some_and(|owner| owner != session.user)
+        };
         if let Some(model) = self.models.iter().find(is_theirs).map(models::name) {
             for stale in &mut access.stale {
                 stale.record.action = Action::Keep;
@@ -79,20 +120,28 @@ let has_storage = session.is_before_4() && !options.skip_storage;
                 ));
             }
         }
-        let is_settled =
-            access.record.action == Action::InSync && self.definition.record.action == Action::InSync;
+        let is_settled = access.record.action == Action::InSync
+            && self.definition.record.action == Action::InSync;
         if is_settled
             && !self.models.is_empty()
             && access.parts.iter().all(|part| !part.record.action.writes())
         {
-            let rejections = session.check_credential(&options.name, &access.wanted).await?;
-            rejected(&rejections).into_iter().for_each(|cause| access.fail(cause));
+            let rejections = session
+                .check_credential(&options.name, &access.wanted)
+                .await?;
+            rejected(&rejections)
+                .into_iter()
+                .for_each(|cause| access.fail(cause));
         }
         // What the cluster would refuse stops the run before its first write.
-        if let Some(cluster) = cluster && mode != Mode::Verify {
+        if let Some(cluster) = cluster
+            && mode != Mode::Verify
+        {
             for part in access.parts.iter_mut().chain(&mut access.secret) {
                 match part.write(cluster, Run::Dry).await {
-                    Err(error) if !error.is_not_found() => part.record.refusal = Some(error.refusal()),
+                    Err(error) if !error.is_not_found() => {
+                        part.record.refusal = Some(error.refusal())
+                    }
                     _ => {}
                 }
             }
@@ -105,26 +154,49 @@ let has_storage = session.is_before_4() && !options.skip_storage;
         let old = self.definition.moves_from()?;
         let new = &self.definition.wanted.endpoint;
         let models: Vec<_> = self.models.iter().map(models::name).collect();
-        (!models.is_empty()).then(|| format!("this moves the cloud from {old} to {new}, with its models {}", models.join(", ")))
+        (!models.is_empty()).then(|| {
+            format!(
+                "this moves the cloud from {old} to {new}, with its models {}",
+                models.join(", ")
+            )
+        })
     }
 
     /// What the run works with, for the head of its report.
     pub fn facts(&self, context: Context<'_>) -> Vec<(&'static str, String)> {
-        let Context { session, kubeconfig, options, .. } = context;
+        let Context {
+            session,
+            kubeconfig,
+            options,
+            ..
+        } = context;
         let mut facts = vec![
             (
                 "controller",
-                format!("{} (Juju {}, as {})", session.controller.name, session.version, session.user),
+                format!(
+                    "{} (Juju {}, as {})",
+                    session.controller.name, session.version, session.user
+                ),
             ),
             ("kubeconfig", kubeconfig.origin.clone()),
         ];
-        facts.extend(kubeconfig.context.clone().map(|context| ("context", context)));
+        facts.extend(
+            kubeconfig
+                .context
+                .clone()
+                .map(|context| ("context", context)),
+        );
         facts.extend([
             ("cloud", options.name.to_string()),
             ("endpoint", kubeconfig.server()),
             ("credential", options.name.to_string()),
         ]);
-        facts.extend(self.access.account.as_ref().map(|account| ("account", account.name())));
+        facts.extend(
+            self.access
+                .account
+                .as_ref()
+                .map(|account| ("account", account.name())),
+        );
         facts.extend(
             self.settings
                 .classes
@@ -136,35 +208,60 @@ let has_storage = session.is_before_4() && !options.skip_storage;
 
     /// Every record of the plan, in the order of writing.
     pub fn records(&self) -> impl Iterator<Item = &Record> {
-        let Access { record, parts, secret, stale, .. } = &self.access;
+        let Access {
+            record,
+            parts,
+            secret,
+            stale,
+            ..
+        } = &self.access;
         let account = parts.iter().chain(secret).map(|part| &part.record);
-        let controller = [&self.definition.record, record].into_iter().chain(&self.settings.record);
+        let controller = [&self.definition.record, record]
+            .into_iter()
+            .chain(&self.settings.record);
         let models = self.checks.iter().map(|check| &check.record);
-        account.chain(controller).chain(models).chain(stale.iter().map(|part| &part.record))
+        account
+            .chain(controller)
+            .chain(models)
+            .chain(stale.iter().map(|part| &part.record))
     }
 
-    /// The warning about the account that nothing uses once the credential is replaced, if there is one.
+    /// The warning about the account that nothing uses once the credential is replaced,
+    /// if there is one.
     pub fn abandoned_account(&self) -> Option<String> {
         let account = self.abandoned.as_ref()?;
         Some(format!(
             "{} is left on {}, if that cluster still has it; \
              delete what is labelled juju-credential={} there",
             account.subject(),
-            self.definition.moves_from().unwrap_or(&self.definition.wanted.endpoint),
+            self.definition
+                .moves_from()
+                .unwrap_or(&self.definition.wanted.endpoint),
             account.id
         ))
     }
 
     /// What the user should know, whether or not the plan runs.
     pub fn warnings(&self, context: Context<'_>) -> Vec<String> {
-        let Context { options, session, .. } = context;
+        let Context {
+            options, session, ..
+        } = context;
         let mut warnings = Vec::new();
         if options.storage.is_some() && !session.is_before_4() {
             let instead = "volumes get the cluster's default class";
-            warnings.push(format!("Juju 4 has no workload-storage, so --storage is ignored; {instead}"));
+            warnings.push(format!(
+                "Juju 4 has no workload-storage, so --storage is ignored; {instead}"
+            ));
         }
-        let moving = if self.definition.moves_from().is_some() { &self.models[..] } else { &[] };
-        for model in moving.iter().filter(|model| model.credential_owner() != Some(&session.user)) {
+        let moving = if self.definition.moves_from().is_some() {
+            &self.models[..]
+        } else {
+            &[]
+        };
+        for model in moving
+            .iter()
+            .filter(|model| model.credential_owner() != Some(&session.user))
+        {
             warnings.push(format!(
                 "the model {} moves too, but has another credential, which is not updated; \
                  see `juju set-credential`",
@@ -176,7 +273,10 @@ let has_storage = session.is_before_4() && !options.skip_storage;
 }
 
 async fn read_classes(cluster: &Cluster) -> Result<Classes, Error> {
-    let classes = cluster.collection(&Resource::of::<StorageClass>(), None).list(Selector::All, |_| true).await;
+    let classes = cluster
+        .collection(&Resource::of::<StorageClass>(), None)
+        .list(Selector::All, |_| true)
+        .await;
     classes
         .map(Classes)
         .map_err(|error| Error::from(error).context("cannot read the cluster's storage classes"))

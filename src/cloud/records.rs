@@ -12,8 +12,15 @@ pub fn subject(kind: &str, name: impl ToString) -> Subject {
 }
 
 /// Compares two outlines, in which whatever has several spellings has been given one.
-pub fn compare(subject: Subject, wanted: &Value, live: Option<&Value>, is_secret: impl Fn(&Path) -> bool) -> Record {
-    let Some(live) = live else { return Record::new(subject, Action::Create) };
+pub fn compare(
+    subject: Subject,
+    wanted: &Value,
+    live: Option<&Value>,
+    is_secret: impl Fn(&Path) -> bool,
+) -> Record {
+    let Some(live) = live else {
+        return Record::new(subject, Action::Create);
+    };
     let mut record = Record::new(subject, Action::InSync);
     for difference in diff(wanted, live, Schema::ANY) {
         let is_hidden = is_secret(&difference.path);
@@ -30,5 +37,9 @@ pub fn unknown(subject: Subject, why: Refusal) -> Record {
 
 /// Refuses `task` unless the logged-in user is a superuser.
 pub fn lacks_superuser(session: &Session, task: &'static str) -> Option<Refusal> {
-    (!session.is_superuser).then(|| Refusal::NotSuperuser { task, user: session.user.clone(), controller: session.controller.name.clone() })
+    (!session.is_superuser).then(|| Refusal::NotSuperuser {
+        task,
+        user: session.user.clone(),
+        controller: session.controller.name.clone(),
+    })
 }

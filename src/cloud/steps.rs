@@ -15,11 +15,19 @@ pub struct Steps<'a> {
 impl<'a> Steps<'a> {
     /// Starts with no write made.
     pub fn new(interrupt: &'a CancellationToken) -> Self {
-        Self { interrupt, results: Results::default() }
+        Self {
+            interrupt,
+            results: Results::default(),
+        }
     }
 
-    /// Runs `write` if `record` calls for one and the user has not interrupted. Returns whether to go on.
-    pub async fn run<E: Into<Error>>(&mut self, record: &Record, write: impl Future<Output = Result<(), E>>) -> bool {
+    /// Runs `write` if `record` calls for one and the user has not interrupted. Returns
+    /// whether to go on.
+    pub async fn run<E: Into<Error>>(
+        &mut self,
+        record: &Record,
+        write: impl Future<Output = Result<(), E>>,
+    ) -> bool {
         if !record.action.writes() {
             return true;
         }
@@ -29,7 +37,12 @@ impl<'a> Steps<'a> {
         }
         let error = write.await.err().map(Into::into);
         let done = error.is_none();
-        self.results.insert(Record { done, error, refusal: None, ..record.clone() });
+        self.results.insert(Record {
+            done,
+            error,
+            refusal: None,
+            ..record.clone()
+        });
         done
     }
 
@@ -45,6 +58,8 @@ impl<'a> Steps<'a> {
 
     /// Whether the action of `record` has been carried out.
     pub fn has_done(&self, record: &Record) -> bool {
-        self.results.get(&record.subject).is_some_and(|result| result.done)
+        self.results
+            .get(&record.subject)
+            .is_some_and(|result| result.done)
     }
 }

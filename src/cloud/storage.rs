@@ -4,9 +4,12 @@ use serde_json::Value;
 
 use super::host::Host;
 
+/// The setting that names the storage class of a model's volumes.
 pub const WORKLOAD: &str = "workload-storage";
+/// Both settings that name a storage class.
 pub const KEYS: [&str; 2] = [WORKLOAD, "operator-storage"];
 
+/// A storage class, and why it was chosen.
 pub struct Choice {
     pub class: String,
     pub reason: &'static str,
@@ -16,16 +19,20 @@ pub struct Choice {
 pub struct Classes(pub Vec<Value>);
 
 impl Classes {
+    /// The names of the classes.
     pub fn names(&self) -> impl Iterator<Item = &str> {
-        self.0.iter().filter_map(|class| class["metadata"]["name"].as_str())
+        self.0
+            .iter()
+            .filter_map(|class| class["metadata"]["name"].as_str())
     }
 
+    /// Whether a class has this name.
     pub fn has(&self, name: &str) -> bool {
         self.names().any(|known| known == name)
     }
 
-    /// The class for `key` where the user names none. `present` and `inherited` are the defaults of this cloud
-    /// and of the controller's own.
+    /// The class for `key` where the user names none. `present` and `inherited` are the
+    /// defaults of this cloud and of the controller's own.
     pub fn choose(
         &self,
         key: &str,
@@ -34,7 +41,10 @@ impl Classes {
         inherited: Option<&str>,
     ) -> Option<Choice> {
         let named = |name: Option<&str>, reason| {
-            name.filter(|name| self.has(name)).map(|name| Choice { class: name.into(), reason })
+            name.filter(|name| self.has(name)).map(|name| Choice {
+                class: name.into(),
+                reason,
+            })
         };
         named(present, "the cloud's present default")
             .or_else(|| self.as_add_k8s_would(key, host.cloud.as_deref()))
@@ -45,10 +55,14 @@ impl Classes {
     fn as_add_k8s_would(&self, key: &str, cloud: Option<&str>) -> Option<Choice> {
         let first = |reason, test: &dyn Fn(&Value) -> bool| {
             let class = self.0.iter().find(|class| test(class))?;
-            Some(Choice { class: class["metadata"]["name"].as_str()?.into(), reason })
+            Some(Choice {
+                class: class["metadata"]["name"].as_str()?.into(),
+                reason,
+            })
         };
-        let is_marked =
-            |class: &Value, annotation: &str| class["metadata"]["annotations"][annotation] == "true";
+        let is_marked = |class: &Value, annotation: &str| {
+            class["metadata"]["annotations"][annotation] == "true"
+        };
         let is_default = |class: &Value| {
             is_marked(class, "storageclass.kubernetes.io/is-default-class")
                 || is_marked(class, "storageclass.beta.kubernetes.io/is-default-class")
@@ -60,16 +74,20 @@ impl Classes {
             Some("azure") => Some("kubernetes.io/azure-disk"),
             _ => None,
         };
-        first("annotated for Juju", &|class| is_marked(class, &format!("juju.is/{key}")))
-            .or_else(|| {
-                first("the host cloud's usual provisioner", &|class| {
-                    provisioner.is_some_and(|it| class["provisioner"] == it)
-                })
+        first("annotated for Juju", &|class| {
+            is_marked(class, &format!("juju.is/{key}"))
+        })
+        .or_else(|| {
+            first("the host cloud's usual provisioner", &|class| {
+                provisioner.is_some_and(|usual| class["provisioner"] == usual)
             })
-            .or_else(|| {
-                first("the cluster's default class", &|class| cloud != Some("microk8s") && is_default(class))
+        })
+        .or_else(|| {
+            first("the cluster's default class", &|class| {
+                cloud != Some("microk8s") && is_default(class)
             })
-            .or_else(|| first("the cluster's first class", &|_| cloud.is_none()))
+        })
+        .or_else(|| first("the cluster's first class", &|_| cloud.is_none()))
     }
 }
 
@@ -86,7 +104,10 @@ mod tests {
         inherited: Option<&str>,
     ) -> Option<String> {
         let class = |&(name, provisioner, mark): &(&str, &str, &str)| json!({"metadata": {"name": name, "annotations": {mark: "true"}}, "provisioner": provisioner});
-        let host = Host { cloud: cloud.map(Into::into), region: None };
+        let host = Host {
+            cloud: cloud.map(Into::into),
+            region: None,
+        };
         Classes(classes.iter().map(class).collect())
             .choose(WORKLOAD, &host, present, inherited)
             .map(|choice| choice.class)
@@ -96,16 +117,35 @@ mod tests {
     fn each_rule_beats_those_after_it() {
         let classes = [
             ("any", "a", "juju.is/operator-storage"),
-            ("default", "a", "storageclass.kubernetes.io/is-default-class"),
+            (
+                "default",
+                "a",
+                "storageclass.kubernetes.io/is-default-class",
+            ),
             ("ebs", "kubernetes.io/aws-ebs", "b"),
             ("marked", "a", "juju.is/workload-storage"),
         ];
-        assert_eq!(chosen(&classes, Some("ec2"), Some("any"), None).unwrap(), "any");
-        assert_eq!(chosen(&classes, Some("ec2"), Some("gone"), Some("any")).unwrap(), "marked");
-        assert_eq!(chosen(&classes[..3], Some("ec2"), None, None).unwrap(), "ebs");
+        assert_eq!(
+            chosen(&classes, Some("ec2"), Some("any"), None).unwrap(),
+            "any"
+        );
+        assert_eq!(
+            chosen(&classes, Some("ec2"), Some("gone"), Some("any")).unwrap(),
+            "marked"
+        );
+        assert_eq!(
+            chosen(&classes[..3], Some("ec2"), None, None).unwrap(),
+            "ebs"
+        );
         assert_eq!(chosen(&classes[..3], None, None, None).unwrap(), "default");
         assert_eq!(chosen(&classes[..1], None, None, None).unwrap(), "any");
-        assert_eq!(chosen(&classes[..2], Some("microk8s"), None, Some("any")).unwrap(), "any");
-        assert_eq!(chosen(&classes[..2], Some("microk8s"), None, Some("gone")), None);
+        assert_eq!(
+            chosen(&classes[..2], Some("microk8s"), None, Some("any")).unwrap(),
+            "any"
+        );
+        assert_eq!(
+            chosen(&classes[..2], Some("microk8s"), None, Some("gone")),
+            None
+        );
     }
 }

@@ -19,10 +19,16 @@ fn secrets() -> Resource {
 }
 
 fn token_in(secret: &Value) -> Option<String> {
-    String::from_utf8(BASE64_STANDARD.decode(secret["data"]["token"].as_str()?).ok()?).ok()
+    String::from_utf8(
+        BASE64_STANDARD
+            .decode(secret["data"]["token"].as_str()?)
+            .ok()?,
+    )
+    .ok()
 }
 
 impl Part {
+    /// Whether this part is the Secret of `token`.
     pub fn holds(&self, token: Option<&str>) -> bool {
         token.is_some() && self.live.as_ref().and_then(token_in).as_deref() == token
     }
@@ -30,45 +36,60 @@ impl Part {
     /// Waits for the cluster to put a token into this Secret.
     pub async fn token(&self, cluster: &Cluster) -> Result<String, Error> {
         let resource = secrets();
-let mut token = None;
+        let mut token = None;
         let collection = cluster.collection(&resource, Some(NAMESPACE));
-        let follow = collection.follow(BTreeSet::from([self.record.subject.name.as_str()]), |_, secret| {
-            token = secret.and_then(token_in);
-            token.is_some()
-        });
-        let waited =
-            cluster.interrupt.run_until_cancelled(tokio::time::timeout(cluster.limits.timeout, follow)).await;
+        let follow = collection.follow(
+            BTreeSet::from([self.record.subject.name.as_str()]),
+            |_, secret| {
+                token = secret.and_then(token_in);
+                token.is_some()
+            },
+        );
+        let waited = cluster
+            .interrupt
+            .run_until_cancelled(tokio::time::timeout(cluster.limits.timeout, follow))
+            .await;
         waited.ok_or_else(Error::interrupted)?.unwrap_or(Ok(()))?;
         token.ok_or_else(|| {
-            Error::new(Code::NotReady, format!(
-                "no token came into {}; is kube-controller-manager running?",
-                self.record.subject
-            ))
+            Error::new(
+                Code::NotReady,
+                format!(
+                    "no token came into {}; is kube-controller-manager running?",
+                    self.record.subject
+                ),
+            )
         })
     }
 }
 
 impl Account {
     /// The account's labelled Secrets, and the one that holds `stored`.
-    pub async fn secrets(&self, cluster: &Cluster, stored: Option<&str>) -> Result<Vec<Part>, cluster::Error> {
+    pub async fn secrets(
+        &self,
+        cluster: &Cluster,
+        stored: Option<&str>,
+    ) -> Result<Vec<Part>, cluster::Error> {
         let resource = secrets();
-let name = self.name();
+        let name = self.name();
         let of_type = format!("type={TYPE}");
-        let all =
-            cluster.collection(&resource, Some(NAMESPACE)).list(Selector::Fields(&of_type), |_| true).await?;
-        let parts = all.into_iter().filter(|live| live["metadata"]["annotations"][OWNER] == name).filter_map(
-            |live| {
+        let all = cluster
+            .collection(&resource, Some(NAMESPACE))
+            .list(Selector::Fields(&of_type), |_| true)
+            .await?;
+        let parts = all
+            .into_iter()
+            .filter(|live| live["metadata"]["annotations"][OWNER] == name)
+            .filter_map(|live| {
                 let is_labelled = live["metadata"]["labels"][LABEL] == self.id;
                 let mut part = self.secret_named(live["metadata"]["name"].as_str()?);
                 part.compare_with(Some(live));
                 (is_labelled || part.holds(stored)).then_some(part)
-            },
-        );
+            });
         Ok(parts.collect())
     }
 
-    /// A token is a function of its account and its Secret's name, so a name that the account has had before would
-    /// bring a revoked token back to life.
+    /// A token is a function of its account and its Secret's name, so a name that the
+    /// account has had before would bring a revoked token back to life.
     pub fn new_secret(&self, has_history: bool, suffix: u32) -> Part {
         self.secret_named(&if has_history {
             format!("{}-{suffix:08x}", self.name())
@@ -78,6 +99,10 @@ let name = self.name();
     }
 
     fn secret_named(&self, name: &str) -> Part {
-        self.part(secrets(), name, json!({"type": TYPE, "metadata": {"annotations": {OWNER: self.name()}}}))
+        self.part(
+            secrets(),
+            name,
+            json!({"type": TYPE, "metadata": {"annotations": {OWNER: self.name()}}}),
+        )
     }
 }

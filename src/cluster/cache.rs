@@ -1,5 +1,6 @@
-//! Compiled schemas on disk. An entry is named after the server's hash of its source and carries a checksum,
-//! so it is either right or ignored. Failing to read or write one is no error.
+//! Compiled schemas on disk. An entry is named after the server's hash of its source
+//! and carries a checksum, so it is either right or ignored. Failing to read or write
+//! one is no error.
 
 use std::fs;
 use std::io::{self, Write};
@@ -14,26 +15,38 @@ use crate::normalize::Schemas;
 
 const KEPT_FOR: Duration = Duration::from_secs(30 * 24 * 3600);
 
+/// The file that holds, or would hold, one API version's schemas.
 pub struct Entry {
     name: String,
     folder: PathBuf,
 }
 
 impl Entry {
+    /// The entry for the schemas at `url`, in the user's `cache` folder.
     pub fn new(cache: &Path, url: &str) -> Option<Self> {
         // Another build may compile schemas differently.
         let program = std::env::current_exe().and_then(fs::metadata).ok()?;
-        let build = format!("{} {} {:?}", env!("CARGO_PKG_VERSION"), program.len(), program.modified().ok()?);
+        let build = format!(
+            "{} {} {:?}",
+            env!("CARGO_PKG_VERSION"),
+            program.len(),
+            program.modified().ok()?
+        );
         let name = BASE64_URL_SAFE_NO_PAD.encode(Sha256::digest(format!("{build} {url}")));
-        Some(Self { name, folder: cache.join("tfsafe").join("schemas") })
+        Some(Self {
+            name,
+            folder: cache.join("tfsafe").join("schemas"),
+        })
     }
 
+    /// The schemas, if the file is there and whole.
     pub fn read(&self) -> Option<Schemas> {
         let bytes = fs::read(self.folder.join(&self.name)).ok()?;
         let (checksum, json) = bytes.split_first_chunk()?;
         (*checksum == self.checksum(json)).then(|| serde_json::from_slice(json).ok())?
     }
 
+    /// Stores the schemas, and removes entries that have grown old.
     pub fn write(&self, schemas: &Schemas) {
         if let Err(error) = self.try_write(schemas) {
             tracing::debug!("schemas are not cached: {error}");
@@ -50,13 +63,22 @@ impl Entry {
     }
 
     fn checksum(&self, json: &[u8]) -> [u8; 32] {
-        Sha256::new().chain_update(&self.name).chain_update(json).finalize().into()
+        Sha256::new()
+            .chain_update(&self.name)
+            .chain_update(json)
+            .finalize()
+            .into()
     }
 }
 
 fn sweep(folder: &Path) -> io::Result<()> {
     for entry in fs::read_dir(folder)?.flatten() {
-        if entry.metadata()?.modified()?.elapsed().is_ok_and(|age| age > KEPT_FOR) {
+        if entry
+            .metadata()?
+            .modified()?
+            .elapsed()
+            .is_ok_and(|age| age > KEPT_FOR)
+        {
             fs::remove_file(entry.path())?;
         }
     }

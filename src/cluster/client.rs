@@ -35,7 +35,8 @@ pub struct Cluster {
     client: Mutex<Arc<kube::Client>>,
     requests: Semaphore,
     pub(super) watches: Semaphore,
-    /// Failures that outlasted one request's retries, so that the next thousand do not each wait them out.
+    /// Failures that outlasted one request's retries, so that the next thousand do not
+    /// each wait them out.
     lasting_failures: Mutex<BTreeSet<String>>,
     warnings: Mutex<BTreeSet<String>>,
 }
@@ -43,7 +44,8 @@ pub struct Cluster {
 /// An HTTP request, and how to treat its failures.
 pub(super) struct Request<'a> {
     pub http: http::Request<Bytes>,
-    /// Whether to wait out a failing server until the timeout, as for a webhook that this run just deployed.
+    /// Whether to wait out a failing server until the timeout, as for a webhook that
+    /// this run just deployed.
     pub is_persistent: bool,
     /// The objects whose secrets the reply may quote.
     pub objects: &'a [&'a Value],
@@ -51,7 +53,11 @@ pub(super) struct Request<'a> {
 
 impl From<http::Request<Vec<u8>>> for Request<'_> {
     fn from(request: http::Request<Vec<u8>>) -> Self {
-        Self { http: request.map(Bytes::from), is_persistent: false, objects: &[] }
+        Self {
+            http: request.map(Bytes::from),
+            is_persistent: false,
+            objects: &[],
+        }
     }
 }
 
@@ -76,15 +82,25 @@ impl Cluster {
             requests: Semaphore::new(limits.concurrency),
             watches: Semaphore::new(MAX_WATCHES),
             secrets: RwLock::default(),
-lasting_failures: Mutex::default(),
+            lasting_failures: Mutex::default(),
             warnings: Mutex::default(),
         })
     }
 
     /// The same server, as whoever holds `token`.
     pub fn with_token(&self, token: &str) -> Result<Self, Error> {
-        let user = AuthInfo { token: Some(token.into()), ..AuthInfo::default() };
-        Self::connect(Selection { user, ..self.selection.clone() }, self.limits, self.interrupt.clone())
+        let user = AuthInfo {
+            token: Some(token.into()),
+            ..AuthInfo::default()
+        };
+        Self::connect(
+            Selection {
+                user,
+                ..self.selection.clone()
+            },
+            self.limits,
+            self.interrupt.clone(),
+        )
     }
 
     /// The server's URL, less any password in it.
@@ -107,7 +123,8 @@ lasting_failures: Mutex::default(),
         self.warnings.lock().iter().cloned().collect()
     }
 
-    /// Gives every failure its full retries again, after writes that may have mended its cause.
+    /// Gives every failure its full retries again, after writes that may have mended
+    /// its cause.
     pub fn forget_failures(&self) {
         self.lasting_failures.lock().clear();
     }
@@ -115,7 +132,9 @@ lasting_failures: Mutex::default(),
     /// Hides in a server's `text` the secrets of `objects`, and those of the whole run.
     pub fn mask(&self, text: &str, objects: &[&Value]) -> String {
         let mut redactor = Redactor::default();
-        objects.iter().for_each(|object| redactor.learn_object(object));
+        objects
+            .iter()
+            .for_each(|object| redactor.learn_object(object));
         redactor.redact(text, self.secrets.read().find(text))
     }
 
@@ -134,13 +153,19 @@ lasting_failures: Mutex::default(),
     /// Reads whatever is at `url`.
     pub(super) async fn get_bytes(&self, url: &str) -> Result<Bytes, Error> {
         let request = http::Request::get(url).body(Vec::new());
-        self.read(request.map_err(kube::core::request::Error::BuildRequest)?).await
+        self.read(request.map_err(kube::core::request::Error::BuildRequest)?)
+            .await
     }
 
     /// Reads the JSON at `url`, if there is anything there.
-    pub(super) async fn get_json<T: DeserializeOwned>(&self, url: &str) -> Result<Option<T>, Error> {
+    pub(super) async fn get_json<T: DeserializeOwned>(
+        &self,
+        url: &str,
+    ) -> Result<Option<T>, Error> {
         match self.get_bytes(url).await {
-            Ok(body) => serde_json::from_slice(&body).map(Some).map_err(Error::from_json),
+            Ok(body) => serde_json::from_slice(&body)
+                .map(Some)
+                .map_err(Error::from_json),
             Err(error) if error.is_not_found() => Ok(None),
             Err(error) => Err(error),
         }
@@ -148,7 +173,8 @@ lasting_failures: Mutex::default(),
 
     /// Sends `request`, and tries again for as long as its failure may pass.
     pub(super) async fn send(&self, request: &Request<'_>) -> Result<Reply, Error> {
-        // Held across pauses too: a server that says "slow down" gets fewer requests, not different ones.
+        // Held across pauses too: a server that says "slow down" gets fewer requests,
+        // not different ones.
         let _slot = self.requests.acquire().await;
         let mut retries = RetryPolicy::new(self.limits.timeout);
         let mut may_renew = true;
@@ -164,12 +190,21 @@ lasting_failures: Mutex::default(),
                 continue;
             }
             if !error.is_transient() || self.lasting_failures.lock().contains(&error.to_string()) {
-                return Err(if has_lost_a_reply { error.after_a_lost_reply() } else { error });
+                return Err(if has_lost_a_reply {
+                    error.after_a_lost_reply()
+                } else {
+                    error
+                });
             }
             has_lost_a_reply |= error.retry_after().is_none();
-            let persists = error.retry_after().is_some() || (request.is_persistent && error.is_refusal());
+            let persists =
+                error.retry_after().is_some() || (request.is_persistent && error.is_refusal());
             let goes_on = (persists || !retries.attempts_are_spent())
-                && self.interrupt.run_until_cancelled(retries.pause(error.retry_after())).await == Some(true);
+                && self
+                    .interrupt
+                    .run_until_cancelled(retries.pause(error.retry_after()))
+                    .await
+                    == Some(true);
             if !goes_on {
                 self.lasting_failures.lock().insert(error.to_string());
                 return Err(error);
@@ -193,7 +228,10 @@ lasting_failures: Mutex::default(),
         time_left: Duration,
     ) -> Result<Reply, Error> {
         let mut http_request = request.http.clone().map(Body::from);
-        http_request.headers_mut().entry(header::ACCEPT).or_insert(HeaderValue::from_static("application/json"));
+        http_request
+            .headers_mut()
+            .entry(header::ACCEPT)
+            .or_insert(HeaderValue::from_static("application/json"));
         let client = client.clone();
         let started = Instant::now();
         let limit = self.limits.request_timeout.min(time_left);
@@ -201,7 +239,8 @@ lasting_failures: Mutex::default(),
             let (head, body) = client.send(http_request).await?.into_parts();
             Ok::<_, kube::Error>((head, body.collect_bytes().await?))
         };
-        // A task of its own keeps replies flowing in while the planner is busy with earlier ones.
+        // A task of its own keeps replies flowing in while the planner is busy with
+        // earlier ones.
         let Ok(Ok(answer)) = tokio::spawn(tokio::time::timeout(limit, exchange)).await else {
             return Err(Error::Unreachable {
                 server: self.server(),
@@ -211,21 +250,31 @@ lasting_failures: Mutex::default(),
         let (head, body) = answer.map_err(|error| transport_error(self.server(), &error))?;
         tracing::debug!(
             "{} {} {} in {:.0?}",
-            request.http.method(), request.http.uri(),
+            request.http.method(),
+            request.http.uri(),
             head.status.as_u16(),
             started.elapsed()
         );
         let mask = |text: &str| self.mask(text, request.objects);
         if head.status.is_success() {
-            let warnings = warnings(&head.headers).iter().map(|text| mask(text)).collect();
+            let warnings = warnings(&head.headers)
+                .iter()
+                .map(|text| mask(text))
+                .collect();
             return Ok(Reply { body, warnings });
         }
-        let seconds =
-            head.headers.get(header::RETRY_AFTER).and_then(|value| value.to_str().ok()?.parse().ok());
+        let seconds = head
+            .headers
+            .get(header::RETRY_AFTER)
+            .and_then(|value| value.to_str().ok()?.parse().ok());
         match Error::from_reply(head.status, seconds.map(Duration::from_secs), &body, mask) {
-            // Every cluster serves this group, so the answer is that of some other server, and no "missing".
+            // Every cluster serves this group, so the answer is that of some other
+            // server, and no "missing".
             error if error.is_unserved() && request.http.uri().path().starts_with("/api/v1") => {
-                Err(Error::Garbled(format!("{} does not serve /api/v1", self.server())))
+                Err(Error::Garbled(format!(
+                    "{} does not serve /api/v1",
+                    self.server()
+                )))
             }
             error => Err(error),
         }

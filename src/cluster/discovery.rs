@@ -1,8 +1,11 @@
-//! Which kinds the server has. Only the groups in use are asked, so a dead aggregated API elsewhere is harmless.
+//! Which kinds the server has. Only the groups in use are asked, so a dead aggregated
+//! API elsewhere is harmless.
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
-use k8s_openapi::apimachinery::pkg::apis::meta::v1::{APIGroup, APIGroupList, APIResource, APIResourceList};
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::{
+    APIGroup, APIGroupList, APIResource, APIResourceList,
+};
 use sha2::{Digest, Sha256};
 
 use super::client::Cluster;
@@ -11,19 +14,33 @@ use super::resource::{Resource, escape, root};
 use crate::normalize::facts::is_built_in_group;
 
 impl Cluster {
-    /// The kinds that are served at one API version. There are none if the version is not served.
+    /// The kinds that are served at one API version. There are none if the version is
+    /// not served.
     pub async fn resources(&self, group: &str, version: &str) -> Result<Vec<Resource>, Error> {
-        Ok(self.served(group, version).await?.into_iter().map(|(resource, _)| resource).collect())
+        Ok(self
+            .served(group, version)
+            .await?
+            .into_iter()
+            .map(|(resource, _)| resource)
+            .collect())
     }
 
     /// The names of all API groups.
     pub async fn groups(&self) -> Result<Vec<String>, Error> {
-        let named = self.get_json::<APIGroupList>("/apis").await?.unwrap_or_default().groups;
-        Ok([String::new()].into_iter().chain(named.into_iter().map(|group| group.name)).collect())
+        let named = self
+            .get_json::<APIGroupList>("/apis")
+            .await?
+            .unwrap_or_default()
+            .groups;
+        Ok([String::new()]
+            .into_iter()
+            .chain(named.into_iter().map(|group| group.name))
+            .collect())
     }
 
-    /// Each kind of `group` that can be listed and deleted, at the version that the server prefers. A custom
-    /// kind is at the version that it is stored in, which can be read while its conversion webhook is down.
+    /// Each kind of `group` that can be listed and deleted, at the version that the
+    /// server prefers. A custom kind is at the version that it is stored in, which can
+    /// be read while its conversion webhook is down.
     pub async fn kinds_of(&self, group: &str) -> Result<Vec<Resource>, Error> {
         let mut kinds: Vec<Resource> = Vec::new();
         for version in self.versions(group).await? {
@@ -31,7 +48,8 @@ impl Cluster {
                 if !listed.verbs.iter().any(|verb| verb == "delete") {
                     continue;
                 }
-                let is_stored = !is_built_in_group(group) && listed.storage_version_hash == Some(storage_hash(&resource));
+                let is_stored = !is_built_in_group(group)
+                    && listed.storage_version_hash == Some(storage_hash(&resource));
                 match kinds.iter_mut().find(|known| known.kind == resource.kind) {
                     Some(known) if is_stored => *known = resource,
                     Some(_) => {}
@@ -44,7 +62,11 @@ impl Cluster {
 
     /// One kind, at the version that `kinds_of` chooses.
     pub async fn find_kind(&self, group: &str, kind: &str) -> Result<Option<Resource>, Error> {
-        Ok(self.kinds_of(group).await?.into_iter().find(|resource| resource.kind == kind))
+        Ok(self
+            .kinds_of(group)
+            .await?
+            .into_iter()
+            .find(|resource| resource.kind == kind))
     }
 
     /// The versions of `group`, the preferred one first.
@@ -52,15 +74,30 @@ impl Cluster {
         if group.is_empty() {
             return Ok(vec!["v1".into()]);
         }
-        let found = self.get_json::<APIGroup>(&format!("/apis/{}", escape(group))).await?;
-        Ok(found.unwrap_or_default().versions.into_iter().map(|served| served.version).collect())
+        let found = self
+            .get_json::<APIGroup>(&format!("/apis/{}", escape(group)))
+            .await?;
+        Ok(found
+            .unwrap_or_default()
+            .versions
+            .into_iter()
+            .map(|served| served.version)
+            .collect())
     }
 
-    async fn served(&self, group: &str, version: &str) -> Result<Vec<(Resource, APIResource)>, Error> {
-        let Some(list) = self.get_json::<APIResourceList>(&format!("/{}", root(group, version))).await? else {
+    async fn served(
+        &self,
+        group: &str,
+        version: &str,
+    ) -> Result<Vec<(Resource, APIResource)>, Error> {
+        let Some(list) = self
+            .get_json::<APIResourceList>(&format!("/{}", root(group, version)))
+            .await?
+        else {
             return Ok(Vec::new());
         };
-        // A gateway's page may be JSON too, and must not be taken for a version that has no kinds.
+        // A gateway's page may be JSON too, and must not be taken for a version that
+        // has no kinds.
         if list.group_version.is_empty() {
             return Err(Error::Garbled("a list of kinds has no groupVersion".into()));
         }
@@ -70,16 +107,28 @@ impl Cluster {
             kind: listed.kind.clone(),
             plural: listed.name.clone(),
             is_namespaced: listed.namespaced,
-            has_status: list.resources.iter().any(|other| other.name.strip_suffix("/status") == Some(&listed.name)),
+            has_status: list
+                .resources
+                .iter()
+                .any(|other| other.name.strip_suffix("/status") == Some(&listed.name)),
         };
-        let kinds = list.resources.iter().filter(|listed| !listed.name.contains('/'));
-        Ok(kinds.map(|listed| (resource(listed), listed.clone())).collect())
+        let kinds = list
+            .resources
+            .iter()
+            .filter(|listed| !listed.name.contains('/'));
+        Ok(kinds
+            .map(|listed| (resource(listed), listed.clone()))
+            .collect())
     }
 }
 
-/// What discovery shows for a kind that is stored at this version: `StorageVersionHash` in
+/// What discovery shows for a kind that is stored at this version: `StorageVersionHash`
+/// in
 /// <https://github.com/kubernetes/apiserver/blob/master/pkg/endpoints/discovery/storageversionhash.go>
 fn storage_hash(resource: &Resource) -> String {
-    let digest = Sha256::digest(format!("{}/{}/{}", resource.group, resource.version, resource.kind));
+    let digest = Sha256::digest(format!(
+        "{}/{}/{}",
+        resource.group, resource.version, resource.kind
+    ));
     BASE64_STANDARD.encode(&digest[..8])
 }

@@ -16,7 +16,8 @@ pub enum Error {
     /// No answer, for a reason that may pass.
     #[error("cannot reach {server}: {cause}")]
     Unreachable { server: String, cause: String },
-    /// No answer, and asking again would not help: the credentials or certificates are wrong.
+    /// No answer, and asking again would not help: the credentials or certificates are
+    /// wrong.
     #[error("cannot connect to {server}: {cause}")]
     Misconfigured { server: String, cause: String },
     #[error("the server's reply is not what Kubernetes sends: {0}")]
@@ -35,7 +36,8 @@ pub struct Answer {
     /// The fields that validation objects to, with secrets masked.
     invalid_fields: Vec<String>,
     retry_after: Option<Duration>,
-    /// An earlier attempt of the same request got no answer, and so may have taken effect.
+    /// An earlier attempt of the same request got no answer, and so may have taken
+    /// effect.
     follows_a_lost_reply: bool,
 }
 
@@ -62,11 +64,19 @@ impl From<Error> for change::Error {
 
 impl Error {
     /// Reads a refusal. `mask` hides the secrets in whatever of it may be shown.
-    pub fn from_reply(code: http::StatusCode, retry_after: Option<Duration>, body: &[u8], mask: impl Fn(&str) -> String) -> Self {
-        let status = serde_json::from_slice::<Status>(body).unwrap_or_default().with_code(code.as_u16());
+    pub fn from_reply(
+        code: http::StatusCode,
+        retry_after: Option<Duration>,
+        body: &[u8],
+        mask: impl Fn(&str) -> String,
+    ) -> Self {
+        let status = serde_json::from_slice::<Status>(body)
+            .unwrap_or_default()
+            .with_code(code.as_u16());
         let causes = causes_of(&status);
         let shown = if code == http::StatusCode::UNAUTHORIZED {
-            "the server does not accept these credentials (401 Unauthorized); renew the kubeconfig".into()
+            "the server does not accept these credentials (401 Unauthorized); renew the kubeconfig"
+                .into()
         } else if status.message.is_empty() {
             format!("the server answered {code}")
         } else if causes.iter().any(|cause| cause.field == "patch") {
@@ -77,13 +87,27 @@ impl Error {
         };
         // A policy's refusal is also a 422, but names no field.
         let is_invalid_field = |cause: &&StatusCause| status.code == 422 && !cause.field.is_empty();
-        let invalid_fields = causes.iter().filter(is_invalid_field).map(|cause| mask(&cause.field)).collect();
-        Self::Refused(Box::new(Answer { status, shown, invalid_fields, retry_after, follows_a_lost_reply: false }))
+        let invalid_fields = causes
+            .iter()
+            .filter(is_invalid_field)
+            .map(|cause| mask(&cause.field))
+            .collect();
+        Self::Refused(Box::new(Answer {
+            status,
+            shown,
+            invalid_fields,
+            retry_after,
+            follows_a_lost_reply: false,
+        }))
     }
 
     /// A parser's message may quote the reply, so only its position is kept.
     pub(super) fn from_json(error: serde_json::Error) -> Self {
-        Self::Garbled(format!("unexpected JSON at line {}, column {}", error.line(), error.column()))
+        Self::Garbled(format!(
+            "unexpected JSON at line {}, column {}",
+            error.line(),
+            error.column()
+        ))
     }
 
     /// Notes that an earlier attempt of the same request may have taken effect.
@@ -94,10 +118,16 @@ impl Error {
         self
     }
 
-    /// The server answers a JSON patch whose `test` fails with a bare 422. To us that is a conflict.
+    /// The server answers a JSON patch whose `test` fails with a bare 422. To us that
+    /// is a conflict.
     pub(super) fn failed_test_as_conflict(mut self) -> Self {
-        let is_failed_test = self.is(422) && !self.is_invalid() && !self.is_from_a_webhook() && self.policy_name().is_none();
-        if let Self::Refused(answer) = &mut self && is_failed_test {
+        let is_failed_test = self.is(422)
+            && !self.is_invalid()
+            && !self.is_from_a_webhook()
+            && self.policy_name().is_none();
+        if let Self::Refused(answer) = &mut self
+            && is_failed_test
+        {
             answer.status.code = 409;
         }
         self
@@ -113,12 +143,19 @@ impl Error {
         } else if self.is_missing_namespace() {
             Refusal::MissingNamespace(text)
         } else {
-            Refusal::Denied { reason: text, is_retried: false }
+            Refusal::Denied {
+                reason: text,
+                is_retried: false,
+            }
         }
     }
 
     fn answer(&self) -> Option<&Answer> {
-        if let Self::Refused(answer) = self { Some(answer) } else { None }
+        if let Self::Refused(answer) = self {
+            Some(answer)
+        } else {
+            None
+        }
     }
 
     fn status(&self) -> Option<&Status> {
@@ -127,10 +164,13 @@ impl Error {
 
     /// The kind of object that the server says the refusal is about.
     fn subject_kind(&self) -> &str {
-        self.status().and_then(|status| status.details.as_ref()).map_or("", |details| &details.kind)
+        self.status()
+            .and_then(|status| status.details.as_ref())
+            .map_or("", |details| &details.kind)
     }
 
-    /// The server's message as it was sent. It may quote a secret, so it is for examining and never for showing.
+    /// The server's message as it was sent. It may quote a secret, so it is for
+    /// examining and never for showing.
     pub fn unmasked_message(&self) -> &str {
         self.status().map_or("", |status| &status.message)
     }
@@ -163,7 +203,8 @@ impl Error {
         self.is(403)
     }
 
-    /// Whether the request is forbidden to this identity, as opposed to forbidden by admission.
+    /// Whether the request is forbidden to this identity, as opposed to forbidden by
+    /// admission.
     pub fn is_unpermitted(&self) -> bool {
         self.is(403) && (self.says("\" cannot ") || self.says("attempting to grant"))
     }
@@ -180,7 +221,11 @@ impl Error {
 
     /// The name of the ValidatingAdmissionPolicy that denied the request, if one did.
     pub fn policy_name(&self) -> Option<&str> {
-        self.unmasked_message().split_once("ValidatingAdmissionPolicy '")?.1.split('\'').next()
+        self.unmasked_message()
+            .split_once("ValidatingAdmissionPolicy '")?
+            .1
+            .split('\'')
+            .next()
     }
 
     /// Whether the object, its namespace or its kind is not there.
@@ -228,10 +273,20 @@ impl Error {
         self.answer().map_or(&[], |answer| &answer.invalid_fields)
     }
 
-    /// Where to look for the fault. A custom resource's `oneOf` gives no field, and quotes one in its message.
+    /// Where to look for the fault. A custom resource's `oneOf` gives no field, and
+    /// quotes one in its message.
     pub fn hints(&self) -> Vec<&str> {
         let causes = self.status().into_iter().flat_map(causes_of);
-        causes.flat_map(|cause| if cause.field == "<nil>" { &cause.message } else { &cause.field }.split('"')).collect()
+        causes
+            .flat_map(|cause| {
+                if cause.field == "<nil>" {
+                    &cause.message
+                } else {
+                    &cause.field
+                }
+                .split('"')
+            })
+            .collect()
     }
 
     /// Whether validation refuses the object.
@@ -239,20 +294,25 @@ impl Error {
         !self.invalid_fields().is_empty()
     }
 
-    /// Whether apply's merge found that the manifest does not fit the schema. The server calls that a 500.
+    /// Whether apply's merge found that the manifest does not fit the schema. The
+    /// server calls that a 500.
     pub fn is_ill_typed(&self) -> bool {
         self.says("failed to create typed patch object")
     }
 
-    /// Whether apply's merge cannot handle the live object. Before 1.29 that is so for one with a repeated key.
-    /// It is also so where a field does not exist in the API version of an entry of `managedFields`.
+    /// Whether apply's merge cannot handle the live object. Before 1.29 that is so for
+    /// one with a repeated key. It is also so where a field does not exist in the API
+    /// version of an entry of `managedFields`.
     pub fn is_unmergeable(&self) -> bool {
-        self.says("failed to create typed live object") || (self.is(500) && !self.is_ill_typed() && self.says("field not declared in schema"))
+        self.says("failed to create typed live object")
+            || (self.is(500) && !self.is_ill_typed() && self.says("field not declared in schema"))
     }
 
     /// Whether the same request may succeed a moment later.
     pub fn is_transient(&self) -> bool {
-        let Some(status) = self.status() else { return matches!(self, Self::Unreachable { .. }) };
+        let Some(status) = self.status() else {
+            return matches!(self, Self::Unreachable { .. });
+        };
         match status.code {
             408 | 429 | 502..=504 => true,
             500 => {
@@ -270,7 +330,8 @@ impl Error {
 
     /// Whether an earlier attempt of the same request may have taken effect.
     pub fn follows_a_lost_reply(&self) -> bool {
-        self.answer().is_some_and(|answer| answer.follows_a_lost_reply)
+        self.answer()
+            .is_some_and(|answer| answer.follows_a_lost_reply)
     }
 
     /// How long the server asks us to wait.
@@ -280,5 +341,8 @@ impl Error {
 }
 
 fn causes_of(status: &Status) -> &[StatusCause] {
-    status.details.as_ref().map_or(&[], |details| &details.causes)
+    status
+        .details
+        .as_ref()
+        .map_or(&[], |details| &details.causes)
 }

@@ -1,18 +1,29 @@
-//! A stream to a port of a Service, through the API server, as `kubectl port-forward` makes one.
+//! A stream to a port of a Service, through the API server, as `kubectl port-forward`
+//! makes one.
 
 use k8s_openapi::api::core::v1::{Pod, Service};
 use serde_json::Value;
 use tokio::io::DuplexStream;
 
-use super::transport::transport_error;
 use super::client::Cluster;
 use super::error::Error;
 use super::read::Selector;
 use super::resource::Resource;
+use super::transport::transport_error;
 
 impl Cluster {
-    pub async fn forward(&self, namespace: &str, service: &str, port: u16) -> Result<DuplexStream, Error> {
-        let found = self.object(&Resource::of::<Service>(), Some(namespace), service).get().await?.unwrap_or_default();
+    /// Opens a stream to `port` of a ready Pod of the Service.
+    pub async fn forward(
+        &self,
+        namespace: &str,
+        service: &str,
+        port: u16,
+    ) -> Result<DuplexStream, Error> {
+        let found = self
+            .object(&Resource::of::<Service>(), Some(namespace), service)
+            .get()
+            .await?
+            .unwrap_or_default();
         let Some(labels) = found["spec"]["selector"].as_object() else {
             return Err(Error::Misconfigured {
                 server: self.server(),
@@ -27,14 +38,27 @@ impl Cluster {
             .collection(&Resource::of::<Pod>(), Some(namespace))
             .list(Selector::Labels(&labels.join(",")), |_| true)
             .await?;
-        let unreachable = |cause| Error::Unreachable { server: self.server(), cause };
-        let pod = pods.iter().find(|pod| is_ready(pod)).and_then(|pod| pod["metadata"]["name"].as_str());
-        let pod =
-            pod.ok_or_else(|| unreachable(format!("no Pod of the Service {namespace}/{service} is ready")))?;
+        let unreachable = |cause| Error::Unreachable {
+            server: self.server(),
+            cause,
+        };
+        let pod = pods
+            .iter()
+            .find(|pod| is_ready(pod))
+            .and_then(|pod| pod["metadata"]["name"].as_str());
+        let pod = pod.ok_or_else(|| {
+            unreachable(format!(
+                "no Pod of the Service {namespace}/{service} is ready"
+            ))
+        })?;
         let api = kube::Api::<Pod>::namespaced((*self.client()).clone(), namespace);
-        let mut forwarder =
-            api.portforward(pod, &[port]).await.map_err(|error| transport_error(self.server(), &error))?;
-        forwarder.take_stream(port).ok_or_else(|| unreachable(format!("port {port} is not forwarded")))
+        let mut forwarder = api
+            .portforward(pod, &[port])
+            .await
+            .map_err(|error| transport_error(self.server(), &error))?;
+        forwarder
+            .take_stream(port)
+            .ok_or_else(|| unreachable(format!("port {port} is not forwarded")))
     }
 }
 
@@ -43,5 +67,5 @@ fn is_ready(pod: &Value) -> bool {
         .as_array()
         .into_iter()
         .flatten()
-        .any(|it| it["type"] == "Ready" && it["status"] == "True")
+        .any(|condition| condition["type"] == "Ready" && condition["status"] == "True")
 }

@@ -1,4 +1,5 @@
-//! Kubernetes I/O, and nothing that decides: connect, discover, fetch schemas, read, write, watch, retry.
+//! Kubernetes I/O, and nothing that decides: connect, discover, fetch schemas, read,
+//! write, watch, retry.
 
 mod cache;
 mod client;

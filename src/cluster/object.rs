@@ -1,6 +1,9 @@
-//! Requests about one object. Each write masks, in the server's reply, the secrets that it carried.
+//! Requests about one object. Each write masks, in the server's reply, the secrets that
+//! it carried.
 
-use kube::core::params::{DeleteParams, GetParams, Patch, PatchParams, PostParams, Preconditions, PropagationPolicy};
+use kube::core::params::{
+    DeleteParams, GetParams, Patch, PatchParams, PostParams, Preconditions, PropagationPolicy,
+};
 use kube::core::request;
 use parking_lot::Mutex;
 use serde_json::Value;
@@ -29,7 +32,12 @@ pub struct Object<'c> {
 impl Cluster {
     /// Addresses one object.
     pub fn object(&self, resource: &Resource, namespace: Option<&str>, name: &str) -> Object<'_> {
-        Object { cluster: self, requests: resource.requests(namespace), name: name.into(), warnings: Mutex::default() }
+        Object {
+            cluster: self,
+            requests: resource.requests(namespace),
+            name: name.into(),
+            warnings: Mutex::default(),
+        }
     }
 }
 
@@ -41,51 +49,108 @@ impl Object<'_> {
 
     /// Reads the object, if it exists.
     pub async fn get(&self) -> Result<Option<Value>, Error> {
-        match self.cluster.read(self.requests.get(&self.name, &GetParams::default())?).await {
+        match self
+            .cluster
+            .read(self.requests.get(&self.name, &GetParams::default())?)
+            .await
+        {
             Ok(body) => parse(&body).map(Some),
             Err(error) if error.is_not_found() => Ok(None),
             Err(error) => Err(error),
         }
     }
 
-    /// Applies `body` onto `live`. The write is forced, since conflicts have been judged against `live`. Without
-    /// the `resourceVersion` to hold it to that, a real write is not forced, and the server judges them.
-    pub async fn apply(&self, live: &Value, body: Value, precondition: Precondition, manager: &str, run: Run) -> Result<Value, Error> {
+    /// Applies `body` onto `live`. The write is forced, since conflicts have been
+    /// judged against `live`. Without the `resourceVersion` to hold it to that, a real
+    /// write is not forced, and the server judges them.
+    pub async fn apply(
+        &self,
+        live: &Value,
+        body: Value,
+        precondition: Precondition,
+        manager: &str,
+        run: Run,
+    ) -> Result<Value, Error> {
         let force = precondition == Precondition::Version || run == Run::Dry;
         let body = patch::apply_body(live, body, precondition);
-        let request = self.apply_request(&body, PatchParams { force, ..patch_params(manager, run) })?;
+        let request = self.apply_request(
+            &body,
+            PatchParams {
+                force,
+                ..patch_params(manager, run)
+            },
+        )?;
         self.write(request, &[live, &body], run).await
     }
 
-    /// Creates the object by an apply that is not forced, so that it cannot trample one that appeared meanwhile.
+    /// Creates the object by an apply that is not forced, so that it cannot trample one
+    /// that appeared meanwhile.
     pub async fn create(&self, body: &Value, manager: &str, run: Run) -> Result<Value, Error> {
-        self.write(self.apply_request(body, patch_params(manager, run))?, &[body], run).await
+        self.write(
+            self.apply_request(body, patch_params(manager, run))?,
+            &[body],
+            run,
+        )
+        .await
     }
 
-    fn apply_request(&self, body: &Value, params: PatchParams) -> Result<http::Request<Vec<u8>>, Error> {
-        let request = self.requests.patch(&self.name, &params, &Patch::Apply(body))?;
+    fn apply_request(
+        &self,
+        body: &Value,
+        params: PatchParams,
+    ) -> Result<http::Request<Vec<u8>>, Error> {
+        let request = self
+            .requests
+            .patch(&self.name, &params, &Patch::Apply(body))?;
         Ok(request.map(|json| patch::escape(json, patch::is_unsafe_in_yaml)))
     }
 
     /// Turns `live` into `target` with one JSON patch.
-    pub async fn rewrite(&self, live: &Value, target: &Value, precondition: Precondition, manager: &str, run: Run) -> Result<Value, Error> {
+    pub async fn rewrite(
+        &self,
+        live: &Value,
+        target: &Value,
+        precondition: Precondition,
+        manager: &str,
+        run: Run,
+    ) -> Result<Value, Error> {
         let operations = serde_json::from_value(patch::json_patch(live, target, precondition));
         let patch = Patch::<()>::Json(operations.map_err(request::Error::SerializeBody)?);
-        let request = self.requests.patch(&self.name, &patch_params(manager, run), &patch)?;
+        let request = self
+            .requests
+            .patch(&self.name, &patch_params(manager, run), &patch)?;
         let request = request.map(|json| patch::escape(json, patch::is_escaped_by_go));
         let result = self.write(request, &[live, target], run).await;
-        if precondition == Precondition::AllButStatus { result.map_err(Error::failed_test_as_conflict) } else { result }
+        if precondition == Precondition::AllButStatus {
+            result.map_err(Error::failed_test_as_conflict)
+        } else {
+            result
+        }
     }
 
     /// Creates the object in `body` with a POST, which fails if its name is taken.
     pub async fn create_new(&self, body: &Value, manager: &str, run: Run) -> Result<Value, Error> {
-        let params = PostParams { dry_run: run == Run::Dry, field_manager: Some(manager.into()) };
-        self.write(self.requests.create(&params, body.to_string().into())?, &[body], run).await
+        let params = PostParams {
+            dry_run: run == Run::Dry,
+            field_manager: Some(manager.into()),
+        };
+        self.write(
+            self.requests.create(&params, body.to_string().into())?,
+            &[body],
+            run,
+        )
+        .await
     }
 
-    /// Starts deleting `live`, and never a namesake. With a `version` it must also be unchanged.
-    /// An object that is already gone is a success.
-    pub async fn delete(&self, live: &Value, version: Option<&str>, policy: PropagationPolicy, run: Run) -> Result<(), Error> {
+    /// Starts deleting `live`, and never a namesake. With a `version` it must also be
+    /// unchanged. An object that is already gone is a success.
+    pub async fn delete(
+        &self,
+        live: &Value,
+        version: Option<&str>,
+        policy: PropagationPolicy,
+        run: Run,
+    ) -> Result<(), Error> {
         let preconditions = Preconditions {
             uid: Some(metadata::uid(live).into()),
             resource_version: version.map(Into::into),
@@ -97,10 +162,13 @@ impl Object<'_> {
             ..DeleteParams::default()
         };
         let mut request = self.requests.delete(&self.name, &params)?;
-        // The server reads the options from the body, but an audit log shows only the URL.
+        // The server reads the options from the body, but an audit log shows only the
+        // URL.
         if run == Run::Dry {
             let url = format!("{}?dryRun=All", request.uri().path());
-            *request.uri_mut() = url.parse().map_err(|error: http::uri::InvalidUri| request::Error::BuildRequest(error.into()))?;
+            *request.uri_mut() = url.parse().map_err(|error: http::uri::InvalidUri| {
+                request::Error::BuildRequest(error.into())
+            })?;
         }
         match self.send(request, &[live], run).await {
             Err(error) if !error.is_not_found() => Err(error),
@@ -108,12 +176,26 @@ impl Object<'_> {
         }
     }
 
-    async fn write(&self, request: http::Request<Vec<u8>>, objects: &[&Value], run: Run) -> Result<Value, Error> {
+    async fn write(
+        &self,
+        request: http::Request<Vec<u8>>,
+        objects: &[&Value],
+        run: Run,
+    ) -> Result<Value, Error> {
         parse(&self.send(request, objects, run).await?)
     }
 
-    async fn send(&self, request: http::Request<Vec<u8>>, objects: &[&Value], run: Run) -> Result<bytes::Bytes, Error> {
-        let request = Request { is_persistent: run == Run::Real, objects, ..request.into() };
+    async fn send(
+        &self,
+        request: http::Request<Vec<u8>>,
+        objects: &[&Value],
+        run: Run,
+    ) -> Result<bytes::Bytes, Error> {
+        let request = Request {
+            is_persistent: run == Run::Real,
+            objects,
+            ..request.into()
+        };
         let reply = self.cluster.send(&request).await?;
         self.warnings.lock().extend(reply.warnings);
         Ok(reply.body)
@@ -121,15 +203,23 @@ impl Object<'_> {
 }
 
 fn patch_params(manager: &str, run: Run) -> PatchParams {
-    PatchParams { dry_run: run == Run::Dry, ..PatchParams::apply(manager) }
+    PatchParams {
+        dry_run: run == Run::Dry,
+        ..PatchParams::apply(manager)
+    }
 }
 
 fn parse(body: &[u8]) -> Result<Value, Error> {
     checked(serde_json::from_slice(body).map_err(Error::from_json)?)
 }
 
-/// A gateway's page may be JSON too, and must not be taken for an object that has lost all its fields.
+/// A gateway's page may be JSON too, and must not be taken for an object that has lost
+/// all its fields.
 pub(super) fn checked(object: Value) -> Result<Value, Error> {
     let is_named = object["metadata"]["name"].is_string();
-    if is_named { Ok(object) } else { Err(Error::Garbled("an object has no name".into())) }
+    if is_named {
+        Ok(object)
+    } else {
+        Err(Error::Garbled("an object has no name".into()))
+    }
 }

@@ -1,4 +1,5 @@
-//! The bodies of writes, each with what keeps it from overwriting a change that was not seen.
+//! The bodies of writes, each with what keeps it from overwriting a change that was not
+//! seen.
 
 use std::collections::BTreeSet;
 use std::fmt::Write;
@@ -13,7 +14,8 @@ use crate::normalize::Path;
 pub enum Precondition {
     /// The whole object, by its `resourceVersion`.
     Version,
-    /// All but `status`, for an object whose controller writes that faster than we can read and write.
+    /// All but `status`, for an object whose controller writes that faster than we can
+    /// read and write.
     AllButStatus,
 }
 
@@ -21,20 +23,32 @@ pub enum Precondition {
 const BOOKKEEPING: [&str; 3] = ["resourceVersion", "generation", "managedFields"];
 
 impl Precondition {
-    /// The precondition to use after a write against `before` met a 409, and the object was then read as `after`.
+    /// The precondition to use after a write against `before` met a 409, and the object
+    /// was then read as `after`.
     pub fn after_conflict(before: &Value, after: &Value) -> Self {
         let is_same = |pointer: &String| before.pointer(pointer) == after.pointer(pointer);
-        if guarded_parts(before, after).iter().all(is_same) { Self::AllButStatus } else { Self::Version }
+        if guarded_parts(before, after).iter().all(is_same) {
+            Self::AllButStatus
+        } else {
+            Self::Version
+        }
     }
 }
 
-/// The JSON pointers of the top-level fields of two objects, with `metadata` taken field by field.
+/// The JSON pointers of the top-level fields of two objects, with `metadata` taken
+/// field by field.
 fn parts(a: &Value, b: &Value) -> BTreeSet<String> {
     let keys = |parent: &'static str| {
         let maps = [a, b].map(|object| object.pointer(parent).and_then(Value::as_object));
-        maps.into_iter().flatten().flat_map(|map| map.keys()).map(move |key| Content::pointer(parent, key))
+        maps.into_iter()
+            .flatten()
+            .flat_map(|map| map.keys())
+            .map(move |key| Content::pointer(parent, key))
     };
-    keys("").chain(keys("/metadata")).filter(|pointer| pointer != "/metadata").collect()
+    keys("")
+        .chain(keys("/metadata"))
+        .filter(|pointer| pointer != "/metadata")
+        .collect()
 }
 
 /// The parts that must not have changed under `Precondition::AllButStatus`.
@@ -66,30 +80,42 @@ pub(super) fn json_patch(live: &Value, target: &Value, precondition: Preconditio
     match precondition {
         Precondition::Version => {
             let version = &live["metadata"]["resourceVersion"];
-            operations.push(json!({"op": "add", "path": "/metadata/resourceVersion", "value": version}));
+            operations
+                .push(json!({"op": "add", "path": "/metadata/resourceVersion", "value": version}));
         }
         // The server takes an absent field for null.
         Precondition::AllButStatus => operations.extend(
-            guarded_parts(live, target).iter().map(|path| json!({"op": "test", "path": path, "value": live.pointer(path)})),
+            guarded_parts(live, target)
+                .iter()
+                .map(|path| json!({"op": "test", "path": path, "value": live.pointer(path)})),
         ),
     }
     for path in parts(live, target) {
         match target.pointer(&path) {
             value if value == live.pointer(&path) => {}
             Some(value) => operations.push(json!({"op": "add", "path": path, "value": value})),
-            // Removing what someone else has already removed would fail, and so hide the conflict.
-            None => operations.extend([json!({"op": "add", "path": path, "value": 0}), json!({"op": "remove", "path": path})]),
+            // Removing what someone else has already removed would fail, and so hide
+            // the conflict.
+            None => operations.extend([
+                json!({"op": "add", "path": path, "value": 0}),
+                json!({"op": "remove", "path": path}),
+            ]),
         }
     }
     operations.into()
 }
 
-/// The server reads an apply as YAML, which refuses or folds these characters unless they are escaped.
+/// The server reads an apply as YAML, which refuses or folds these characters unless
+/// they are escaped.
 pub(super) fn is_unsafe_in_yaml(c: char) -> bool {
-    matches!(c, '\u{7f}'..='\u{9f}' | '\u{2028}' | '\u{2029}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}')
+    matches!(
+        c,
+        '\u{7f}'..='\u{9f}' | '\u{2028}' | '\u{2029}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}'
+    )
 }
 
-/// A `test` compares strings as they are spelled, and the server spells these characters as escapes.
+/// A `test` compares strings as they are spelled, and the server spells these
+/// characters as escapes.
 pub(super) fn is_escaped_by_go(c: char) -> bool {
     matches!(c, '<' | '>' | '&' | '\u{2028}' | '\u{2029}')
 }
@@ -102,7 +128,11 @@ pub(super) fn escape(json: Vec<u8>, needs_escape: fn(char) -> bool) -> Vec<u8> {
     }
     let mut escaped = String::with_capacity(text.len());
     for c in text.chars() {
-        let _ = if needs_escape(c) { write!(escaped, "\\u{:04x}", u32::from(c)) } else { escaped.write_char(c) };
+        let _ = if needs_escape(c) {
+            write!(escaped, "\\u{:04x}", u32::from(c))
+        } else {
+            escaped.write_char(c)
+        };
     }
     escaped.into()
 }
@@ -113,12 +143,14 @@ mod tests {
 
     #[test]
     fn only_a_change_of_status_alone_loosens_the_precondition() {
-        let object = |version, uid, label, spec, status| {
-            json!({"metadata": {"resourceVersion": version, "uid": uid, "labels": label}, "spec": spec, "status": status})
-        };
+        let object = |version, uid, label, spec, status| json!({"metadata": {"resourceVersion": version, "uid": uid, "labels": label}, "spec": spec, "status": status});
         let after = |other| Precondition::after_conflict(&object(1, 1, 1, 1, 1), &other);
         assert_eq!(after(object(2, 1, 1, 1, 2)), Precondition::AllButStatus);
-        for other in [object(2, 2, 1, 1, 2), object(2, 1, 2, 1, 2), object(2, 1, 1, 2, 2)] {
+        for other in [
+            object(2, 2, 1, 1, 2),
+            object(2, 1, 2, 1, 2),
+            object(2, 1, 1, 2, 2),
+        ] {
             assert_eq!(after(other), Precondition::Version);
         }
     }

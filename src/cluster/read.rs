@@ -1,4 +1,5 @@
-//! Reads many objects of one kind and namespace with as little work for the server as possible.
+//! Reads many objects of one kind and namespace with as little work for the server as
+//! possible.
 
 use std::collections::BTreeSet;
 
@@ -45,10 +46,15 @@ pub struct Stored(Bytes);
 impl Stored {
     /// Parses the object.
     pub fn parse(&self, resource: &Resource) -> Result<Value, Error> {
-        let mut object: serde_json::Map<_, _> = serde_json::from_slice(&self.0).map_err(Error::from_json)?;
+        let mut object: serde_json::Map<_, _> =
+            serde_json::from_slice(&self.0).map_err(Error::from_json)?;
         // The items of a built-in list have neither.
-        object.entry("apiVersion").or_insert_with(|| resource.api_version().into());
-        object.entry("kind").or_insert_with(|| resource.kind.as_str().into());
+        object
+            .entry("apiVersion")
+            .or_insert_with(|| resource.api_version().into());
+        object
+            .entry("kind")
+            .or_insert_with(|| resource.kind.as_str().into());
         checked(object.into())
     }
 
@@ -86,13 +92,22 @@ struct Name {
 
 impl Cluster {
     /// Addresses the objects of a kind. With no namespace, those of all namespaces.
-    pub fn collection<'c>(&'c self, resource: &'c Resource, namespace: Option<&'c str>) -> Collection<'c> {
-        Collection { cluster: self, resource, namespace }
+    pub fn collection<'c>(
+        &'c self,
+        resource: &'c Resource,
+        namespace: Option<&'c str>,
+    ) -> Collection<'c> {
+        Collection {
+            cluster: self,
+            resource,
+            namespace,
+        }
     }
 }
 
 impl Collection<'_> {
-    /// Hands `each` every one of `names`, with its object if there is one, as the replies come in.
+    /// Hands `each` every one of `names`, with its object if there is one, as the
+    /// replies come in.
     pub async fn read(
         &self,
         mut names: BTreeSet<&str>,
@@ -109,7 +124,9 @@ impl Collection<'_> {
             }
         }
         let gets: Vec<_> = names.into_iter().map(|name| self.get(name)).collect();
-        let mut replies = stream::iter(gets).buffer_unordered(self.cluster.limits.concurrency).boxed();
+        let mut replies = stream::iter(gets)
+            .buffer_unordered(self.cluster.limits.concurrency)
+            .boxed();
         while let Some((name, stored)) = replies.try_next().await? {
             each(name, stored);
         }
@@ -117,7 +134,10 @@ impl Collection<'_> {
     }
 
     async fn get<'n>(&self, name: &'n str) -> Result<(&'n str, Option<Stored>), Error> {
-        let request = self.resource.requests(self.namespace).get(name, &GetParams::default())?;
+        let request = self
+            .resource
+            .requests(self.namespace)
+            .get(name, &GetParams::default())?;
         match self.cluster.read(request).await {
             Ok(body) => Ok((name, Some(Stored(body)))),
             Err(error) if error.is_not_found() => Ok((name, None)),
@@ -125,7 +145,8 @@ impl Collection<'_> {
         }
     }
 
-    /// Lists for as long as that is cheaper than GETs, and leaves in `names` what it has not settled.
+    /// Lists for as long as that is cheaper than GETs, and leaves in `names` what it
+    /// has not settled.
     async fn read_by_list(
         &self,
         names: &mut BTreeSet<&str>,
@@ -134,19 +155,31 @@ impl Collection<'_> {
         let mut cursor = Cursor::default();
         loop {
             let items;
-            (cursor, items) = self.page(Selector::All, PAGE.min(names.len() * ITEMS_PER_GET), &cursor).await?;
+            (cursor, items) = self
+                .page(
+                    Selector::All,
+                    PAGE.min(names.len() * ITEMS_PER_GET),
+                    &cursor,
+                )
+                .await?;
             for stored in items {
-                let name =
-                    serde_json::from_slice::<Named>(&stored.0).map_err(Error::from_json)?.metadata.name;
+                let name = serde_json::from_slice::<Named>(&stored.0)
+                    .map_err(Error::from_json)?
+                    .metadata
+                    .name;
                 if names.remove(name.as_str()) {
                     each(&name, Some(stored));
                 }
             }
             if cursor.r#continue.is_empty() {
-                std::mem::take(names).into_iter().for_each(|name| each(name, None));
+                std::mem::take(names)
+                    .into_iter()
+                    .for_each(|name| each(name, None));
             }
             if names.len() <= FEW
-                || cursor.remaining_item_count.is_some_and(|left| left > names.len() * ITEMS_PER_GET)
+                || cursor
+                    .remaining_item_count
+                    .is_some_and(|left| left > names.len() * ITEMS_PER_GET)
             {
                 return Ok(());
             }
@@ -159,25 +192,29 @@ impl Collection<'_> {
         selector: Selector<'_>,
         keep: impl Fn(&str) -> bool,
     ) -> Result<Vec<Value>, Error> {
-let mut cursor = Cursor::default();
-let mut objects = Vec::new();
-let mut page_size = PAGE;
+        let mut cursor = Cursor::default();
+        let mut objects = Vec::new();
+        let mut page_size = PAGE;
         loop {
             let items;
             (cursor, items) = match self.page(selector, page_size, &cursor).await {
                 // Start again, without pages that could expire again.
                 Err(error) if error.is_expired() && page_size != 0 => {
                     cursor = Cursor::default();
-objects.clear();
-page_size = 0;
+                    objects.clear();
+                    page_size = 0;
                     continue;
                 }
                 Err(error) if error.is_not_found() => return Ok(Vec::new()),
                 other => other?,
             };
             for stored in items {
-                if keep(&serde_json::from_slice::<Named>(&stored.0).map_err(Error::from_json)?.metadata.name)
-                {
+                if keep(
+                    &serde_json::from_slice::<Named>(&stored.0)
+                        .map_err(Error::from_json)?
+                        .metadata
+                        .name,
+                ) {
                     objects.push(stored.parse(self.resource)?);
                 }
             }
@@ -198,9 +235,16 @@ page_size = 0;
     }
 
     /// Up to `limit` objects after `cursor`, or all of them if `limit` is 0.
-    pub(super) async fn page(&self, selector: Selector<'_>, limit: usize, after: &Cursor) -> Result<(Cursor, Vec<Stored>), Error> {
+    pub(super) async fn page(
+        &self,
+        selector: Selector<'_>,
+        limit: usize,
+        after: &Cursor,
+    ) -> Result<(Cursor, Vec<Stored>), Error> {
         let requests = self.resource.requests(self.namespace);
-        let params = ListParams::default().limit(limit as u32).continue_token(&after.r#continue);
+        let params = ListParams::default()
+            .limit(limit as u32)
+            .continue_token(&after.r#continue);
         let request = match selector {
             Selector::All => requests.list(&params),
             Selector::Labels(labels) => requests.list(&params.labels(labels)),
@@ -209,8 +253,11 @@ page_size = 0;
         };
         let body = self.cluster.read(request?).await?;
         let listing: Listing<'_> = serde_json::from_slice(&body).map_err(Error::from_json)?;
-        let items =
-            listing.items.into_iter().flatten().map(|item| Stored(body.slice_ref(item.get().as_bytes())));
+        let items = listing
+            .items
+            .into_iter()
+            .flatten()
+            .map(|item| Stored(body.slice_ref(item.get().as_bytes())));
         Ok((listing.metadata, items.collect()))
     }
 }

@@ -9,7 +9,8 @@ use serde_json::Value;
 use crate::change::Subject;
 use crate::normalize::metadata;
 
-/// A kind at one API version. Unlike `kube`'s `ApiResource`, it knows its scope and can be ordered.
+/// A kind at one API version. Unlike `kube`'s `ApiResource`, it knows its scope and can
+/// be ordered.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Resource {
     pub group: String,
@@ -36,12 +37,21 @@ impl Resource {
 
     /// The group and version as a manifest spells them.
     pub fn api_version(&self) -> String {
-        if self.group.is_empty() { self.version.clone() } else { format!("{}/{}", self.group, self.version) }
+        if self.group.is_empty() {
+            self.version.clone()
+        } else {
+            format!("{}/{}", self.group, self.version)
+        }
     }
 
     /// Names an object of this kind.
     pub fn subject(&self, object: &Value) -> Subject {
-        Subject::new(&self.group, &self.kind, metadata::namespace(object), metadata::name(object))
+        Subject::new(
+            &self.group,
+            &self.kind,
+            metadata::namespace(object),
+            metadata::name(object),
+        )
     }
 
     /// Builds the requests about this kind in `namespace`.
@@ -49,7 +59,9 @@ impl Resource {
         let root = root(&self.group, &self.version);
         let plural = escape(&self.plural);
         kube::core::Request::new(match namespace {
-            Some(namespace) if self.is_namespaced => format!("/{root}/namespaces/{}/{plural}", escape(namespace)),
+            Some(namespace) if self.is_namespaced => {
+                format!("/{root}/namespaces/{}/{plural}", escape(namespace))
+            }
             _ => format!("/{root}/{plural}"),
         })
     }

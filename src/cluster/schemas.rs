@@ -23,13 +23,19 @@ struct Location {
 }
 
 impl Cluster {
+    /// Reads where the schemas are.
     pub async fn schema_index(&self) -> Result<SchemaIndex, Error> {
         let index = self.get_json("/openapi/v3").await?;
         index.ok_or_else(|| Error::Garbled(format!("{} serves no /openapi/v3", self.server())))
     }
 
     /// Empty if the server publishes none for this version.
-    pub async fn schemas(&self, index: &SchemaIndex, group: &str, version: &str) -> Result<Schemas, Error> {
+    pub async fn schemas(
+        &self,
+        index: &SchemaIndex,
+        group: &str,
+        version: &str,
+    ) -> Result<Schemas, Error> {
         let Some(Location { url }) = index.paths.get(&root(group, version)) else {
             return Ok(Schemas::default());
         };
@@ -44,9 +50,11 @@ impl Cluster {
             Ok(document) => (document, entry),
             Err(error) if error.is_not_found() => return Ok(Schemas::default()),
             // A hash that went stale since the index was read gets a redirect.
-            Err(error) if error.is_moved() => {
-                (self.get_bytes(&format!("/openapi/v3/{}", root(group, version))).await?, None)
-            }
+            Err(error) if error.is_moved() => (
+                self.get_bytes(&format!("/openapi/v3/{}", root(group, version)))
+                    .await?,
+                None,
+            ),
             Err(error) => return Err(error),
         };
         let schemas = Schemas::from_openapi(&document, group, version).map_err(Error::from_json)?;

@@ -22,8 +22,8 @@ const LONGEST_WATCH: Duration = Duration::from_secs(60);
 const LONGEST_REPLAY: Duration = Duration::from_secs(10);
 
 impl Collection<'_> {
-    /// Shows `is_settled` each state of each of `names` (`None` once gone), until it has said yes to all.
-    /// Never ends otherwise: the caller sets the deadline.
+    /// Shows `is_settled` each state of each of `names` (`None` once gone), until it
+    /// has said yes to all. Never ends otherwise: the caller sets the deadline.
     pub async fn follow(
         &self,
         mut names: BTreeSet<&str>,
@@ -35,7 +35,7 @@ impl Collection<'_> {
         loop {
             let mut garbled = Ok(());
             self.read(names.clone(), |name, stored| {
-                match stored.map(|it| it.parse(self.resource)).transpose() {
+                match stored.map(|stored| stored.parse(self.resource)).transpose() {
                     Ok(live) if is_settled(name, live.as_ref()) => drop(names.remove(name)),
                     Ok(_) => {}
                     Err(error) => garbled = Err(error),
@@ -43,9 +43,14 @@ impl Collection<'_> {
             })
             .await?;
             garbled?;
-            if let Some(version) = &since && !names.is_empty() {
-                let _ = tokio::time::timeout(LONGEST_WATCH, self.watch(version, &mut names, &mut is_settled))
-                    .await;
+            if let Some(version) = &since
+                && !names.is_empty()
+            {
+                let _ = tokio::time::timeout(
+                    LONGEST_WATCH,
+                    self.watch(version, &mut names, &mut is_settled),
+                )
+                .await;
             }
             if names.is_empty() {
                 return Ok(());
@@ -53,7 +58,8 @@ impl Collection<'_> {
             if !std::mem::take(&mut is_first_round) {
                 tokio::time::sleep(PAUSE).await;
             }
-            // Taken before the read, so that no change falls between the read and the watch.
+            // Taken before the read, so that no change falls between the read and the
+            // watch.
             let field = name_selector(&names);
             let selector = field.as_deref().map_or(Selector::All, Selector::Fields);
             let page = self.page(selector, 1, &Cursor::default()).await;
@@ -61,13 +67,18 @@ impl Collection<'_> {
         }
     }
 
-    /// The state in which an object was deleted, if the server still has its events after the version `since`.
+    /// The state in which an object was deleted, if the server still has its events
+    /// after the version `since`.
     pub async fn last_state(&self, name: &str, since: &str) -> Option<Value> {
         let replay = async {
-            let mut events = self.events(since, name_selector(&BTreeSet::from([name]))).await?;
+            let mut events = self
+                .events(since, name_selector(&BTreeSet::from([name])))
+                .await?;
             loop {
                 match events.next().await? {
-                    WatchEvent::Deleted(object) if metadata::name(&object) == name => return Some(object),
+                    WatchEvent::Deleted(object) if metadata::name(&object) == name => {
+                        return Some(object);
+                    }
                     WatchEvent::Error(_) => return None,
                     _ => {}
                 }
@@ -77,13 +88,20 @@ impl Collection<'_> {
     }
 
     /// However this ends, the caller reads again, so a failure needs no report.
-    async fn watch(&self, since: &str, names: &mut BTreeSet<&str>, is_settled: &mut impl FnMut(&str, Option<&Value>) -> bool) -> Option<()> {
+    async fn watch(
+        &self,
+        since: &str,
+        names: &mut BTreeSet<&str>,
+        is_settled: &mut impl FnMut(&str, Option<&Value>) -> bool,
+    ) -> Option<()> {
         let _slot = self.cluster.watches.try_acquire().ok()?;
         let mut events = self.events(since, name_selector(names)).await?;
         while !names.is_empty() {
             let event = events.next().await?;
             let (name, live) = match &event {
-                WatchEvent::Added(object) | WatchEvent::Modified(object) => (metadata::name(object), Some(object)),
+                WatchEvent::Added(object) | WatchEvent::Modified(object) => {
+                    (metadata::name(object), Some(object))
+                }
                 WatchEvent::Deleted(object) => (metadata::name(object), None),
                 WatchEvent::Bookmark(_) => continue,
                 WatchEvent::Error(_) => return None,
@@ -96,11 +114,30 @@ impl Collection<'_> {
     }
 
     /// The events after the version `since`, until the stream breaks.
-    async fn events(&self, since: &str, field_selector: Option<String>) -> Option<BoxStream<'static, WatchEvent<Value>>> {
-        let params = WatchParams { field_selector, ..WatchParams::default() };
-        let request = self.resource.requests(self.namespace).watch(&params, since).ok()?;
-        let lines = self.cluster.client().request_stream(request).await.ok()?.lines();
-        let parse = |_: &mut (), line: std::io::Result<String>| future::ready(line.ok().and_then(|line| serde_json::from_str(&line).ok()));
+    async fn events(
+        &self,
+        since: &str,
+        field_selector: Option<String>,
+    ) -> Option<BoxStream<'static, WatchEvent<Value>>> {
+        let params = WatchParams {
+            field_selector,
+            ..WatchParams::default()
+        };
+        let request = self
+            .resource
+            .requests(self.namespace)
+            .watch(&params, since)
+            .ok()?;
+        let lines = self
+            .cluster
+            .client()
+            .request_stream(request)
+            .await
+            .ok()?
+            .lines();
+        let parse = |_: &mut (), line: std::io::Result<String>| {
+            future::ready(line.ok().and_then(|line| serde_json::from_str(&line).ok()))
+        };
         Some(lines.scan((), parse).boxed())
     }
 }

@@ -18,14 +18,20 @@ pub struct CloudCommand {
 impl CloudCommand {
     /// Makes the cloud true, or in another mode than `Write` says what that would take.
     pub async fn add(&self, mode: Mode, frontend: &dyn Frontend) -> Outcome {
-        self.try_add(mode, frontend).await.unwrap_or_else(|error| Outcome::failed(mode, error))
+        self.try_add(mode, frontend)
+            .await
+            .unwrap_or_else(|error| Outcome::failed(mode, error))
     }
 
     async fn try_add(&self, mode: Mode, frontend: &dyn Frontend) -> Result<Outcome, Error> {
         let kubeconfig = self.connection.select()?;
         let mut cluster = None;
         if self.options.needs_cluster() {
-            cluster = Some(Cluster::connect(kubeconfig.clone(), self.connection.limits, frontend.interrupt().clone())?);
+            cluster = Some(Cluster::connect(
+                kubeconfig.clone(),
+                self.connection.limits,
+                frontend.interrupt().clone(),
+            )?);
         }
         let session = self.log_in(frontend).await?;
         let context = Context {
@@ -36,7 +42,11 @@ impl CloudCommand {
             mode,
             secret_suffix: fastrand::u32(..),
         };
-        let job = AddCloud { context, names_its_cluster: self.connection.names_its_cluster(), is_attended: frontend.is_attended() };
+        let job = AddCloud {
+            context,
+            names_its_cluster: self.connection.names_its_cluster(),
+            is_attended: frontend.is_attended(),
+        };
         Ok(workflow::run(&job, mode, frontend.approver(), frontend.interrupt()).await)
     }
 
@@ -46,7 +56,11 @@ impl CloudCommand {
         let cluster = self.connection.connect(frontend.interrupt());
         match self.log_in(frontend).await {
             Ok(session) => {
-                let job = RemoveCloud { session: &session, cluster: &cluster, name: &self.options.name };
+                let job = RemoveCloud {
+                    session: &session,
+                    cluster: &cluster,
+                    name: &self.options.name,
+                };
                 workflow::run(&job, mode, frontend.approver(), frontend.interrupt()).await
             }
             Err(error) => Outcome::failed(mode, error),
@@ -55,7 +69,13 @@ impl CloudCommand {
 
     async fn log_in(&self, frontend: &dyn Frontend) -> Result<Session, Error> {
         let controller = Controller::find(&self.choice, &self.connection.environment, frontend)?;
-        let session = Session::start(controller, frontend, self.connection.limits, frontend.interrupt()).await?;
+        let session = Session::start(
+            controller,
+            frontend,
+            self.connection.limits,
+            frontend.interrupt(),
+        )
+        .await?;
         frontend.catch_interrupts()?;
         Ok(session)
     }

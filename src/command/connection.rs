@@ -19,17 +19,35 @@ pub struct Connection {
 impl Connection {
     /// Reads the kubeconfig, and picks its cluster and user.
     pub fn select(&self) -> Result<Selection, Error> {
-        Ok(Selection::new(&self.source, &self.overrides, &self.environment)?)
+        Ok(Selection::new(
+            &self.source,
+            &self.overrides,
+            &self.environment,
+        )?)
     }
 
     /// Prepares a connection to the cluster that `select` picks.
     pub fn connect(&self, interrupt: &CancellationToken) -> Result<Cluster, Error> {
-        Ok(Cluster::connect(self.select()?, self.limits, interrupt.clone())?)
+        Ok(Cluster::connect(
+            self.select()?,
+            self.limits,
+            interrupt.clone(),
+        )?)
     }
 
-    /// Whether the user said which cluster is meant, as opposed to taking whichever context is current.
+    /// Whether the user said which cluster is meant, as opposed to taking whichever
+    /// context is current.
     pub fn names_its_cluster(&self) -> bool {
-        let Overrides { context, context_of_cluster, cluster, server, .. } = &self.overrides;
-        !matches!(self.source, Source::Environment) || [context, context_of_cluster, cluster, server].iter().any(|flag| flag.is_some())
+        let Overrides {
+            context,
+            context_of_cluster,
+            cluster,
+            server,
+            ..
+        } = &self.overrides;
+        !matches!(self.source, Source::Environment)
+            || [context, context_of_cluster, cluster, server]
+                .iter()
+                .any(|flag| flag.is_some())
     }
 }

@@ -14,8 +14,8 @@ pub trait Frontend: Prompts {
     /// The token that is cancelled when the run is to stop.
     fn interrupt(&self) -> &CancellationToken;
 
-    /// Called once no more secrets will be typed or piped in. From then on an interrupt must cancel the
-    /// token, and not end the process.
+    /// Called once no more secrets will be typed or piped in. From then on an interrupt
+    /// must cancel the token, and not end the process.
     fn catch_interrupts(&self) -> Result<(), Error>;
 
     /// Whether a person is there to answer questions.

@@ -25,7 +25,8 @@ enum Verb {
 }
 
 impl ManifestCommand {
-    /// Makes the manifests true, or in another mode than `Write` says what that would take.
+    /// Makes the manifests true, or in another mode than `Write` says what that would
+    /// take.
     pub async fn apply(self, mode: Mode, frontend: &dyn Frontend) -> Outcome {
         self.run(Verb::Apply, mode, frontend).await
     }
@@ -37,7 +38,12 @@ impl ManifestCommand {
 
     /// How many of the manifests and the kubeconfig come from stdin.
     pub fn stdin_readers(&self) -> usize {
-        let manifests = self.input.paths.iter().filter(|path| is_stdin(path)).count();
+        let manifests = self
+            .input
+            .paths
+            .iter()
+            .filter(|path| is_stdin(path))
+            .count();
         manifests + usize::from(matches!(self.connection.source, Source::Stdin))
     }
 
@@ -47,31 +53,57 @@ impl ManifestCommand {
             Err(error) => return Outcome::failed(mode, error),
         };
         let outcome = self.run_on(&cluster, verb, mode, frontend).await;
-        outcome.unwrap_or_else(|errors| Outcome { target: Some(cluster.target()), ..Outcome::failed(mode, errors) })
+        outcome.unwrap_or_else(|errors| Outcome {
+            target: Some(cluster.target()),
+            ..Outcome::failed(mode, errors)
+        })
     }
 
     fn connect(&self, frontend: &dyn Frontend) -> Result<Cluster, Error> {
         if self.stdin_readers() > 1 {
-            return Err(Error::input("stdin can be read only once; give - to one of -f and --kubeconfig"));
+            return Err(Error::input(
+                "stdin can be read only once; give - to one of -f and --kubeconfig",
+            ));
         }
         let cluster = self.connection.connect(frontend.interrupt())?;
         frontend.catch_interrupts()?;
         Ok(cluster)
     }
 
-    async fn run_on(self, cluster: &Cluster, verb: Verb, mode: Mode, frontend: &dyn Frontend) -> Result<Outcome, Vec<Error>> {
-        let context = Context { cluster, options: &self.options, progress: frontend.progress() };
-        let approver = self.reviewed.map_or_else(|| frontend.approver(), Approver::Reviewed);
+    async fn run_on(
+        self,
+        cluster: &Cluster,
+        verb: Verb,
+        mode: Mode,
+        frontend: &dyn Frontend,
+    ) -> Result<Outcome, Vec<Error>> {
+        let context = Context {
+            cluster,
+            options: &self.options,
+            progress: frontend.progress(),
+        };
+        let approver = self
+            .reviewed
+            .map_or_else(|| frontend.approver(), Approver::Reviewed);
         let interrupt = frontend.interrupt();
         Ok(match (verb, &self.options.applyset) {
             (Verb::Apply, _) => {
-                let job = unless_interrupted(interrupt, prepare_apply(context, self.input)).await??;
+                let job =
+                    unless_interrupted(interrupt, prepare_apply(context, self.input)).await??;
                 workflow::run(&job, mode, approver, interrupt).await
             }
-            (Verb::Delete, Some(set)) => workflow::run(&Delete::Set(context, set), mode, approver, interrupt).await,
+            (Verb::Delete, Some(set)) => {
+                workflow::run(&Delete::Set(context, set), mode, approver, interrupt).await
+            }
             (Verb::Delete, None) => {
                 let manifests = unless_interrupted(interrupt, read(self.input)).await??;
-                workflow::run(&Delete::Manifests(context, manifests), mode, approver, interrupt).await
+                workflow::run(
+                    &Delete::Manifests(context, manifests),
+                    mode,
+                    approver,
+                    interrupt,
+                )
+                .await
             }
         })
     }

@@ -1,4 +1,5 @@
-//! The commands as a front end calls them: each connects, makes a job, and hands that to the workflow.
+//! The commands as a front end calls them: each connects, makes a job, and hands that
+//! to the workflow.
 
 mod cloud;
 mod connection;

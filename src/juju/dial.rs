@@ -19,9 +19,9 @@ use tokio_rustls::rustls::{self, ClientConfig, RootCertStore};
 use tokio_tungstenite::WebSocketStream;
 use tokio_util::sync::CancellationToken;
 
-use super::store::PortForward;
 use super::controller::Controller;
 use super::error::Error;
+use super::store::PortForward;
 use crate::cluster::{self, Cluster};
 use crate::kubeconfig::Selection;
 use crate::retry::{CONNECT_TIMEOUT, Limits};
@@ -30,9 +30,11 @@ use crate::retry::{CONNECT_TIMEOUT, Limits};
 const CERTIFIED_NAME: &str = "juju-apiserver";
 const DEFAULT_PORT: u16 = 17070;
 
+/// A TCP connection, or a port-forward.
 pub trait Transport: AsyncRead + AsyncWrite + Unpin + Send {}
 impl<T: AsyncRead + AsyncWrite + Unpin + Send> Transport for T {}
 
+/// An open connection to a controller.
 pub type Socket = WebSocketStream<TlsStream<Box<dyn Transport>>>;
 
 /// Why one endpoint gave no socket.
@@ -43,30 +45,47 @@ struct DialError {
 
 impl DialError {
     fn passing(cause: impl ToString) -> Self {
-        Self { cause: cause.to_string(), is_lasting: false }
+        Self {
+            cause: cause.to_string(),
+            is_lasting: false,
+        }
     }
 
     fn lasting(cause: impl ToString) -> Self {
-        Self { cause: cause.to_string(), is_lasting: true }
+        Self {
+            cause: cause.to_string(),
+            is_lasting: true,
+        }
     }
 }
 
+/// Opens `path` at all of the controller's endpoints at once, and keeps the first that
+/// answers.
 pub async fn dial(controller: &Controller, path: &str, limits: Limits) -> Result<Socket, Error> {
     let entry = &controller.entry;
     let attempt = |endpoint, trusts_system| async move {
         let opening = open(controller, endpoint, trusts_system, path, limits);
-        let opened = tokio::time::timeout(CONNECT_TIMEOUT.min(limits.request_timeout), opening).await;
+        let opened =
+            tokio::time::timeout(CONNECT_TIMEOUT.min(limits.request_timeout), opening).await;
         let route = match &entry.proxy_config {
             Some(proxy) => {
-                format!("port-forward through {} (api-host in controllers.yaml)", proxy.config.api_host)
+                format!(
+                    "port-forward through {} (api-host in controllers.yaml)",
+                    proxy.config.api_host
+                )
             }
             None => endpoint.into(),
         };
-        opened.unwrap_or_else(|_| Err(DialError::passing("no answer in time"))).map_err(|failure| (route, failure))
+        opened
+            .unwrap_or_else(|_| Err(DialError::passing("no answer in time")))
+            .map_err(|failure| (route, failure))
     };
     // With a port-forward, the endpoints are addresses within the cluster.
-    let endpoints =
-        if entry.proxy_config.is_some() { &[CERTIFIED_NAME.into()][..] } else { &entry.api_endpoints };
+    let endpoints = if entry.proxy_config.is_some() {
+        &[CERTIFIED_NAME.into()][..]
+    } else {
+        &entry.api_endpoints
+    };
     // A controller with a public name may show a public certificate in place of its own.
     let trusts = [
         (!entry.ca_cert.is_empty()).then_some(false),
@@ -85,15 +104,22 @@ pub async fn dial(controller: &Controller, path: &str, limits: Limits) -> Result
             Err(failure) => failures.push(failure),
         }
     }
-    let causes: Vec<_> = failures.iter().map(|(route, failure)| format!("{route}: {}", failure.cause)).collect();
-    let (controller, cause) = (controller.name.clone(), causes.join("; "));
-    Err(match failures.iter().any(|(_, failure)| failure.is_lasting) {
-        _ if failures.is_empty() => {
-            Error::Misconfigured { controller, cause: "it has no api-endpoints".into() }
-        }
-        true => Error::Misconfigured { controller, cause },
-        false => Error::Unreachable { controller, cause },
-    })
+    let causes: Vec<_> = failures
+        .iter()
+        .map(|(route, failure)| format!("{route}: {}", failure.cause))
+        .collect();
+    let controller = controller.name.clone();
+    let cause = causes.join("; ");
+    Err(
+        match failures.iter().any(|(_, failure)| failure.is_lasting) {
+            _ if failures.is_empty() => Error::Misconfigured {
+                controller,
+                cause: "it has no api-endpoints".into(),
+            },
+            true => Error::Misconfigured { controller, cause },
+            false => Error::Unreachable { controller, cause },
+        },
+    )
 }
 
 async fn open(
@@ -103,8 +129,9 @@ async fn open(
     path: &str,
     limits: Limits,
 ) -> Result<Socket, DialError> {
-    let (scheme, address) =
-        endpoint.split_once("://").map_or((None, endpoint), |(scheme, rest)| (Some(scheme), rest));
+    let (scheme, address) = endpoint
+        .split_once("://")
+        .map_or((None, endpoint), |(scheme, rest)| (Some(scheme), rest));
     let url: Uri = format!("wss://{}{path}", address.trim_end_matches('/'))
         .parse()
         .map_err(|_| DialError::lasting("this is not HOST:PORT"))?;
@@ -119,16 +146,24 @@ async fn open(
     let transport: Box<dyn Transport> = match &controller.entry.proxy_config {
         Some(proxy) => Box::new(forward(&proxy.config, controller, limits).await?),
         None => {
-            let port = url.port_u16().unwrap_or(if scheme.is_some() { 443 } else { DEFAULT_PORT });
-            Box::new(TcpStream::connect((host, port)).await.map_err(DialError::passing)?)
+            let port = url
+                .port_u16()
+                .unwrap_or(if scheme.is_some() { 443 } else { DEFAULT_PORT });
+            Box::new(
+                TcpStream::connect((host, port))
+                    .await
+                    .map_err(DialError::passing)?,
+            )
         }
     };
     let stream = connector.connect(name, transport).await.map_err(|error| {
-        match error.get_ref().and_then(|it| it.downcast_ref()) {
-            Some(rustls::Error::InvalidCertificate(cause)) if trusts_system => DialError::lasting(format!(
-                "its certificate is not from a public CA ({cause}); give its own CA as {}",
-                controller.ca_origin
-            )),
+        match error.get_ref().and_then(|cause| cause.downcast_ref()) {
+            Some(rustls::Error::InvalidCertificate(cause)) if trusts_system => {
+                DialError::lasting(format!(
+                    "its certificate is not from a public CA ({cause}); give its own CA as {}",
+                    controller.ca_origin
+                ))
+            }
             Some(rustls::Error::InvalidCertificate(cause)) => DialError::lasting(format!(
                 "its certificate does not verify against the CA from {} ({cause})",
                 controller.ca_origin
@@ -136,15 +171,26 @@ async fn open(
             _ => DialError::passing(error),
         }
     })?;
-    tokio_tungstenite::client_async(url, stream).await.map(|(socket, _)| socket).map_err(DialError::passing)
+    tokio_tungstenite::client_async(url, stream)
+        .await
+        .map(|(socket, _)| socket)
+        .map_err(DialError::passing)
 }
 
 fn tls(controller: &Controller, trusts_system: bool) -> Result<ClientConfig, DialError> {
-    #[expect(deprecated, reason = "kube links this provider, and a second one is not worth its build")]
+    #[expect(
+        deprecated,
+        reason = "kube links this provider, and a second one is not worth its build"
+    )]
     let builder = ClientConfig::builder_with_provider(ring::default_provider().into());
-    let builder = builder.with_safe_default_protocol_versions().map_err(DialError::lasting)?;
+    let builder = builder
+        .with_safe_default_protocol_versions()
+        .map_err(DialError::lasting)?;
     if trusts_system {
-        return Ok(builder.with_platform_verifier().map_err(DialError::lasting)?.with_no_client_auth());
+        return Ok(builder
+            .with_platform_verifier()
+            .map_err(DialError::lasting)?
+            .with_no_client_auth());
     }
     let mut roots = RootCertStore::empty();
     roots.add_parsable_certificates(
@@ -159,20 +205,39 @@ fn tls(controller: &Controller, trusts_system: bool) -> Result<ClientConfig, Dia
     Ok(builder.with_root_certificates(roots).with_no_client_auth())
 }
 
-async fn forward(proxy: &PortForward, controller: &Controller, limits: Limits) -> Result<impl Transport + use<>, DialError> {
-    let mut selection = Selection { origin: "controllers.yaml".into(), environment: controller.environment.clone(), ..Selection::default() };
-    let scheme = if proxy.api_host.contains("://") { "" } else { "https://" };
+async fn forward(
+    proxy: &PortForward,
+    controller: &Controller,
+    limits: Limits,
+) -> Result<impl Transport + use<>, DialError> {
+    let mut selection = Selection {
+        origin: "controllers.yaml".into(),
+        environment: controller.environment.clone(),
+        ..Selection::default()
+    };
+    let scheme = if proxy.api_host.contains("://") {
+        ""
+    } else {
+        "https://"
+    };
     selection.cluster.server = Some(format!("{scheme}{}", proxy.api_host));
     selection.cluster.certificate_authority_data =
-        Some(BASE64_STANDARD.encode(&proxy.ca_cert)).filter(|it| !it.is_empty());
-    // As juju does. The controller's own certificate is still verified, inside the tunnel.
+        Some(BASE64_STANDARD.encode(&proxy.ca_cert)).filter(|data| !data.is_empty());
+    // As juju does. The controller's own certificate is still verified, inside the
+    // tunnel.
     selection.cluster.insecure_skip_tls_verify = Some(proxy.ca_cert.is_empty());
     selection.user.token = Some(proxy.service_account_token.clone());
-    let failure = |error: cluster::Error| DialError { is_lasting: !error.is_transient(), cause: error.to_string() };
+    let failure = |error: cluster::Error| DialError {
+        is_lasting: !error.is_transient(),
+        cause: error.to_string(),
+    };
     // An interrupted client tries each request once; trying again is the caller's job.
     let cancelled = CancellationToken::new();
     cancelled.cancel();
-    let port = proxy.remote_port.parse().map_err(|_| DialError::lasting("remote-port is not a port"))?;
+    let port = proxy
+        .remote_port
+        .parse()
+        .map_err(|_| DialError::lasting("remote-port is not a port"))?;
     Cluster::connect(selection, limits, cancelled)
         .map_err(failure)?
         .forward(&proxy.namespace, &proxy.service, port)

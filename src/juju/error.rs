@@ -4,6 +4,7 @@ use serde::Deserialize;
 
 use crate::change::{self, Code};
 
+/// Why a call to a controller failed.
 #[derive(Clone, Debug, thiserror::Error)]
 pub enum Error {
     /// The client store, the environment or the keyring does not say what is needed.
@@ -37,7 +38,9 @@ pub struct ErrorReply {
 impl From<Error> for change::Error {
     fn from(error: Error) -> Self {
         let code = match &error {
-            Error::Setup(_) | Error::Unreachable { .. } | Error::Misconfigured { .. } => Code::Connection,
+            Error::Setup(_) | Error::Unreachable { .. } | Error::Misconfigured { .. } => {
+                Code::Connection
+            }
             Error::Jaas(_) => Code::Unsupported,
             Error::Expired => Code::Unauthorized,
             Error::Refused(_) if error.is_unauthorized() => Code::Forbidden,
@@ -53,10 +56,12 @@ impl Error {
         matches!(self, Self::Refused(reply) if reply.code == code)
     }
 
+    /// Whether the cloud, credential or model is not there.
     pub fn is_not_found(&self) -> bool {
         self.has_code("not found") || self.has_code("model not found")
     }
 
+    /// Whether the name is taken.
     pub fn is_already_exists(&self) -> bool {
         self.has_code("already exists")
     }
@@ -66,18 +71,22 @@ impl Error {
         self.has_code("unauthorized access")
     }
 
+    /// Whether the controller refuses this way of logging in.
     pub(super) fn is_not_supported(&self) -> bool {
         self.has_code("not supported")
     }
 
+    /// Whether this version of Juju lacks the method.
     pub(super) fn is_not_implemented(&self) -> bool {
         self.has_code("not implemented")
     }
 
+    /// Whether the controller answered at all.
     pub fn is_refusal(&self) -> bool {
         matches!(self, Self::Refused(_))
     }
 
+    /// Whether the same call may succeed a moment later.
     pub(super) fn is_transient(&self) -> bool {
         matches!(self, Self::Unreachable { .. })
             || self.has_code("try again")

@@ -1,7 +1,7 @@
 //! Passwords in the OS keyring, under the service `tfsafe` and the account `UUID/USER`.
 //!
-//! A controller that is known only by its addresses tells its UUID after login, so a second entry,
-//! `ADDRESSES/USER`, holds that UUID.
+//! A controller that is known only by its addresses tells its UUID after login, so a
+//! second entry, `ADDRESSES/USER`, holds that UUID.
 
 use std::sync::mpsc;
 use std::thread;
@@ -18,16 +18,28 @@ const PATIENCE: Duration = Duration::from_secs(20);
 
 /// `None` also if there is no keyring.
 pub(super) fn password(controller: &Controller) -> Option<SecretString> {
-    let found = uuid(controller).and_then(|uuid| with_entry(&uuid, controller, Entry::get_password));
-    found.inspect_err(|error| tracing::debug!("no password from the keyring: {error}")).ok().map(Into::into)
+    let found =
+        uuid(controller).and_then(|uuid| with_entry(&uuid, controller, Entry::get_password));
+    found
+        .inspect_err(|error| tracing::debug!("no password from the keyring: {error}"))
+        .ok()
+        .map(Into::into)
 }
 
+/// Stores the password of the controller's user.
 pub fn keep(controller: &Controller, uuid: &str, password: &SecretString) -> Result<(), Error> {
     let store = |key, secret: SecretString| {
-        with_entry(key, controller, move |entry| entry.set_password(secret.expose_secret())).map_err(unusable)
+        with_entry(key, controller, move |entry| {
+            entry.set_password(secret.expose_secret())
+        })
+        .map_err(unusable)
     };
     store(uuid, password.clone())?;
-    if controller.entry.uuid.is_empty() { store(&controller.name, uuid.into()) } else { Ok(()) }
+    if controller.entry.uuid.is_empty() {
+        store(&controller.name, uuid.into())
+    } else {
+        Ok(())
+    }
 }
 
 /// Whether there was a password to forget.
@@ -52,12 +64,24 @@ fn with_entry<T: Send + 'static>(
     controller: &Controller,
     act: impl FnOnce(&Entry) -> keyring::Result<T> + Send + 'static,
 ) -> keyring::Result<T> {
-    let (account, (sender, result)) = (format!("{key}/{}", controller.user), mpsc::channel());
+    let account = format!("{key}/{}", controller.user);
+    let (sender, result) = mpsc::channel();
     thread::spawn(move || {
-        let absent = |error| Entry::store_status().as_ref().err().map_or(error, |it| failure(it.to_string()));
-        sender.send(Entry::new("tfsafe", &account).map_err(absent).and_then(|entry| act(&entry)))
+        let absent = |error| {
+            Entry::store_status()
+                .as_ref()
+                .err()
+                .map_or(error, |cause| failure(cause.to_string()))
+        };
+        sender.send(
+            Entry::new("tfsafe", &account)
+                .map_err(absent)
+                .and_then(|entry| act(&entry)),
+        )
     });
-    result.recv_timeout(PATIENCE).unwrap_or_else(|_| Err(failure("it does not answer".into())))
+    result
+        .recv_timeout(PATIENCE)
+        .unwrap_or_else(|_| Err(failure("it does not answer".into())))
 }
 
 fn failure(cause: String) -> keyring::Error {
@@ -72,5 +96,7 @@ fn existed(deletion: keyring::Result<()>) -> Result<bool, Error> {
 }
 
 fn unusable(error: keyring::Error) -> Error {
-    Error::Setup(format!("the OS keyring is not available ({error}); set JUJU_PASSWORD instead"))
+    Error::Setup(format!(
+        "the OS keyring is not available ({error}); set JUJU_PASSWORD instead"
+    ))
 }

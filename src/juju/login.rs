@@ -14,9 +14,11 @@ use super::rpc::{Channel, Route};
 use crate::normalize::Redactor;
 use crate::retry::Limits;
 
-/// Controllers from before September 2023 turn away clients by this, so it is Juju's version and not ours.
+/// Controllers from before September 2023 turn away clients by this, so it is Juju's
+/// version and not ours.
 const CLIENT_VERSION: &str = "3.6.0";
 
+/// A Juju user's password.
 #[derive(Clone)]
 pub struct Password {
     pub secret: SecretString,
@@ -24,28 +26,51 @@ pub struct Password {
     pub origin: &'static str,
 }
 
+/// What a login proves the user's identity with.
 pub enum Proof {
     Password(Password),
     Macaroons(Vec<Value>),
 }
 
 impl Password {
+    /// The password in `JUJU_PASSWORD`, if that is set.
     pub fn from_environment(controller: &Controller) -> Option<Self> {
-        controller.environment.get("JUJU_PASSWORD").map(|secret| Self { secret: secret.into(), origin: "JUJU_PASSWORD" })
+        controller
+            .environment
+            .get("JUJU_PASSWORD")
+            .map(|secret| Self {
+                secret: secret.into(),
+                origin: "JUJU_PASSWORD",
+            })
     }
 
+    /// Asks for the password, if a person is there.
     pub fn from_prompt(controller: &Controller, prompts: &dyn Prompts) -> Option<Self> {
-        let secret = prompts.password(&format!("Password for {} on {}", controller.user, controller.name))?;
-        Some(Self { secret, origin: "the prompt" })
+        let secret = prompts.password(&format!(
+            "Password for {} on {}",
+            controller.user, controller.name
+        ))?;
+        Some(Self {
+            secret,
+            origin: "the prompt",
+        })
     }
 
     fn stored(controller: &Controller) -> Option<Self> {
-        let in_file =
-            controller.stored_password.clone().map(|secret| Self { secret, origin: "accounts.yaml" });
-        in_file.or_else(|| keyring::password(controller).map(|secret| Self { secret, origin: "the keyring" }))
+        let in_file = controller.stored_password.clone().map(|secret| Self {
+            secret,
+            origin: "accounts.yaml",
+        });
+        in_file.or_else(|| {
+            keyring::password(controller).map(|secret| Self {
+                secret,
+                origin: "the keyring",
+            })
+        })
     }
 }
 
+/// A logged-in connection to a controller.
 pub struct Session {
     pub(super) channel: Channel,
     pub controller: Arc<Controller>,
@@ -65,7 +90,9 @@ impl Session {
     ) -> Result<Self, Error> {
         let controller = Arc::new(controller);
         let log_in = |proof| Self::log_in(controller.clone(), proof, limits, interrupt);
-        if let Some(password) = Password::from_environment(&controller).or_else(|| Password::stored(&controller)) {
+        if let Some(password) =
+            Password::from_environment(&controller).or_else(|| Password::stored(&controller))
+        {
             return log_in(Proof::Password(password)).await;
         }
         let macaroons = controller.macaroons()?;
@@ -86,19 +113,27 @@ impl Session {
         log_in(Proof::Password(password)).await
     }
 
+    /// Logs in with `proof`.
     pub async fn log_in(
         controller: Arc<Controller>,
         proof: Proof,
         limits: Limits,
         interrupt: &CancellationToken,
     ) -> Result<Self, Error> {
-        let (mut redactor, tag) = (Redactor::default(), format!("user-{}", controller.user));
+        let mut redactor = Redactor::default();
+        let tag = format!("user-{}", controller.user);
         let (tag, password, macaroons) = match &proof {
             Proof::Password(Password { secret, .. }) => (tag, secret.expose_secret(), &[][..]),
             // An external user is known by the macaroon alone.
-            Proof::Macaroons(macaroons) => {
-                (if tag.contains('@') { String::new() } else { tag }, "", &macaroons[..])
-            }
+            Proof::Macaroons(macaroons) => (
+                if tag.contains('@') {
+                    String::new()
+                } else {
+                    tag
+                },
+                "",
+                &macaroons[..],
+            ),
         };
         redactor.learn(password.as_bytes());
         let login = json!({
@@ -116,14 +151,21 @@ impl Session {
         let Controller { user, name, .. } = &*controller;
         let welcome = channel.welcome().await.map_err(|error| match &proof {
             _ if error.is_not_supported() => Error::Jaas(name.clone()),
-            Proof::Password(Password { origin, .. }) if error.is_unauthorized() => Error::Setup(format!(
-                "{name} does not accept the user {user} with the password from {origin}"
-            )),
+            Proof::Password(Password { origin, .. }) if error.is_unauthorized() => Error::Setup(
+                format!("{name} does not accept the user {user} with the password from {origin}"),
+            ),
             Proof::Macaroons(_) if error.is_unauthorized() => Error::Expired,
             _ => error,
         })?;
-        let [uuid, user] = [(&welcome.controller_tag, "controller-"), (&welcome.user_info.identity, "user-")]
-            .map(|(tag, kind)| tag.strip_prefix(kind).map(String::from).ok_or(Error::Garbled("Login")));
+        let [uuid, user] = [
+            (&welcome.controller_tag, "controller-"),
+            (&welcome.user_info.identity, "user-"),
+        ]
+        .map(|(tag, kind)| {
+            tag.strip_prefix(kind)
+                .map(String::from)
+                .ok_or(Error::Garbled("Login"))
+        });
         let is_superuser = welcome.user_info.controller_access == "superuser";
         Ok(Self {
             channel,
@@ -140,7 +182,8 @@ impl Session {
         &self.channel.route.interrupt
     }
 
-    /// Juju 4 has no `workload-storage` or `operator-storage`, and discards the config of a new cloud.
+    /// Juju 4 has no `workload-storage` or `operator-storage`, and discards the config
+    /// of a new cloud.
     pub fn is_before_4(&self) -> bool {
         self.version
             .split('.')

@@ -1,5 +1,5 @@
-//! Juju I/O, and nothing that decides: the client store, the keyring, login, RPC and typed facades.
-//! Paths in comments are in <https://github.com/juju/juju>.
+//! Juju I/O, and nothing that decides: the client store, the keyring, login, RPC and
+//! typed facades. Paths in comments are in <https://github.com/juju/juju>.
 
 mod controller;
 mod dial;

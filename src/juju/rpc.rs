@@ -1,5 +1,5 @@
-//! Calls over one logged-in WebSocket, which is opened again when it breaks (rpc/jsoncodec/codec.go).
-//! Every call that tfsafe makes is safe to repeat.
+//! Calls over one logged-in WebSocket, which is opened again when it breaks
+//! (rpc/jsoncodec/codec.go). Every call that tfsafe makes is safe to repeat.
 
 use std::sync::Arc;
 
@@ -11,10 +11,10 @@ use serde_json::{Value, json};
 use tokio_tungstenite::tungstenite::Message;
 use tokio_util::sync::CancellationToken;
 
-use super::dial::{Socket, dial};
-use super::error::ErrorReply;
 use super::controller::Controller;
+use super::dial::{Socket, dial};
 use super::error::Error;
+use super::error::ErrorReply;
 use crate::normalize::Redactor;
 use crate::retry::{Limits, RetryPolicy};
 
@@ -31,6 +31,7 @@ pub struct Route {
     pub redactor: Mutex<Redactor>,
 }
 
+/// A connection to the controller's API, or to one model's.
 pub struct Channel {
     pub route: Arc<Route>,
     path: String,
@@ -61,6 +62,7 @@ pub struct Welcome {
     discharge_required_error: String,
 }
 
+/// Who the controller says we are.
 #[derive(Clone, Default, Deserialize)]
 #[serde(default, rename_all = "kebab-case")]
 pub struct UserInfo {
@@ -76,8 +78,13 @@ struct Offer {
 }
 
 impl Channel {
+    /// Makes a channel to `path`. The first call opens it.
     pub fn new(route: Arc<Route>, path: String) -> Self {
-        Self { route, path, link: Mutex::default() }
+        Self {
+            route,
+            path,
+            link: Mutex::default(),
+        }
     }
 
     /// Logs in if need be, and gives the reply to that.
@@ -86,13 +93,26 @@ impl Channel {
     }
 
     /// Calls `method` at the newest version of the facade that both sides speak.
-    pub async fn call<T: DeserializeOwned>(&self, facade: Facade, method: &'static str, params: Value) -> Result<T, Error> {
-        let (_, response) = self.with_retries(Some(&Call { facade, method, params })).await?;
+    pub async fn call<T: DeserializeOwned>(
+        &self,
+        facade: Facade,
+        method: &'static str,
+        params: Value,
+    ) -> Result<T, Error> {
+        let (_, response) = self
+            .with_retries(Some(&Call {
+                facade,
+                method,
+                params,
+            }))
+            .await?;
         T::deserialize(response).map_err(|_| Error::Garbled(method))
     }
 
     async fn with_retries(&self, call: Option<&Call>) -> Result<(Welcome, Value), Error> {
-        let Route { limits, interrupt, .. } = &*self.route;
+        let Route {
+            limits, interrupt, ..
+        } = &*self.route;
         let mut retries = RetryPolicy::new(limits.timeout);
         loop {
             let attempt = tokio::time::timeout(retries.time_left(), self.attempt(call)).await;
@@ -109,10 +129,17 @@ impl Channel {
 
     async fn attempt(&self, call: Option<&Call>) -> Result<(Welcome, Value), Error> {
         let idle = self.link.lock().take();
-        let mut link = if let Some(link) = idle { link } else { self.open().await? };
+        let mut link = if let Some(link) = idle {
+            link
+        } else {
+            self.open().await?
+        };
         let mut response = Ok(Value::Null);
         if let Some(call) = call {
-            let exchange = tokio::time::timeout(self.route.limits.request_timeout, self.send(&mut link, call));
+            let exchange = tokio::time::timeout(
+                self.route.limits.request_timeout,
+                self.send(&mut link, call),
+            );
             response = exchange.await.map_err(|_| self.silent())?;
         }
         let welcome = link.welcome.clone();
@@ -124,16 +151,33 @@ impl Channel {
 
     async fn send(&self, link: &mut Link, call: &Call) -> Result<Value, Error> {
         let (facade, spoken) = call.facade;
-        let offered = link.welcome.facades.iter().filter(|offer| offer.name == facade).flat_map(|offer| &offer.versions);
+        let offered = link
+            .welcome
+            .facades
+            .iter()
+            .filter(|offer| offer.name == facade)
+            .flat_map(|offer| &offer.versions);
         let Some(&version) = offered.filter(|version| spoken.contains(version)).max() else {
-            let cause = format!("Juju {} has no version of the {facade} API that tfsafe speaks", link.welcome.server_version);
-            return Err(Error::Misconfigured { controller: self.route.controller.name.clone(), cause });
+            let cause = format!(
+                "Juju {} has no version of the {facade} API that tfsafe speaks",
+                link.welcome.server_version
+            );
+            return Err(Error::Misconfigured {
+                controller: self.route.controller.name.clone(),
+                cause,
+            });
         };
-        self.exchange(link, (facade, version), call.method, &call.params).await
+        self.exchange(link, (facade, version), call.method, &call.params)
+            .await
     }
 
     async fn open(&self) -> Result<Link, Error> {
-        let Route { controller, login, limits, .. } = &*self.route;
+        let Route {
+            controller,
+            login,
+            limits,
+            ..
+        } = &*self.route;
         let mut link = Link {
             socket: dial(controller, &self.path, *limits).await?,
             last_id: 0,
@@ -144,7 +188,11 @@ impl Channel {
             self.exchange(&mut link, ("Admin", 3), "Login", login),
         );
         link.welcome = login.await.map_err(|_| self.silent())??;
-        if link.welcome.discharge_required_error.is_empty() { Ok(link) } else { Err(Error::Expired) }
+        if link.welcome.discharge_required_error.is_empty() {
+            Ok(link)
+        } else {
+            Err(Error::Expired)
+        }
     }
 
     async fn exchange<T: DeserializeOwned>(
@@ -164,8 +212,11 @@ impl Channel {
             .await
             .map_err(|error| self.unreachable(error))?;
         let mut reply = loop {
-            let message =
-                link.socket.next().await.ok_or_else(|| self.unreachable("it closed the connection"))?;
+            let message = link
+                .socket
+                .next()
+                .await
+                .ok_or_else(|| self.unreachable("it closed the connection"))?;
             if let Message::Text(text) = message.map_err(|error| self.unreachable(error))? {
                 let reply: Value = text.parse().map_err(|_| Error::Garbled(method))?;
                 if reply["request-id"] == link.last_id {
@@ -184,11 +235,15 @@ impl Channel {
         if !message.is_empty() {
             return Err(Error::Refused(ErrorReply { message, code }));
         }
-        T::deserialize(reply.get("response").unwrap_or(&json!({}))).map_err(|_| Error::Garbled(method))
+        T::deserialize(reply.get("response").unwrap_or(&json!({})))
+            .map_err(|_| Error::Garbled(method))
     }
 
     fn unreachable(&self, cause: impl ToString) -> Error {
-        Error::Unreachable { controller: self.route.controller.name.clone(), cause: cause.to_string() }
+        Error::Unreachable {
+            controller: self.route.controller.name.clone(),
+            cause: cause.to_string(),
+        }
     }
 
     fn silent(&self) -> Error {
@@ -199,13 +254,16 @@ impl Channel {
     }
 }
 
-/// Drops the nulls that Go writes for empty lists and maps, and masks secrets in errors at every level.
+/// Drops the nulls that Go writes for empty lists and maps, and masks secrets in errors
+/// at every level.
 fn tidy(value: &mut Value, redactor: &Redactor) {
     match value {
         Value::Array(items) => items.iter_mut().for_each(|item| tidy(item, redactor)),
         Value::Object(fields) => fields.retain(|key, field| {
             match field {
-                Value::String(text) if key == "error" || key == "message" => *text = redactor.redact(text, Vec::new()),
+                Value::String(text) if key == "error" || key == "message" => {
+                    *text = redactor.redact(text, Vec::new())
+                }
                 _ => tidy(field, redactor),
             }
             !field.is_null()

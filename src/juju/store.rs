@@ -1,4 +1,5 @@
-//! The files that the `juju` client keeps (jujuclient/). It replaces them atomically, so reading needs no lock.
+//! The files that the `juju` client keeps (jujuclient/). It replaces them atomically,
+//! so reading needs no lock.
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
@@ -15,10 +16,12 @@ use serde_json::Value;
 use super::error::Error;
 use crate::environment::Environment;
 
+/// The folder of the `juju` client.
 pub struct Store {
     pub folder: PathBuf,
 }
 
+/// The content of `controllers.yaml`.
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "kebab-case")]
 pub struct Controllers {
@@ -26,6 +29,7 @@ pub struct Controllers {
     pub current_controller: String,
 }
 
+/// One controller in `controllers.yaml`.
 #[derive(Clone, Default, Deserialize)]
 #[serde(default, rename_all = "kebab-case")]
 pub struct Entry {
@@ -40,6 +44,7 @@ pub struct Entry {
     pub proxy_config: Option<ProxyConfig>,
 }
 
+/// A controller's `proxy-config`.
 #[derive(Clone, Deserialize)]
 pub struct ProxyConfig {
     pub config: PortForward,
@@ -63,6 +68,7 @@ struct Accounts {
     controllers: BTreeMap<String, Account>,
 }
 
+/// One controller's user in `accounts.yaml`.
 #[derive(Default, Deserialize)]
 #[serde(default)]
 pub struct Account {
@@ -87,33 +93,55 @@ pub struct Macaroons {
 }
 
 impl Store {
+    /// Finds the folder as `juju` does.
     pub fn locate(environment: &Environment) -> Self {
         let set = |name| environment.get_os(name).map(PathBuf::from);
         let usual = || match cfg!(windows) {
             true => set("APPDATA").unwrap_or_default().join("Juju"),
             false => set("XDG_DATA_HOME")
-                .unwrap_or_else(|| environment.home.clone().unwrap_or_default().join(".local/share"))
+                .unwrap_or_else(|| {
+                    environment
+                        .home
+                        .clone()
+                        .unwrap_or_default()
+                        .join(".local/share")
+                })
                 .join("juju"),
         };
-        Self { folder: set("JUJU_DATA").unwrap_or_else(usual) }
+        Self {
+            folder: set("JUJU_DATA").unwrap_or_else(usual),
+        }
     }
 
+    /// Reads `controllers.yaml`.
     pub fn controllers(&self) -> Result<Controllers, Error> {
         self.read("controllers.yaml")
     }
 
+    /// Reads a controller's user from `accounts.yaml`.
     pub fn account(&self, controller: &str) -> Result<Account, Error> {
-        Ok(self.read::<Accounts>("accounts.yaml")?.controllers.remove(controller).unwrap_or_default())
+        Ok(self
+            .read::<Accounts>("accounts.yaml")?
+            .controllers
+            .remove(controller)
+            .unwrap_or_default())
     }
 
+    /// Reads a controller's stored logins from its cookie file.
     pub fn macaroons(&self, controller: &str, entry: &Entry) -> Result<Macaroons, Error> {
-        let domain = if entry.public_hostname.is_empty() { &entry.uuid } else { &entry.public_hostname };
+        let domain = if entry.public_hostname.is_empty() {
+            &entry.uuid
+        } else {
+            &entry.public_hostname
+        };
         let mut cookies: Vec<Cookie> = self.read(&format!("cookies/{controller}.json"))?;
         cookies.retain(|cookie| cookie.name.starts_with("macaroon-") && cookie.domain == *domain);
-        let (current, expired): (Vec<_>, Vec<_>) =
-            cookies.into_iter().partition(|cookie| cookie.expires > Timestamp::now());
-        let decode =
-            |cookie: &Cookie| serde_json::from_slice(&BASE64_STANDARD.decode(&cookie.value).ok()?).ok();
+        let (current, expired): (Vec<_>, Vec<_>) = cookies
+            .into_iter()
+            .partition(|cookie| cookie.expires > Timestamp::now());
+        let decode = |cookie: &Cookie| {
+            serde_json::from_slice(&BASE64_STANDARD.decode(&cookie.value).ok()?).ok()
+        };
         Ok(Macaroons {
             current: current.iter().filter_map(decode).collect(),
             has_expired: !expired.is_empty(),
@@ -125,15 +153,20 @@ impl Store {
         let path = self.folder.join(name);
         let bytes = match fs::read(&path) {
             Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(T::default()),
-            other => {
-                other.map_err(|error| Error::Setup(format!("cannot read {}: {error}", path.display())))?
-            }
+            other => other.map_err(|error| {
+                Error::Setup(format!("cannot read {}: {error}", path.display()))
+            })?,
         };
         // The parser's own message could quote a password.
         let invalid = |error: serde_yaml::Error| {
             let line = error.location().map_or(1, |location| location.line());
-            Error::Setup(format!("{}:{line}: this is not what juju writes there", path.display()))
+            Error::Setup(format!(
+                "{}:{line}: this is not what juju writes there",
+                path.display()
+            ))
         };
-        serde_yaml::from_slice::<Option<T>>(&bytes).map(Option::unwrap_or_default).map_err(invalid)
+        serde_yaml::from_slice::<Option<T>>(&bytes)
+            .map(Option::unwrap_or_default)
+            .map_err(invalid)
     }
 }

@@ -1,4 +1,5 @@
-//! Finds, merges and decodes kubeconfigs, and picks one cluster and user, all by kubectl's rules.
+//! Finds, merges and decodes kubeconfigs, and picks one cluster and user, all by
+//! kubectl's rules.
 
 mod error;
 mod load;
@@ -6,4 +7,3 @@ mod select;
 
 pub use load::Source;
 pub use select::{Overrides, Selection};
-

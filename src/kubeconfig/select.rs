@@ -1,11 +1,13 @@
 //! One cluster and one user out of a kubeconfig, with kubectl's flags laid over them.
 
-use std::net::IpAddr;
 use std::fs;
+use std::net::IpAddr;
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
-use kube::config::{AuthInfo, Cluster, Context, Kubeconfig, NamedAuthInfo, NamedCluster, NamedContext};
+use kube::config::{
+    AuthInfo, Cluster, Context, Kubeconfig, NamedAuthInfo, NamedCluster, NamedContext,
+};
 use secrecy::{ExposeSecret, SecretString};
 
 use super::error::Error;
@@ -13,6 +15,7 @@ use super::load::{Loaded, Source};
 use crate::change::Target;
 use crate::environment::Environment;
 
+/// kubectl's connection flags.
 #[derive(Clone, Debug, Default)]
 pub struct Overrides {
     pub context: Option<String>,
@@ -32,6 +35,7 @@ pub struct Overrides {
     pub impersonate_groups: Vec<String>,
 }
 
+/// The cluster and the user to connect as.
 #[derive(Clone, Default)]
 pub struct Selection {
     pub origin: String,
@@ -43,15 +47,22 @@ pub struct Selection {
 }
 
 impl Selection {
-    pub fn new(source: &Source, overrides: &Overrides, environment: &Environment) -> Result<Self, Error> {
+    /// Loads the kubeconfig, and picks from it as kubectl would.
+    pub fn new(
+        source: &Source,
+        overrides: &Overrides,
+        environment: &Environment,
+    ) -> Result<Self, Error> {
         let names_entries =
             overrides.context.is_some() || overrides.cluster.is_some() || overrides.user.is_some();
         let mut selection = match source.load(environment) {
             Ok(loaded) => Self::choose(loaded, overrides)?,
-            Err(Error::NotFound(_)) if overrides.server.is_some() && !names_entries => {
-                Self { origin: "the command line".into(), ..Self::default() }
-            }
-            // A KUBECONFIG that names no file is a mistake, not a wish to use the cluster that we run in.
+            Err(Error::NotFound(_)) if overrides.server.is_some() && !names_entries => Self {
+                origin: "the command line".into(),
+                ..Self::default()
+            },
+            // A KUBECONFIG that names no file is a mistake, not a wish to use the
+            // cluster that we run in.
             Err(missing @ Error::NotFound(_))
                 if environment.get_os("KUBECONFIG").is_none() && !names_entries =>
             {
@@ -69,7 +80,12 @@ impl Selection {
     }
 
     fn choose(Loaded { config, origin }: Loaded, overrides: &Overrides) -> Result<Self, Error> {
-        let contexts = || config.contexts.iter().map(|it| (&it.name, &it.context));
+        let contexts = || {
+            config
+                .contexts
+                .iter()
+                .map(|named| (&named.name, &named.context))
+        };
         let name = match &overrides.context_of_cluster {
             Some(cluster) => Some(context_of(&config, cluster, &origin)?),
             None => overrides.context.clone().or(config.current_context.clone()),
@@ -79,24 +95,51 @@ impl Selection {
             None if overrides.cluster.is_some() || overrides.server.is_some() => Context::default(),
             None => return Err(Error::NoContext(origin)),
         };
-        let cluster = overrides.cluster.as_ref().or(Some(&context.cluster)).filter(|name| !name.is_empty());
-        let clusters = config.clusters.iter().map(|it| (&it.name, &it.cluster));
-        let cluster =
-            cluster.map(|name| find(clusters, "cluster", name, &origin)).transpose()?.unwrap_or_default();
-        let user = overrides.user.as_ref().or(context.user.as_ref()).filter(|name| !name.is_empty());
-        let users = config.auth_infos.iter().map(|it| (&it.name, &it.auth_info));
+        let cluster = overrides
+            .cluster
+            .as_ref()
+            .or(Some(&context.cluster))
+            .filter(|name| !name.is_empty());
+        let clusters = config
+            .clusters
+            .iter()
+            .map(|named| (&named.name, &named.cluster));
+        let cluster = cluster
+            .map(|name| find(clusters, "cluster", name, &origin))
+            .transpose()?
+            .unwrap_or_default();
+        let user = overrides
+            .user
+            .as_ref()
+            .or(context.user.as_ref())
+            .filter(|name| !name.is_empty());
+        let users = config
+            .auth_infos
+            .iter()
+            .map(|named| (&named.name, &named.auth_info));
         let user = match user.map(|name| find(users, "user", name, &origin)) {
-            Some(Err(_)) if overrides.user.is_none() && overrides.token.is_some() => AuthInfo::default(),
+            Some(Err(_)) if overrides.user.is_none() && overrides.token.is_some() => {
+                AuthInfo::default()
+            }
             user => user.transpose()?.unwrap_or_default(),
         };
-        Ok(Self { origin, context: name, namespace: context.namespace, cluster, user, ..Self::default() })
+        Ok(Self {
+            origin,
+            context: name,
+            namespace: context.namespace,
+            cluster,
+            user,
+            ..Self::default()
+        })
     }
 
     fn in_cluster() -> Option<Self> {
         let config = kube::Config::incluster().ok()?;
         let cluster = Cluster {
             server: Some(config.cluster_url.to_string()),
-            certificate_authority: config.root_cert_file.map(|path| path.to_string_lossy().into()),
+            certificate_authority: config
+                .root_cert_file
+                .map(|path| path.to_string_lossy().into()),
             ..Cluster::default()
         };
         let origin = "the pod's service account".into();
@@ -106,14 +149,22 @@ impl Selection {
             namespace: Some(config.default_namespace),
             cluster,
             user: config.auth_info,
-..Self::default()
+            ..Self::default()
         })
     }
 
     /// To kubectl an empty string is no value; to `kube` it is one.
     fn drop_blanks(&mut self) {
-        let Self { namespace, cluster, user, .. } = self;
-        let data = [&mut cluster.certificate_authority_data, &mut user.client_certificate_data];
+        let Self {
+            namespace,
+            cluster,
+            user,
+            ..
+        } = self;
+        let data = [
+            &mut cluster.certificate_authority_data,
+            &mut user.client_certificate_data,
+        ];
         let files = [
             &mut cluster.certificate_authority,
             &mut user.client_certificate,
@@ -131,28 +182,40 @@ impl Selection {
         for text in data.into_iter().chain(files).chain(names) {
             text.take_if(|text| text.is_empty());
         }
-        for secret in [&mut user.token, &mut user.password, &mut user.client_key_data] {
+        for secret in [
+            &mut user.token,
+            &mut user.password,
+            &mut user.client_key_data,
+        ] {
             *secret = secret
                 .take()
-                .map(|it| it.expose_secret().trim().to_owned())
-                .filter(|it| !it.is_empty())
+                .map(|text| text.expose_secret().trim().to_owned())
+                .filter(|text| !text.is_empty())
                 .map(Into::into);
         }
         // Go's base64 reads across line breaks, so people wrap these.
-        for data in
-            [&mut cluster.certificate_authority_data, &mut user.client_certificate_data].into_iter().flatten()
+        for data in [
+            &mut cluster.certificate_authority_data,
+            &mut user.client_certificate_data,
+        ]
+        .into_iter()
+        .flatten()
         {
             data.retain(|c| !c.is_whitespace());
         }
-        user.client_key_data =
-            user.client_key_data.take().map(|it| it.expose_secret().replace(char::is_whitespace, "").into());
+        user.client_key_data = user
+            .client_key_data
+            .take()
+            .map(|key| key.expose_secret().replace(char::is_whitespace, "").into());
     }
 
     fn lay_over(&mut self, overrides: Overrides) {
         let Self { cluster, user, .. } = self;
         if overrides.certificate_authority.is_some() || overrides.insecure == Some(true) {
-            (cluster.certificate_authority, cluster.certificate_authority_data) =
-                (overrides.certificate_authority, None);
+            (
+                cluster.certificate_authority,
+                cluster.certificate_authority_data,
+            ) = (overrides.certificate_authority, None);
             cluster.insecure_skip_tls_verify = None;
         }
         cluster.insecure_skip_tls_verify = overrides.insecure.or(cluster.insecure_skip_tls_verify);
@@ -160,14 +223,24 @@ impl Selection {
             cluster.tls_server_name = overrides.tls_server_name;
         }
         let server = overrides.server.or(cluster.server.take());
-        cluster.server =
-            server.map(|server| if server.contains("://") { server } else { format!("https://{server}") });
+        cluster.server = server.map(|server| {
+            if server.contains("://") {
+                server
+            } else {
+                format!("https://{server}")
+            }
+        });
         if overrides.token.is_some() {
-            (user.token, user.token_file, user.username, user.auth_provider) =
-                (overrides.token, None, None, None);
+            (
+                user.token,
+                user.token_file,
+                user.username,
+                user.auth_provider,
+            ) = (overrides.token, None, None, None);
         }
         if overrides.client_certificate.is_some() {
-            (user.client_certificate, user.client_certificate_data) = (overrides.client_certificate, None);
+            (user.client_certificate, user.client_certificate_data) =
+                (overrides.client_certificate, None);
         }
         if overrides.client_key.is_some() {
             (user.client_key, user.client_key_data) = (overrides.client_key, None);
@@ -190,10 +263,14 @@ impl Selection {
 
     /// How a report names this cluster.
     pub fn target(&self) -> Target {
-        Target { context: self.context.clone(), server: self.server() }
+        Target {
+            context: self.context.clone(),
+            server: self.server(),
+        }
     }
 
-    /// The bearer token as it is now. A token file wins over an inline token, as in kubectl.
+    /// The bearer token as it is now. A token file wins over an inline token, as in
+    /// kubectl.
     pub fn token(&self) -> Result<Option<SecretString>, Error> {
         match self.user.token_file.as_deref().map(|path| self.read(path)) {
             Some(Ok(text)) => Ok(Some(text.trim().into())),
@@ -203,41 +280,75 @@ impl Selection {
     }
 
     /// The PEM text that a `…-data` field or its file twin holds.
-    pub fn pem(&self, field: &str, data: Option<&str>, file: Option<&str>) -> Result<Option<String>, Error> {
-        let Some(data) = data else { return file.map(|path| self.read(path)).transpose() };
-        let text = BASE64_STANDARD.decode(data).ok().and_then(|bytes| String::from_utf8(bytes).ok());
-        text.map(Some).ok_or_else(|| self.unusable(format!("{field}-data is not base64 of PEM text")))
+    pub fn pem(
+        &self,
+        field: &str,
+        data: Option<&str>,
+        file: Option<&str>,
+    ) -> Result<Option<String>, Error> {
+        let Some(data) = data else {
+            return file.map(|path| self.read(path)).transpose();
+        };
+        let text = BASE64_STANDARD
+            .decode(data)
+            .ok()
+            .and_then(|bytes| String::from_utf8(bytes).ok());
+        text.map(Some)
+            .ok_or_else(|| self.unusable(format!("{field}-data is not base64 of PEM text")))
     }
 
     fn read(&self, path: &str) -> Result<String, Error> {
-        fs::read_to_string(path).map_err(|cause| Error::Unreadable { name: path.into(), cause })
+        fs::read_to_string(path).map_err(|cause| Error::Unreadable {
+            name: path.into(),
+            cause,
+        })
     }
 
     /// Reads token files afresh, so that a client built later gets a renewed token.
     pub fn client_config(&self) -> Result<kube::Config, Error> {
         let name = || String::from("selected");
-        let user = AuthInfo { token: self.token()?, token_file: None, ..self.user.clone() };
-        if user
-            .token
-            .as_ref()
-            .is_some_and(|token| !token.expose_secret().bytes().all(|byte| matches!(byte, b' '..=b'~')))
-        {
-            return Err(self.unusable("its token has a line break or another character that no token has"));
+        let user = AuthInfo {
+            token: self.token()?,
+            token_file: None,
+            ..self.user.clone()
+        };
+        if user.token.as_ref().is_some_and(|token| {
+            !token
+                .expose_secret()
+                .bytes()
+                .all(|byte| matches!(byte, b' '..=b'~'))
+        }) {
+            return Err(
+                self.unusable("its token has a line break or another character that no token has")
+            );
         }
-        let context = Context { cluster: name(), user: Some(name()), ..Context::default() };
+        let context = Context {
+            cluster: name(),
+            user: Some(name()),
+            ..Context::default()
+        };
         let config = Kubeconfig {
             clusters: vec![NamedCluster {
                 name: name(),
                 cluster: Some(self.cluster.clone()),
                 ..Default::default()
             }],
-            auth_infos: vec![NamedAuthInfo { name: name(), auth_info: Some(user), ..Default::default() }],
-            contexts: vec![NamedContext { name: name(), context: Some(context), ..Default::default() }],
+            auth_infos: vec![NamedAuthInfo {
+                name: name(),
+                auth_info: Some(user),
+                ..Default::default()
+            }],
+            contexts: vec![NamedContext {
+                name: name(),
+                context: Some(context),
+                ..Default::default()
+            }],
             current_context: Some(name()),
             ..Kubeconfig::default()
         };
         let mut config = kube::Config::try_from(config).map_err(|error| self.unusable(error))?;
-        // In kubectl, unlike in `kube`, NO_PROXY does not undo `proxy-url`, and HTTPS_PROXY spares loopback.
+        // In kubectl, unlike in `kube`, NO_PROXY does not undo `proxy-url`, and
+        // HTTPS_PROXY spares loopback.
         config.proxy_url = match &self.cluster.proxy_url {
             Some(url) => url.parse().ok(),
             None => config.proxy_url.filter(|_| !self.is_loopback()),
@@ -245,29 +356,52 @@ impl Selection {
         Ok(config)
     }
 
+    /// Whether the server is on this machine.
     pub fn is_loopback(&self) -> bool {
         let url: http::Uri = self.server().parse().unwrap_or_default();
         let host = url.host().unwrap_or_default().trim_matches(['[', ']']);
         host.eq_ignore_ascii_case("localhost")
-            || host.parse().is_ok_and(|ip: IpAddr| ip.is_loopback() || ip.is_unspecified())
+            || host
+                .parse()
+                .is_ok_and(|ip: IpAddr| ip.is_loopback() || ip.is_unspecified())
     }
 
+    /// Makes the error that says why this kubeconfig cannot be used.
     pub fn unusable(&self, cause: impl ToString) -> Error {
-        Error::Unusable { origin: self.origin.clone(), cause: cause.to_string() }
+        Error::Unusable {
+            origin: self.origin.clone(),
+            cause: cause.to_string(),
+        }
     }
 }
 
 fn context_of(config: &Kubeconfig, cluster: &str, origin: &str) -> Result<String, Error> {
-    let uses =
-        |named: &&NamedContext| named.context.as_ref().is_some_and(|context| context.cluster == cluster);
-    match config.contexts.iter().filter(uses).map(|named| named.name.as_str()).collect::<Vec<_>>().as_slice()
+    let uses = |named: &&NamedContext| {
+        named
+            .context
+            .as_ref()
+            .is_some_and(|context| context.cluster == cluster)
+    };
+    match config
+        .contexts
+        .iter()
+        .filter(uses)
+        .map(|named| named.name.as_str())
+        .collect::<Vec<_>>()
+        .as_slice()
     {
         [only] => Ok((*only).into()),
         [] => {
-            let known = config.contexts.iter().filter_map(|named| Some(&named.context.as_ref()?.cluster));
+            let known = config
+                .contexts
+                .iter()
+                .filter_map(|named| Some(&named.context.as_ref()?.cluster));
             Err(no_such("context with the cluster", cluster, known, origin))
         }
-        several => Err(Error::Ambiguous { cluster: cluster.into(), contexts: several.join(", ") }),
+        several => Err(Error::Ambiguous {
+            cluster: cluster.into(),
+            contexts: several.join(", "),
+        }),
     }
 }
 
@@ -280,7 +414,7 @@ fn find<'c, T: Clone + Default + 'c>(
     let found = entries.clone().find(|(known, _)| *known == name);
     found
         .map(|(_, entry)| entry.clone().unwrap_or_default())
-        .ok_or_else(|| no_such(what, name, entries.map(|it| it.0), origin))
+        .ok_or_else(|| no_such(what, name, entries.map(|entry| entry.0), origin))
 }
 
 fn no_such<'c>(
@@ -294,6 +428,10 @@ fn no_such<'c>(
         origin: origin.into(),
         what,
         name: name.into(),
-        known: if known.is_empty() { "none".into() } else { known },
+        known: if known.is_empty() {
+            "none".into()
+        } else {
+            known
+        },
     }
 }

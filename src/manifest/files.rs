@@ -8,37 +8,57 @@ use std::sync::Arc;
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use walkdir::{DirEntry, WalkDir};
 
-use super::{Budget, Input};
+use super::limits::Budget;
 use crate::change::Error;
 
+/// Whether `path` is the `-` that stands for stdin.
 pub fn is_stdin(path: &Path) -> bool {
     path == Path::new("-")
 }
 
+/// How messages name a file.
 pub fn name(path: &Path) -> Arc<str> {
-    if is_stdin(path) { "<stdin>".into() } else { path.to_string_lossy().into() }
+    if is_stdin(path) {
+        "<stdin>".into()
+    } else {
+        path.to_string_lossy().into()
+    }
 }
 
-pub fn find(input: &Input) -> Result<Vec<PathBuf>, Error> {
+/// The files that `paths` name, with those of each folder in the order of their names.
+pub fn find(paths: &[PathBuf], is_recursive: bool) -> Result<Vec<PathBuf>, Error> {
     let mut files = Vec::new();
-    for path in &input.paths {
-        if path.to_str().is_some_and(|text| text.starts_with("https://") || text.starts_with("http://")) {
-            return Err(Error::input("-f does not fetch URLs; pipe the download to `-f -`"));
+    for path in paths {
+        if path
+            .to_str()
+            .is_some_and(|text| text.starts_with("https://") || text.starts_with("http://"))
+        {
+            return Err(Error::input(
+                "-f does not fetch URLs; pipe the download to `-f -`",
+            ));
         }
         if is_stdin(path) || !path.is_dir() {
             files.push(path.clone());
             continue;
         }
-        let depth = if input.recursive { usize::MAX } else { 1 };
-        let walk = WalkDir::new(path).min_depth(1).max_depth(depth).follow_links(true).sort_by_file_name();
+        let depth = if is_recursive { usize::MAX } else { 1 };
+        let walk = WalkDir::new(path)
+            .min_depth(1)
+            .max_depth(depth)
+            .follow_links(true)
+            .sort_by_file_name();
         for entry in walk.into_iter().filter_entry(|entry| !is_hidden(entry)) {
             match entry {
                 Ok(entry) if entry.file_type().is_file() && is_manifest(entry.path()) => {
                     files.push(entry.into_path())
                 }
                 Ok(_) => {}
-                // A dangling link, such as an editor's lock, matters only if it would have been read.
-                Err(error) if error.path().is_some_and(|path| !path.exists() && !is_manifest(path)) => {}
+                // A dangling link, such as an editor's lock, matters only if it would
+                // have been read.
+                Err(error)
+                    if error
+                        .path()
+                        .is_some_and(|path| !path.exists() && !is_manifest(path)) => {}
                 Err(error) => return Err(Error::input(error)),
             }
         }
@@ -52,24 +72,35 @@ fn is_hidden(entry: &DirEntry) -> bool {
 }
 
 fn is_manifest(path: &Path) -> bool {
-    // Emacs locks and macOS resource forks carry the name of the file that they belong to.
-    let is_litter =
-        path.file_name().is_some_and(|name| matches!(name.as_encoded_bytes(), [b'.', b'#' | b'_', ..]));
+    // Emacs locks and macOS resource forks carry the name of the file that they belong
+    // to.
+    let is_litter = path
+        .file_name()
+        .is_some_and(|name| matches!(name.as_encoded_bytes(), [b'.', b'#' | b'_', ..]));
     !is_litter
-        && path
-            .extension()
-            .is_some_and(|end| ["yaml", "yml", "json"].iter().any(|known| end.eq_ignore_ascii_case(known)))
+        && path.extension().is_some_and(|end| {
+            ["yaml", "yml", "json"]
+                .iter()
+                .any(|known| end.eq_ignore_ascii_case(known))
+        })
 }
 
+/// Reads a file as text, and charges it to `budget`.
 pub fn read(path: &Path, budget: &mut Budget) -> Result<String, Error> {
     let failed = |cause: &dyn std::fmt::Display| Error::input(format!("{}: {cause}", name(path)));
     let source: Box<dyn Read> = match is_stdin(path) {
         true => Box::new(io::stdin()),
         false => Box::new(File::open(path).map_err(|error| failed(&error))?),
     };
-    let decoder = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(source);
+    let decoder = DecodeReaderBytesBuilder::new()
+        .utf8_passthru(true)
+        .strip_bom(true)
+        .build(source);
     let mut bytes = Vec::new();
-    decoder.take(budget.bytes_left() as u64 + 1).read_to_end(&mut bytes).map_err(|error| failed(&error))?;
+    decoder
+        .take(budget.bytes_left() as u64 + 1)
+        .read_to_end(&mut bytes)
+        .map_err(|error| failed(&error))?;
     budget.bytes(bytes.len()).map_err(|limit| failed(&limit))?;
     String::from_utf8(bytes).map_err(|error| {
         let line = 1 + error
@@ -78,6 +109,9 @@ pub fn read(path: &Path, budget: &mut Budget) -> Result<String, Error> {
             .take(error.utf8_error().valid_up_to())
             .filter(|&&byte| byte == b'\n')
             .count();
-        Error::input(format!("{}:{line}: this is not UTF-8 text; save the file as UTF-8", name(path)))
+        Error::input(format!(
+            "{}:{line}: this is not UTF-8 text; save the file as UTF-8",
+            name(path)
+        ))
     })
 }

@@ -8,7 +8,7 @@ mod yaml;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use crate::change::{SourceLocation, Error, Subject};
+use crate::change::{Error, SourceLocation, Subject};
 use crate::normalize::{Content, Node};
 pub use files::is_stdin;
 use limits::Budget;
@@ -36,7 +36,7 @@ pub struct Manifest {
 /// Every object of the input, or what is wrong with each file.
 pub fn read(input: &Input) -> Result<Vec<Manifest>, Vec<Error>> {
     let mut reader = Reader::default();
-    for file in files::find(input).map_err(|error| vec![error])? {
+    for file in files::find(&input.paths, input.recursive).map_err(|error| vec![error])? {
         match files::read(&file, &mut reader.budget) {
             Ok(text) => reader.add_text(files::name(&file), &text),
             Err(error) => reader.errors.push(error),
@@ -50,15 +50,25 @@ pub fn read(input: &Input) -> Result<Vec<Manifest>, Vec<Error>> {
     }
     if reader.errors.is_empty() && reader.manifests.is_empty() {
         let names: Vec<_> = input.paths.iter().map(|path| files::name(path)).collect();
-        let source = if names.is_empty() { "the input".into() } else { names.join(", ") };
+        let source = if names.is_empty() {
+            "the input".into()
+        } else {
+            names.join(", ")
+        };
         let hint = if input.paths.iter().any(|path| path.is_dir()) && !input.recursive {
             "; -R reads subfolders too"
         } else {
             ""
         };
-        reader.errors.push(Error::input(format!("no objects in {source}{hint}")));
+        reader
+            .errors
+            .push(Error::input(format!("no objects in {source}{hint}")));
     }
-    if reader.errors.is_empty() { Ok(reader.manifests) } else { Err(reader.errors) }
+    if reader.errors.is_empty() {
+        Ok(reader.manifests)
+    } else {
+        Err(reader.errors)
+    }
 }
 
 #[derive(Default)]
@@ -71,23 +81,36 @@ struct Reader {
 impl Reader {
     fn add_text(&mut self, file: Arc<str>, text: &str) {
         let start = SourceLocation { file, line: 1 };
-        let documents =
-            yaml::parse(text, &mut self.budget).map_err(|fault| syntax::explain(&fault, text, &start));
-        let added =
-            documents.and_then(|nodes| nodes.into_iter().try_for_each(|node| self.add(node, &start, None)));
+        let documents = yaml::parse(text, &mut self.budget)
+            .map_err(|error| syntax::explain(&error, text, &start));
+        let added = documents.and_then(|nodes| {
+            nodes
+                .into_iter()
+                .try_for_each(|node| self.add(node, &start, None))
+        });
         self.errors.extend(added.err());
     }
 
-    /// `implied` is the `apiVersion` and `kind` of the items of a typed list, which may omit their own.
-    fn add(&mut self, node: Node, file: &SourceLocation, implied: Option<(&str, &str)>) -> Result<(), Error> {
+    /// `implied` is the `apiVersion` and `kind` of the items of a typed list, which may
+    /// omit their own.
+    fn add(
+        &mut self,
+        node: Node,
+        file: &SourceLocation,
+        implied: Option<(&str, &str)>,
+    ) -> Result<(), Error> {
         let location = file.at(node.line);
         let error = |cause: &str| Error::at(location.clone(), cause);
         match node.content {
             Content::List(items) => {
-                return items.into_iter().try_for_each(|item| self.add(item, file, implied));
+                return items
+                    .into_iter()
+                    .try_for_each(|item| self.add(item, file, implied));
             }
             Content::Scalar(_) if node.is_null() => return Ok(()),
-            Content::Scalar(_) => return Err(error("expected a Kubernetes object, found a lone value")),
+            Content::Scalar(_) => {
+                return Err(error("expected a Kubernetes object, found a lone value"));
+            }
             Content::Map(_) => {}
         }
         let written = |field: &str| node.get(field).and_then(Node::text);
@@ -95,7 +118,9 @@ impl Reader {
             (Some(api_version), Some(kind), _) | (None, None, Some((api_version, kind))) => {
                 (api_version, kind)
             }
-            (api_version, kind, _) => return Err(error(syntax::not_an_object(&location, api_version, kind))),
+            (api_version, kind, _) => {
+                return Err(error(syntax::not_an_object(&location, api_version, kind)));
+            }
         };
         if api_version.starts_with("kustomize.config.k8s.io/") {
             return Err(error(syntax::KUSTOMIZATION));
@@ -103,8 +128,11 @@ impl Reader {
         let metadata = |field: &str| node.get("metadata")?.get(field)?.text();
         if let (Some(item_kind), Some(_)) = (kind.strip_suffix("List"), node.get("items")) {
             let (api_version, item_kind) = (api_version.to_owned(), item_kind.to_owned());
-            let implied = Some((api_version.as_str(), item_kind.as_str())).filter(|_| !item_kind.is_empty());
-            return node.take("items").map_or(Ok(()), |items| self.add(items, file, implied));
+            let implied =
+                (!item_kind.is_empty()).then_some((api_version.as_str(), item_kind.as_str()));
+            return node
+                .take("items")
+                .map_or(Ok(()), |items| self.add(items, file, implied));
         }
         let name = match (metadata("name"), metadata("generateName")) {
             (Some(name), _) => name,
@@ -117,8 +145,15 @@ impl Reader {
         };
         let (group, version) = api_version.split_once('/').unwrap_or(("", api_version));
         let subject = Subject::new(group, kind, metadata("namespace"), name);
-        self.budget.object().map_err(|limit| error(&limit.to_string()))?;
-        self.manifests.push(Manifest { subject, version: version.into(), location, node });
+        self.budget
+            .object()
+            .map_err(|limit| error(&limit.to_string()))?;
+        self.manifests.push(Manifest {
+            subject,
+            version: version.into(),
+            location,
+            node,
+        });
         Ok(())
     }
 }

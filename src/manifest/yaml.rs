@@ -1,4 +1,5 @@
-//! YAML and JSON text into nodes, with anchors and merge keys resolved as kubectl resolves them.
+//! YAML and JSON text into nodes, with anchors and merge keys resolved as kubectl
+//! resolves them.
 
 use std::borrow::Cow;
 use std::collections::HashMap;
@@ -12,11 +13,13 @@ use smol_str::SmolStr;
 use super::limits::{Budget, Limit, MAX_DEPTH, MAX_ENTRIES};
 use crate::normalize::{Content, Node, Scalar};
 
-pub struct Fault {
+/// Why a text cannot be read, and on which line.
+pub struct SyntaxError {
     pub line: u32,
     pub cause: Cause,
 }
 
+/// What is wrong with a text.
 pub enum Cause {
     Syntax(ScanError),
     Limit(Limit),
@@ -24,13 +27,17 @@ pub enum Cause {
     Other(&'static str),
 }
 
-pub fn parse(text: &str, budget: &mut Budget) -> Result<Vec<Node>, Fault> {
+/// Parses every document of `text`.
+pub fn parse(text: &str, budget: &mut Budget) -> Result<Vec<Node>, SyntaxError> {
     let mut documents = Vec::new();
     let (mut lines_before, mut offset) = (0, 0);
     for end in json_stream_ends(text).unwrap_or_else(|| vec![text.len()]) {
         let part = text.get(offset..end).unwrap_or_default();
         let mut builder = Builder {
-            events: Parser::new_from_str_with_options(part, granit_parser::options! { emit_comments: false }),
+            events: Parser::new_from_str_with_options(
+                part,
+                granit_parser::options! { emit_comments: false },
+            ),
             budget,
             anchors: HashMap::new(),
             lines_before,
@@ -47,12 +54,15 @@ pub fn parse(text: &str, budget: &mut Budget) -> Result<Vec<Node>, Fault> {
     Ok(documents)
 }
 
-/// JSON is YAML, but several values in a row, as `jq` prints them, are not: where each one ends.
+/// JSON is YAML, but several values in a row, as `jq` prints them, are not: where each
+/// one ends.
 fn json_stream_ends(text: &str) -> Option<Vec<usize>> {
     let mut values = serde_json::Deserializer::from_str(text).into_iter::<&RawValue>();
     let mut ends = Vec::new();
     while let Some(value) = values.next() {
-        value.ok().filter(|value| value.get().starts_with(['{', '[']) && ends.len() < MAX_ENTRIES)?;
+        value
+            .ok()
+            .filter(|value| value.get().starts_with(['{', '[']) && ends.len() < MAX_ENTRIES)?;
         ends.push(values.byte_offset());
     }
     Some(ends)
@@ -68,47 +78,67 @@ struct Builder<'t, 'b> {
 }
 
 impl<'t> Builder<'t, '_> {
-    fn next(&mut self) -> Result<Option<Event<'t>>, Fault> {
-        let Some(next) = self.events.next_event() else { return Ok(None) };
-        let line = next.as_ref().map_or_else(|error| error.marker().line(), |(_, span)| span.start.line());
+    fn next(&mut self) -> Result<Option<Event<'t>>, SyntaxError> {
+        let Some(next) = self.events.next_event() else {
+            return Ok(None);
+        };
+        let line = next
+            .as_ref()
+            .map_or_else(|error| error.marker().line(), |(_, span)| span.start.line());
         self.line = u32::try_from(self.lines_before + line).unwrap_or(u32::MAX);
-        next.map(|(event, _)| Some(event)).map_err(|error| self.fault(Cause::Syntax(error)))
+        next.map(|(event, _)| Some(event))
+            .map_err(|error| self.error(Cause::Syntax(error)))
     }
 
     /// The next event, unless it closes the collection that we are in.
-    fn next_within(&mut self, entries: usize) -> Result<Option<Event<'t>>, Fault> {
+    fn next_within(&mut self, entries: usize) -> Result<Option<Event<'t>>, SyntaxError> {
         if entries > MAX_ENTRIES {
-            return Err(self.fault(Cause::Limit(Limit::Entries)));
+            return Err(self.error(Cause::Limit(Limit::Entries)));
         }
-        Ok(self.next()?.filter(|event| !matches!(event, Event::SequenceEnd | Event::MappingEnd)))
+        Ok(self
+            .next()?
+            .filter(|event| !matches!(event, Event::SequenceEnd | Event::MappingEnd)))
     }
 
-    fn node(&mut self, event: Event<'t>, depth: usize) -> Result<Node, Fault> {
-        let (line, anchor) = (self.line, event.anchor_id());
-        let within_limits = if depth > MAX_DEPTH { Err(Limit::Depth) } else { self.budget.value() };
-        within_limits.map_err(|limit| self.fault(Cause::Limit(limit)))?;
+    fn node(&mut self, event: Event<'t>, depth: usize) -> Result<Node, SyntaxError> {
+        let line = self.line;
+        let anchor = event.anchor_id();
+        let within_limits = if depth > MAX_DEPTH {
+            Err(Limit::Depth)
+        } else {
+            self.budget.value()
+        };
+        within_limits.map_err(|limit| self.error(Cause::Limit(limit)))?;
         let content = match event {
             Event::Scalar(text, style, _, tag) => Content::Scalar(self.scalar(&text, style, tag)?),
             Event::SequenceStart(..) => self.list(depth + 1)?,
             Event::MappingStart(..) => self.map(depth + 1)?,
             other => {
                 let anchored = other.alias_id().and_then(|id| self.anchors.get(&id));
-                let anchored = anchored
-                    .ok_or_else(|| self.fault(Cause::Other("an alias lies inside its own anchor")))?;
-                charge(anchored, depth, self.budget)
-                    .map_err(|limit| Fault { line, cause: Cause::Limit(limit) })?;
+                let anchored = anchored.ok_or_else(|| {
+                    self.error(Cause::Other("an alias lies inside its own anchor"))
+                })?;
+                charge(anchored, depth, self.budget).map_err(|limit| SyntaxError {
+                    line,
+                    cause: Cause::Limit(limit),
+                })?;
                 anchored.content.clone()
             }
         };
         let node = Node { line, content };
         if let Some(id) = anchor {
-            charge(&node, depth, self.budget).map_err(|limit| self.fault(Cause::Limit(limit)))?;
+            charge(&node, depth, self.budget).map_err(|limit| self.error(Cause::Limit(limit)))?;
             self.anchors.insert(id, node.clone());
         }
         Ok(node)
     }
 
-    fn scalar(&self, text: &str, style: ScalarStyle, tag: Option<Cow<'_, Tag>>) -> Result<Scalar, Fault> {
+    fn scalar(
+        &self,
+        text: &str,
+        style: ScalarStyle,
+        tag: Option<Cow<'_, Tag>>,
+    ) -> Result<Scalar, SyntaxError> {
         match tag
             .as_ref()
             .map(|tag| tag.suffix_in_namespace("tag:yaml.org,2002:"))
@@ -118,20 +148,23 @@ impl<'t> Builder<'t, '_> {
             None if style == ScalarStyle::Plain => Ok(Scalar::plain(text)),
             Some(Some("int" | "float" | "bool" | "null")) => Ok(Scalar::plain(text)),
             Some(Some("binary")) => {
-                let bytes = BASE64_STANDARD.decode(text.replace(char::is_whitespace, "")).ok();
+                let bytes = BASE64_STANDARD
+                    .decode(text.replace(char::is_whitespace, ""))
+                    .ok();
                 let text = bytes.and_then(|bytes| String::from_utf8(bytes).ok());
-                text.map(|text| Scalar::quoted(&text))
-                    .ok_or_else(|| self.fault(Cause::Other("this !!binary value is not base64 of text")))
+                text.map(|text| Scalar::quoted(&text)).ok_or_else(|| {
+                    self.error(Cause::Other("this !!binary value is not base64 of text"))
+                })
             }
             // kubectl drops the tag and goes on, so the password `!abc` becomes "".
-            Some(None) => {
-                Err(self.fault(Cause::Other("a value that starts with ! is read as a YAML tag; quote it")))
-            }
+            Some(None) => Err(self.error(Cause::Other(
+                "a value that starts with ! is read as a YAML tag; quote it",
+            ))),
             _ => Ok(Scalar::quoted(text)),
         }
     }
 
-    fn list(&mut self, depth: usize) -> Result<Content, Fault> {
+    fn list(&mut self, depth: usize) -> Result<Content, SyntaxError> {
         let mut items = Vec::new();
         while let Some(event) = self.next_within(items.len())? {
             items.push(self.node(event, depth)?);
@@ -139,18 +172,31 @@ impl<'t> Builder<'t, '_> {
         Ok(Content::List(items.into()))
     }
 
-    fn map(&mut self, depth: usize) -> Result<Content, Fault> {
+    fn map(&mut self, depth: usize) -> Result<Content, SyntaxError> {
         // Each with whether it was written here, and not merged in.
         let mut entries: Vec<(SmolStr, Node, bool)> = Vec::new();
         while let Some(event) = self.next_within(entries.len())? {
             let is_merge = event.scalar() == Some(("<<", ScalarStyle::Plain));
-            let Node { line, content: Content::Scalar(key) } = self.node(event, depth)? else {
-                return Err(self.fault(Cause::Other("a key must be a single value")));
+            let Node {
+                line,
+                content: Content::Scalar(key),
+            } = self.node(event, depth)?
+            else {
+                return Err(self.error(Cause::Other("a key must be a single value")));
             };
-            let Some(event) = self.next_within(0)? else { break };
-            let value = Node { line, content: self.node(event, depth)?.content };
+            let Some(event) = self.next_within(0)? else {
+                break;
+            };
+            let value = Node {
+                line,
+                content: self.node(event, depth)?.content,
+            };
             if is_merge {
-                entries.extend(merged(value)?.into_iter().map(|(key, value)| (key, value, false)));
+                entries.extend(
+                    merged(value)?
+                        .into_iter()
+                        .map(|(key, value)| (key, value, false)),
+                );
             } else {
                 entries.push((key.printed(), value, true));
             }
@@ -159,31 +205,50 @@ impl<'t> Builder<'t, '_> {
         for same_key in entries.chunk_by(|a, b| a.0 == b.0) {
             let mut written = same_key.iter().filter(|(_, _, is_written)| *is_written);
             if let (Some((key, first, _)), Some((_, again, _))) = (written.next(), written.next()) {
-                return Err(Fault {
+                return Err(SyntaxError {
                     line: again.line,
-                    cause: Cause::RepeatedKey { key: key.clone(), first_line: first.line },
+                    cause: Cause::RepeatedKey {
+                        key: key.clone(),
+                        first_line: first.line,
+                    },
                 });
             }
         }
         // Between a merged key and a written one, the later wins.
         entries.reverse();
         entries.dedup_by(|a, b| a.0 == b.0);
-        Ok(Content::Map(entries.into_iter().rev().map(|(key, value, _)| (key, value)).collect()))
+        Ok(Content::Map(
+            entries
+                .into_iter()
+                .rev()
+                .map(|(key, value, _)| (key, value))
+                .collect(),
+        ))
     }
 
-    fn fault(&self, cause: Cause) -> Fault {
-        Fault { line: self.line, cause }
+    fn error(&self, cause: Cause) -> SyntaxError {
+        SyntaxError {
+            line: self.line,
+            cause,
+        }
     }
 }
 
 /// The entries that `<<` brings, with the first source last, since it wins.
-fn merged(value: Node) -> Result<Vec<(SmolStr, Node)>, Fault> {
+fn merged(value: Node) -> Result<Vec<(SmolStr, Node)>, SyntaxError> {
     let line = value.line;
-    let sources = if let Content::List(sources) = value.content { sources.into_vec() } else { vec![value] };
+    let sources = if let Content::List(sources) = value.content {
+        sources.into_vec()
+    } else {
+        vec![value]
+    };
     let mut entries = Vec::new();
     for source in sources.into_iter().rev() {
         let Content::Map(source) = source.content else {
-            return Err(Fault { line, cause: Cause::Other("<< needs a map or a list of maps") });
+            return Err(SyntaxError {
+                line,
+                cause: Cause::Other("<< needs a map or a list of maps"),
+            });
         };
         entries.extend(source);
     }
@@ -196,7 +261,9 @@ fn charge(node: &Node, depth: usize, budget: &mut Budget) -> Result<(), Limit> {
     match &node.content {
         _ if depth > MAX_DEPTH => Err(Limit::Depth),
         Content::Scalar(scalar) => budget.copy(scalar.text.len()),
-        Content::List(items) => items.iter().try_for_each(|item| charge(item, depth + 1, budget)),
+        Content::List(items) => items
+            .iter()
+            .try_for_each(|item| charge(item, depth + 1, budget)),
         Content::Map(entries) => entries.iter().try_for_each(|(key, value)| {
             budget.copy(size_of::<SmolStr>() + key.len())?;
             charge(value, depth + 1, budget)

@@ -10,6 +10,7 @@ use super::schema::{Merge, Shape};
 use super::{Path, Schema, Step, facts};
 use crate::change::{Change, Side};
 
+/// In what way two values differ.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum DifferenceKind {
     /// A value is missing or is another.
@@ -18,10 +19,12 @@ pub enum DifferenceKind {
     Order,
     /// A wanted zero is absent from a built-in type, which may or may not store it.
     Zero,
-    /// An atomic value has a field more than was wanted, which may or may not be a default.
+    /// An atomic value has a field more than was wanted, which may or may not be a
+    /// default.
     Surplus,
 }
 
+/// One place at which a live value is not the wanted one.
 #[derive(Clone, Debug)]
 pub struct Difference {
     pub path: Path,
@@ -38,10 +41,12 @@ impl Difference {
         matches!(self.kind, DifferenceKind::Plain | DifferenceKind::Order)
     }
 
-    /// Whether what was wanted is a zero that a built-in type takes as a request for the default.
+    /// Whether what was wanted is a zero that a built-in type takes as a request for
+    /// the default.
     pub fn asks_for_default(&self) -> bool {
         match &self.wanted {
-            // Go cannot default a plain bool to true, so a false that could be replaced is a pointer.
+            // Go cannot default a plain bool to true, so a false that could be replaced
+            // is a pointer.
             None | Some(Value::Bool(_)) => false,
             Some(number @ Value::Number(_)) => is_zero(number) && facts::defaults_zero(&self.path),
             Some(other) => is_zero(other),
@@ -71,15 +76,23 @@ pub fn diff(wanted: &Value, live: &Value, schema: Schema<'_>) -> Vec<Difference>
 
 /// Whether two whole values are the same at `path`.
 pub fn equal(a: &Value, b: &Value, path: &Path, schema: Schema<'_>) -> bool {
-    let mut walk = Walk { is_whole: true, ..Walk::default() };
-    walk.visit(path.get(a), path.get(b), schema.at(path).unwrap_or(Schema::ANY));
+    let mut walk = Walk {
+        is_whole: true,
+        ..Walk::default()
+    };
+    walk.visit(
+        path.get(a),
+        path.get(b),
+        schema.at(path).unwrap_or(Schema::ANY),
+    );
     walk.found.is_empty()
 }
 
 #[derive(Default)]
 struct Walk {
     is_whole: bool,
-    /// Whether the kind is built in. Parts of one, such as a CRD's `items`, have no published schema.
+    /// Whether the kind is built in. Parts of one, such as a CRD's `items`, have no
+    /// published schema.
     is_built_in: bool,
     path: Path,
     /// The length of the path to the atomic value that we are in.
@@ -89,12 +102,22 @@ struct Walk {
 
 impl Walk {
     fn run(is_whole: bool, wanted: &Value, live: &Value, schema: Schema<'_>) -> Vec<Difference> {
-        let mut walk = Self { is_whole, is_built_in: schema.is_built_in(), ..Self::default() };
+        let mut walk = Self {
+            is_whole,
+            is_built_in: schema.is_built_in(),
+            ..Self::default()
+        };
         walk.visit(Some(wanted), Some(live), schema);
         walk.found
     }
 
-    fn descend(&mut self, step: Step, wanted: Option<&Value>, live: Option<&Value>, schema: Schema<'_>) {
+    fn descend(
+        &mut self,
+        step: Step,
+        wanted: Option<&Value>,
+        live: Option<&Value>,
+        schema: Schema<'_>,
+    ) {
         self.path.0.push(step);
         self.visit(wanted, live, schema);
         self.path.0.pop();
@@ -102,7 +125,12 @@ impl Walk {
 
     fn visit(&mut self, wanted: Option<&Value>, live: Option<&Value>, schema: Schema<'_>) {
         let (wanted, live) = (stored(wanted, schema), stored(live, schema));
-        let Some(either) = wanted.or(live).filter(|_| wanted != live) else { return };
+        if wanted == live {
+            return;
+        }
+        let Some(either) = wanted.or(live) else {
+            return;
+        };
         let outer = self.atomic_depth;
         if outer.is_none() && schema.is_atomic(either) {
             self.atomic_depth = Some(self.path.0.len());
@@ -112,7 +140,8 @@ impl Walk {
             (Some(Value::Array(a)), Some(Value::Array(b))) => self.list(a, b, schema),
             (Some(a), Some(b)) if same_scalar(a, b, schema) => {}
             (Some(_), Some(_)) => self.report(DifferenceKind::Plain, wanted, live),
-            // A collection comes with its first entry and goes with its last; name the entries.
+            // A collection comes with its first entry and goes with its last; name the
+            // entries.
             _ if schema.is_free_form() && !is_zero(either) => self.fields(wanted, live, schema),
             _ if either.is_array() && self.atomic_depth.is_none() && !is_zero(either) => {
                 self.keyed(entries(wanted), entries(live), schema);
@@ -126,7 +155,10 @@ impl Walk {
     }
 
     fn fields(&mut self, wanted: Option<&Value>, live: Option<&Value>, schema: Schema<'_>) {
-        let (wanted, live) = (wanted.and_then(Value::as_object), live.and_then(Value::as_object));
+        let (wanted, live) = (
+            wanted.and_then(Value::as_object),
+            live.and_then(Value::as_object),
+        );
         for (name, value) in wanted.into_iter().flatten() {
             self.descend(
                 Step::field(name),
@@ -138,15 +170,21 @@ impl Walk {
         if !self.is_whole && self.atomic_depth.is_none() {
             return;
         }
-        let is_extra = |(name, _): &(&String, _)| wanted.is_none_or(|wanted| !wanted.contains_key(*name));
+        let is_extra =
+            |(name, _): &(&String, _)| wanted.is_none_or(|wanted| !wanted.contains_key(*name));
         for (name, value) in live.into_iter().flatten().filter(is_extra) {
             let field = schema.field(name);
             if self.is_whole || schema.is_free_form() {
                 self.descend(Step::field(name), None, Some(value), field);
-            } else if stored(Some(value), field).is_some_and(|value| !self.is_default(value, field)) {
+            } else if stored(Some(value), field).is_some_and(|value| !self.is_default(value, field))
+            {
                 self.path.0.push(Step::field(name));
                 self.report(
-                    if self.is_built_in { DifferenceKind::Surplus } else { DifferenceKind::Plain },
+                    if self.is_built_in {
+                        DifferenceKind::Surplus
+                    } else {
+                        DifferenceKind::Plain
+                    },
                     None,
                     Some(value),
                 );
@@ -157,7 +195,11 @@ impl Walk {
 
     /// The fields of a default get their own defaults in turn.
     fn is_default(&self, live: &Value, schema: Schema<'_>) -> bool {
-        let mut walk = Self { is_built_in: self.is_built_in, atomic_depth: Some(0), ..Self::default() };
+        let mut walk = Self {
+            is_built_in: self.is_built_in,
+            atomic_depth: Some(0),
+            ..Self::default()
+        };
         walk.visit(schema.default(), Some(live), schema);
         schema.default().is_some() && walk.found.is_empty()
     }
@@ -166,7 +208,11 @@ impl Walk {
         if self.atomic_depth.is_none() {
             self.keyed(wanted, live, schema);
         } else if wanted.len() != live.len() {
-            self.report(DifferenceKind::Plain, Some(&wanted.into()), Some(&live.into()));
+            self.report(
+                DifferenceKind::Plain,
+                Some(&wanted.into()),
+                Some(&live.into()),
+            );
         } else if !self.is_reshuffle(wanted, live, schema) {
             for (index, (a, b)) in wanted.iter().zip(live).enumerate() {
                 self.descend(Step::Index(index), Some(a), Some(b), schema.items());
@@ -175,12 +221,20 @@ impl Walk {
     }
 
     fn is_reshuffle(&self, wanted: &[Value], live: &[Value], schema: Schema<'_>) -> bool {
-        if !matches!(schema.shape(), Shape::List { merge: Merge::Unordered, .. }) {
+        if !matches!(
+            schema.shape(),
+            Shape::List {
+                merge: Merge::Unordered,
+                ..
+            }
+        ) {
             return false;
         }
         let mut unmatched: Vec<&Value> = live.iter().collect();
         wanted.iter().all(|entry| {
-            let twin = unmatched.iter().position(|other| diff(entry, other, schema.items()).is_empty());
+            let twin = unmatched
+                .iter()
+                .position(|other| diff(entry, other, schema.items()).is_empty());
             twin.map(|index| unmatched.swap_remove(index)).is_some()
         })
     }
@@ -210,14 +264,21 @@ impl Walk {
         if !common.is_sorted_by_key(|(_, live_at, _)| *live_at) {
             let wanted_order = order(&common);
             common.sort_by_key(|(_, live_at, _)| *live_at);
-            self.report(DifferenceKind::Order, Some(&wanted_order), Some(&order(&common)));
+            self.report(
+                DifferenceKind::Order,
+                Some(&wanted_order),
+                Some(&order(&common)),
+            );
         }
     }
 
     /// Updates, unlike applies, can give two entries one key.
     fn repeated(&mut self, step: Step, wanted: &[(usize, &Value)], live: &[(usize, &Value)]) {
-        let [wanted, live] =
-            [wanted, live].map(|side| side.iter().map(|(_, entry)| (*entry).clone()).collect::<Value>());
+        let [wanted, live] = [wanted, live].map(|side| {
+            side.iter()
+                .map(|(_, entry)| (*entry).clone())
+                .collect::<Value>()
+        });
         if wanted != live {
             self.path.0.push(step);
             self.report(DifferenceKind::Plain, Some(&wanted), Some(&live));
@@ -242,7 +303,12 @@ fn entries(list: Option<&Value>) -> &[Value] {
 }
 
 fn order(entries: &[(usize, usize, Step)]) -> Value {
-    let name = |step: &Step| Path(vec![step.clone()]).to_string().trim_matches(['[', ']']).to_owned();
+    let name = |step: &Step| {
+        Path(vec![step.clone()])
+            .to_string()
+            .trim_matches(['[', ']'])
+            .to_owned()
+    };
     entries.iter().map(|(_, _, step)| name(step)).collect()
 }
 
@@ -274,7 +340,9 @@ fn same_scalar(a: &Value, b: &Value, schema: Schema<'_>) -> bool {
     match schema.shape() {
         Shape::Quantity => same(a, b, Quantity::of),
         Shape::Bytes => same(a, b, |value| decode_bytes(value.as_str()?)),
-        Shape::Time => same(a, b, |value| value.as_str()?.parse::<k8s_openapi::jiff::Timestamp>().ok()),
+        Shape::Time => same(a, b, |value| {
+            value.as_str()?.parse::<k8s_openapi::jiff::Timestamp>().ok()
+        }),
         _ => (a.is_f64() || b.is_f64()) && same(a, b, Value::as_f64),
     }
 }

@@ -1,4 +1,5 @@
-//! Turns a written manifest into the value to send. The schema decides, never a field's name or look.
+//! Turns a written manifest into the value to send. The schema decides, never a field's
+//! name or look.
 //!
 //! No message here quotes a value, since it could be a secret.
 
@@ -14,6 +15,7 @@ use super::schema::{Merge, Shape};
 use super::{Content, Node, Path, Scalar, ScalarKind, Schema, Step, facts};
 use crate::change::Subject;
 
+/// The annotation in which client-side `kubectl apply` keeps a copy of the manifest.
 pub const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
 
 const SERVER_METADATA: [&str; 8] = [
@@ -27,26 +29,34 @@ const SERVER_METADATA: [&str; 8] = [
     "managedFields",
 ];
 
+/// Something wrong with one field of a manifest.
 #[derive(Debug, PartialEq)]
-pub struct Fault {
+pub struct FieldError {
     pub line: u32,
     pub cause: String,
 }
 
-/// The value that `manifest` declares, and all that is wrong with it. What is wrong is left out of the value.
+/// The value that `manifest` declares, and all that is wrong with it. What is wrong is
+/// left out of the value.
 pub fn normalize(
     manifest: &Node,
     subject: &Subject,
     schema: Schema<'_>,
     has_status: bool,
-) -> (Value, Vec<Fault>) {
-    let mut walk =
-        Walk { subject, has_status, is_in_atomic_list: false, path: Path::default(), faults: Vec::new() };
+) -> (Value, Vec<FieldError>) {
+    let mut walk = Walk {
+        subject,
+        has_status,
+        is_in_atomic_list: false,
+        path: Path::default(),
+        errors: Vec::new(),
+    };
     let mut value = walk.value(manifest, schema).unwrap_or_default();
-    Path::fields(&["metadata", "namespace"]).set(&mut value, subject.namespace.as_deref().map(Value::from));
+    Path::fields(&["metadata", "namespace"])
+        .set(&mut value, subject.namespace.as_deref().map(Value::from));
     facts::complete(subject, &mut value);
-    walk.faults.sort_by_key(|fault| fault.line);
-    (value, walk.faults)
+    walk.errors.sort_by_key(|error| error.line);
+    (value, walk.errors)
 }
 
 /// Takes from a live object what no manifest can declare.
@@ -77,19 +87,21 @@ struct Walk<'s> {
     /// The server does not look at the keys of a list that lies in there.
     is_in_atomic_list: bool,
     path: Path,
-    faults: Vec<Fault>,
+    errors: Vec<FieldError>,
 }
 
 impl Walk<'_> {
     fn value(&mut self, node: &Node, schema: Schema<'_>) -> Option<Value> {
         let result = match (&node.content, schema.shape()) {
             _ if node.is_null() => return schema.keeps_null().then_some(Value::Null),
-            (Content::Map(entries), Shape::Object { .. } | Shape::Any) => Ok(self.map(entries, schema)),
+            (Content::Map(entries), Shape::Object { .. } | Shape::Any) => {
+                Ok(self.map(entries, schema))
+            }
             (Content::List(items), Shape::List { .. } | Shape::Any) => Ok(self.list(items, schema)),
             (Content::Scalar(scalar), shape) => convert(scalar, shape),
             (_, shape) => Err(expectation(shape)),
         };
-        result.map_err(|cause| self.fault(node, cause)).ok()
+        result.map_err(|cause| self.error(node, cause)).ok()
     }
 
     fn map(&mut self, entries: &[(SmolStr, Node)], schema: Schema<'_>) -> Value {
@@ -99,7 +111,7 @@ impl Walk<'_> {
                 continue;
             }
             if facts::is_stray_secret(self.subject, &self.path, name) {
-                self.fault(
+                self.error(
                     node,
                     "has a key with other than letters, digits, - _ and .; look for a missing space or quote",
                 );
@@ -110,10 +122,14 @@ impl Walk<'_> {
                 Some(field) if node.is_null() && schema.is_free_form() && is_plain_text(field) => {
                     fields.insert(name.to_string(), "".into());
                 }
-                Some(field) => fields.extend(self.value(node, field).map(|value| (name.to_string(), value))),
-                // Generators write `creationTimestamp: null` into templates whose schema may lack it.
+                Some(field) => fields.extend(
+                    self.value(node, field)
+                        .map(|value| (name.to_string(), value)),
+                ),
+                // Generators write `creationTimestamp: null` into templates whose
+                // schema may lack it.
                 None if node.is_null() && name == "creationTimestamp" => {}
-                None => self.fault(node, &unknown_field(name, schema)),
+                None => self.error(node, &unknown_field(name, schema)),
             }
             self.path.0.pop();
         }
@@ -130,11 +146,13 @@ impl Walk<'_> {
     }
 
     fn list(&mut self, items: &[Node], schema: Schema<'_>) -> Value {
-        let (mut entries, mut seen) = (Vec::with_capacity(items.len()), BTreeSet::new());
+        let mut entries = Vec::with_capacity(items.len());
+        let mut seen = BTreeSet::new();
         let was_in_atomic_list = self.is_in_atomic_list;
         for (index, node) in items.iter().enumerate() {
             self.path.0.push(Step::Index(index));
-            self.is_in_atomic_list = was_in_atomic_list || schema.is_atomic(&Value::Array(Vec::new()));
+            self.is_in_atomic_list =
+                was_in_atomic_list || schema.is_atomic(&Value::Array(Vec::new()));
             let entry = self.value(node, schema.items());
             self.is_in_atomic_list = was_in_atomic_list;
             self.path.0.pop();
@@ -144,10 +162,13 @@ impl Walk<'_> {
                 Step::Index(_) => {}
                 _ if self.is_in_atomic_list => {}
                 Step::Key(keys) if keys.is_empty() => {
-                    self.fault(node, "has an entry that lacks its key field")
+                    self.error(node, "has an entry that lacks its key field")
                 }
                 step if !seen.insert(step.clone()) => {
-                    self.fault(node, &format!("has two entries for {}; keep one", Path(vec![step])));
+                    self.error(
+                        node,
+                        &format!("has two entries for {}; keep one", Path(vec![step])),
+                    );
                 }
                 _ => {}
             }
@@ -156,20 +177,36 @@ impl Walk<'_> {
         entries.into()
     }
 
-    fn fault(&mut self, node: &Node, cause: &str) {
-        self.faults.push(Fault { line: node.line, cause: format!("{} {cause}", self.path) });
+    fn error(&mut self, node: &Node, cause: &str) {
+        self.errors.push(FieldError {
+            line: node.line,
+            cause: format!("{} {cause}", self.path),
+        });
     }
 }
 
-/// Spells out a defaulted key, such as a port's protocol, so that an entry can be found without the schema.
+/// Spells out a defaulted key, such as a port's protocol, so that an entry can be found
+/// without the schema.
 fn fill_keys(entry: &mut Value, list: Schema<'_>) {
-    let (Shape::List { merge: Merge::Keyed(keys), .. }, Value::Object(fields)) = (list.shape(), entry) else {
+    let (
+        Shape::List {
+            merge: Merge::Keyed(keys),
+            ..
+        },
+        Value::Object(fields),
+    ) = (list.shape(), entry)
+    else {
         return;
     };
     for key in keys {
-        let is_blank = fields.get(key.as_str()).is_none_or(|value| list.is_built_in() && value == "");
-        if let Some(default) =
-            list.items().field(key).default().filter(|it| is_blank && *it != "" && *it != 0)
+        let is_blank = fields
+            .get(key.as_str())
+            .is_none_or(|value| list.is_built_in() && value == "");
+        if let Some(default) = list
+            .items()
+            .field(key)
+            .default()
+            .filter(|default| is_blank && *default != "" && *default != 0)
         {
             fields.insert(key.to_string(), default.clone());
         }
@@ -224,7 +261,9 @@ fn expectation(shape: &Shape) -> &'static str {
 }
 
 fn unknown_field(name: &str, parent: Schema<'_>) -> String {
-    let Shape::Object { fields, .. } = parent.shape() else { return "is not a known field".into() };
+    let Shape::Object { fields, .. } = parent.shape() else {
+        return "is not a known field".into();
+    };
     let distance =
         |known: &&SmolStr| strsim::damerau_levenshtein(&known.to_lowercase(), &name.to_lowercase());
     match fields.keys().min_by_key(distance) {

@@ -1,4 +1,5 @@
-//! Server-side apply's merge, done locally, for the targets that apply itself cannot reach.
+//! Server-side apply's merge, done locally, for the targets that apply itself cannot
+//! reach.
 
 use serde_json::Value;
 
@@ -9,7 +10,11 @@ pub fn merge(live: &mut Value, declared: &Value, schema: Schema<'_>) {
     match (live, declared) {
         (Value::Object(fields), Value::Object(wanted)) if !schema.is_atomic(declared) => {
             for (name, value) in wanted {
-                merge(fields.entry(name).or_insert(Value::Null), value, schema.field(name));
+                merge(
+                    fields.entry(name).or_insert(Value::Null),
+                    value,
+                    schema.field(name),
+                );
             }
         }
         (Value::Array(entries), Value::Array(wanted)) if !schema.is_atomic(declared) => {
@@ -19,13 +24,17 @@ pub fn merge(live: &mut Value, declared: &Value, schema: Schema<'_>) {
     }
 }
 
-/// Declared entries take the places of the live ones, in the declared order. Others' entries stay put.
+/// Declared entries take the places of the live ones, in the declared order. Others'
+/// entries stay put.
 fn merge_entries(live: Vec<Value>, declared: &[Value], schema: Schema<'_>) -> Vec<Value> {
     let key = |entry: &Value| schema.step_to(0, entry);
     let declared_keys: Vec<Step> = declared.iter().map(key).collect();
     let live_keys: Vec<Step> = live.iter().map(key).collect();
     let mut ours = declared.iter().zip(&declared_keys).map(|(wanted, step)| {
-        let existing = live_keys.iter().zip(&live).find(|(other, _)| *other == step);
+        let existing = live_keys
+            .iter()
+            .zip(&live)
+            .find(|(other, _)| *other == step);
         let mut entry = existing.map(|(_, entry)| entry.clone()).unwrap_or_default();
         merge(&mut entry, wanted, schema.items());
         (entry, existing.is_some())
@@ -55,7 +64,9 @@ pub fn undeclared(object: &Value, declared: &Value, schema: Schema<'_>) -> Vec<P
     let within = |(step, schema, child): (Step, Schema<'_>, &Value)| match step.get(declared) {
         Some(wanted) => {
             let mut paths = undeclared(child, wanted, schema);
-            paths.iter_mut().for_each(|path| path.0.insert(0, step.clone()));
+            paths
+                .iter_mut()
+                .for_each(|path| path.0.insert(0, step.clone()));
             paths
         }
         None => vec![Path(vec![step])],

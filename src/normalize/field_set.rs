@@ -1,6 +1,7 @@
 //! A set of fields, as `managedFields` records it.
 //!
-//! Format: <https://kubernetes.io/docs/reference/kubernetes-api/common-definitions/object-meta/#System>
+//! Format:
+//! <https://kubernetes.io/docs/reference/kubernetes-api/common-definitions/object-meta/#System>
 
 use std::collections::BTreeMap;
 
@@ -8,11 +9,13 @@ use serde_json::{Map, Value};
 
 use super::{Path, Schema, Step};
 
+/// A tree of fields, in which each node may be a member itself.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct FieldSet {
     /// Whether the field itself is in the set, and not only fields beneath it.
     is_member: bool,
-    /// A declared map or list with nothing in it. Its ownership comes and goes with others' entries.
+    /// A declared map or list with nothing in it. Its ownership comes and goes with
+    /// others' entries.
     is_empty_collection: bool,
     children: BTreeMap<Step, FieldSet>,
 }
@@ -21,14 +24,23 @@ impl FieldSet {
     /// Reads `fieldsV1`. As in the server, a key of an unknown form is skipped.
     pub fn parse(fields: &Value) -> Self {
         let entries = fields.as_object().into_iter().flatten();
-        let children: BTreeMap<_, _> =
-            entries.filter_map(|(key, child)| Some((parse_step(key)?, Self::parse(child)))).collect();
-        Self { is_member: children.is_empty() || fields.get(".").is_some(), is_empty_collection: false, children }
+        let children: BTreeMap<_, _> = entries
+            .filter_map(|(key, child)| Some((parse_step(key)?, Self::parse(child))))
+            .collect();
+        Self {
+            is_member: children.is_empty() || fields.get(".").is_some(),
+            is_empty_collection: false,
+            children,
+        }
     }
 
+    /// Writes `fieldsV1`.
     pub fn to_json(&self) -> Value {
-        let mut fields: Map<_, _> =
-            self.children.iter().map(|(step, child)| (print_step(step), child.to_json())).collect();
+        let mut fields: Map<_, _> = self
+            .children
+            .iter()
+            .map(|(step, child)| (print_step(step), child.to_json()))
+            .collect();
         if self.is_member && !fields.is_empty() {
             fields.insert(".".into(), Map::new().into());
         }
@@ -38,18 +50,29 @@ impl FieldSet {
     /// What applying `object` would own.
     pub fn declared_by(object: &Value, schema: Schema<'_>) -> Self {
         let mut set = Self::of(object, schema);
-        for identity in [&["apiVersion"][..], &["kind"], &["metadata", "name"], &["metadata", "namespace"]] {
+        for identity in [
+            &["apiVersion"][..],
+            &["kind"],
+            &["metadata", "name"],
+            &["metadata", "namespace"],
+        ] {
             set.remove(&Path::fields(identity));
         }
         if let Some(metadata) = set.children.get_mut(&Step::field("metadata")) {
-            metadata.is_empty_collection = metadata.children.values().all(|child| child.is_empty_collection);
+            metadata.is_empty_collection = metadata
+                .children
+                .values()
+                .all(|child| child.is_empty_collection);
         }
         set
     }
 
     fn of(value: &Value, schema: Schema<'_>) -> Self {
         if schema.is_atomic(value) {
-            return Self { is_member: true, ..Self::default() };
+            return Self {
+                is_member: true,
+                ..Self::default()
+            };
         }
         let child = |(step, schema, child): (Step, Schema<'_>, &Value)| {
             let mut set = Self::of(child, schema);
@@ -64,18 +87,22 @@ impl FieldSet {
         }
     }
 
+    /// Whether no field lies beneath this node.
     pub fn is_empty(&self) -> bool {
         self.children.is_empty()
     }
 
+    /// The part of the set beneath one step.
     pub fn child(&self, step: &Step) -> Option<&Self> {
         self.children.get(step)
     }
 
+    /// Each step from this node, with the part of the set beneath it.
     pub fn children(&self) -> impl Iterator<Item = (&Step, &Self)> {
         self.children.iter()
     }
 
+    /// The part of the set beneath `path`.
     pub fn at(&self, path: &Path) -> Option<&Self> {
         path.0.iter().try_fold(self, Self::child)
     }
@@ -93,19 +120,26 @@ impl FieldSet {
     /// The fields that have no others beneath them.
     pub fn leaves(&self) -> Vec<Path> {
         let beneath = |(step, child): (&Step, &Self)| {
-            let mut paths = if child.is_empty() { vec![Path::default()] } else { child.leaves() };
-            paths.iter_mut().for_each(|path| path.0.insert(0, step.clone()));
+            let mut paths = if child.is_empty() {
+                vec![Path::default()]
+            } else {
+                child.leaves()
+            };
+            paths
+                .iter_mut()
+                .for_each(|path| path.0.insert(0, step.clone()));
             paths
         };
         self.children().flat_map(beneath).collect()
     }
 
-    /// The fields that `other` does not touch. Hollow ones are left out: they never justify a write.
+    /// The fields that `other` does not touch. Empty maps and lists are left out: they
+    /// never justify a write.
     pub fn difference(&self, other: &Self) -> Self {
         self.rest(other, false)
     }
 
-    /// The same, with the hollow ones, for a write that is made anyway.
+    /// The same, with the empty maps and lists, for a write that is made anyway.
     pub fn difference_with_empty(&self, other: &Self) -> Self {
         self.rest(other, true)
     }
@@ -113,15 +147,24 @@ impl FieldSet {
     fn rest(&self, other: &Self, keeps_empty: bool) -> Self {
         let child = |(step, child): (&Step, &Self)| {
             let rest = match other.child(step) {
-                Some(theirs) => Some(child.rest(theirs, keeps_empty)).filter(|rest| !rest.is_empty())?,
+                Some(theirs) => {
+                    Some(child.rest(theirs, keeps_empty)).filter(|rest| !rest.is_empty())?
+                }
                 None if child.is_empty_collection && !keeps_empty => return None,
-                None => Self { is_member: true, ..child.rest(&Self::default(), keeps_empty) },
+                None => Self {
+                    is_member: true,
+                    ..child.rest(&Self::default(), keeps_empty)
+                },
             };
             Some((step.clone(), rest))
         };
-        Self { children: self.children().filter_map(child).collect(), ..Self::default() }
+        Self {
+            children: self.children().filter_map(child).collect(),
+            ..Self::default()
+        }
     }
 
+    /// Adds the members of `other`.
     pub fn add(&mut self, other: Self) {
         self.is_member |= other.is_member;
         if self.is_empty() {
@@ -137,7 +180,9 @@ impl FieldSet {
     pub fn subtract(&mut self, other: &Self) -> bool {
         let mut has_changed = false;
         self.children.retain(|step, child| {
-            let Some(theirs) = other.child(step) else { return true };
+            let Some(theirs) = other.child(step) else {
+                return true;
+            };
             has_changed |= child.subtract(theirs) | (child.is_member && theirs.is_member);
             child.is_member &= !theirs.is_member;
             child.is_member || !child.is_empty()
@@ -151,8 +196,12 @@ impl FieldSet {
     }
 
     fn remove_steps(&mut self, steps: &[Step]) {
-        let Some((step, rest)) = steps.split_first() else { return };
-        let Some(child) = self.children.get_mut(step) else { return };
+        let Some((step, rest)) = steps.split_first() else {
+            return;
+        };
+        let Some(child) = self.children.get_mut(step) else {
+            return;
+        };
         let had_children = !child.is_empty();
         child.remove_steps(rest);
         if rest.is_empty() || (had_children && child.is_empty() && matches!(step, Step::Field(_))) {
@@ -166,8 +215,13 @@ impl FieldSet {
             let part = self.child(&step)?.extract(child, schema);
             Some((step, part))
         });
-        let named =
-            |(step, part)| if let Step::Field(name) = step { Some((name.to_string(), part)) } else { None };
+        let named = |(step, part)| {
+            if let Step::Field(name) = step {
+                Some((name.to_string(), part))
+            } else {
+                None
+            }
+        };
         match value {
             _ if schema.is_atomic(value) => value.clone(),
             Value::Array(_) => covered.map(|(step, part)| step.keyed(part)).collect(),
@@ -183,7 +237,12 @@ fn parse_step(key: &str) -> Option<Step> {
         ("i", index) => index.parse().ok().map(Step::Index),
         ("k", json) => {
             let fields: Map<String, Value> = serde_json::from_str(json).ok()?;
-            Some(Step::Key(fields.iter().map(|(name, value)| (name.into(), value.into())).collect()))
+            Some(Step::Key(
+                fields
+                    .iter()
+                    .map(|(name, value)| (name.into(), value.into()))
+                    .collect(),
+            ))
         }
         _ => None,
     }
@@ -212,7 +271,10 @@ mod tests {
     fn the_servers_format_survives_a_round_trip() {
         let fields = json!({"f:ports": {"k:{\"port\":80,\"protocol\":\"TCP\"}": {".": {}, "f:name": {}}}, "f:set": {"v:\"a\"": {}}});
         let set = FieldSet::parse(&fields);
-        assert_eq!(leaves(&set), ["ports[port=80,protocol=TCP].name", "set[=a]"]);
+        assert_eq!(
+            leaves(&set),
+            ["ports[port=80,protocol=TCP].name", "set[=a]"]
+        );
         assert_eq!(set.to_json(), fields);
     }
 
@@ -224,10 +286,12 @@ mod tests {
     }
 
     #[test]
-    fn striking_leaves_what_lies_beneath_a_struck_field() {
+    fn subtracting_a_field_leaves_what_lies_beneath_it() {
         let mut theirs =
             FieldSet::parse(&json!({"f:a": {".": {}, "f:b": {}, "f:c": {}}, "f:d": {"f:e": {}}}));
-        assert!(theirs.subtract(&FieldSet::parse(&json!({"f:a": {".": {}, "f:b": {}}, "f:d": {"f:e": {}}}))));
+        assert!(theirs.subtract(&FieldSet::parse(
+            &json!({"f:a": {".": {}, "f:b": {}}, "f:d": {"f:e": {}}})
+        )));
         assert_eq!(theirs.to_json(), json!({"f:a": {"f:c": {}}}));
     }
 }

@@ -18,8 +18,11 @@ pub struct Ignore {
 }
 
 impl Ignore {
+    /// Whether the rule is for this object.
     pub fn applies_to(&self, subject: &Subject) -> bool {
-        self.kind.as_ref().is_none_or(|kind| kind.eq_ignore_ascii_case(&subject.kind))
+        self.kind
+            .as_ref()
+            .is_none_or(|kind| kind.eq_ignore_ascii_case(&subject.kind))
             && self.name.as_ref().is_none_or(|name| *name == subject.name)
     }
 }
@@ -28,13 +31,19 @@ impl FromStr for Ignore {
     type Err = PathError;
 
     fn from_str(text: &str) -> Result<Self, PathError> {
-        // A name may hold colons (`system:node`), and so may a path, but only within brackets.
+        // A name may hold colons (`system:node`), and so may a path, but only within
+        // brackets.
         let head = text.split('[').next().unwrap_or_default();
         let Some((scope, _)) = head.rsplit_once(':') else {
-            return Ok(Self { kind: None, name: None, path: text.parse()? });
+            return Ok(Self {
+                kind: None,
+                name: None,
+                path: text.parse()?,
+            });
         };
-        let (kind, name) =
-            scope.split_once('/').map_or((scope, None), |(kind, name)| (kind, Some(name.into())));
+        let (kind, name) = scope
+            .split_once('/')
+            .map_or((scope, None), |(kind, name)| (kind, Some(name.into())));
         Ok(Self {
             kind: Some(kind.into()),
             name,
@@ -43,8 +52,9 @@ impl FromStr for Ignore {
     }
 }
 
-/// Rewrites `declared` so that applying it leaves whatever `patterns` match as it is in `live`, and returns
-/// the paths matched. What is `ours` is sent with its live value, since leaving it out would remove it.
+/// Rewrites `declared` so that applying it leaves whatever `patterns` match as it is in
+/// `live`, and returns the paths matched. What is `ours` is sent with its live value,
+/// since leaving it out would remove it.
 pub fn leave_alone(
     declared: &mut Value,
     live: &Value,
@@ -58,25 +68,34 @@ pub fn leave_alone(
             expand(&pattern.0, object, schema, Path::default(), &mut matches);
         }
     }
-    // A list entry that is not there yet is about to be created, with all that it declares.
+    // A list entry that is not there yet is about to be created, with all that it
+    // declares.
     matches.retain(|path| {
         let mut entries = (1..path.0.len()).map(|length| path.prefix(length));
-        !entries.any(|entry| !matches!(entry.0.last(), Some(Step::Field(_))) && entry.get(live).is_none())
+        !entries.any(|entry| {
+            !matches!(entry.0.last(), Some(Step::Field(_))) && entry.get(live).is_none()
+        })
     });
-    let identity = [&["apiVersion"][..], &["kind"], &["metadata", "name"], &["metadata", "namespace"]]
-        .map(Path::fields)
-        .map(|path| (path.get(declared).cloned(), path));
+    let identity = [
+        &["apiVersion"][..],
+        &["kind"],
+        &["metadata", "name"],
+        &["metadata", "namespace"],
+    ]
+    .map(Path::fields)
+    .map(|path| (path.get(declared).cloned(), path));
     // Last first, so that removing an entry does not shift the index of the next.
     for path in matches.iter().rev().filter(|path| !path.is_key_field()) {
-        let value =
-            match atomic_ancestor(path, live, schema).or_else(|| atomic_ancestor(path, declared, schema)) {
-                Some(atomic) if atomic.get(declared).is_none() => continue,
-                Some(_) => path.get(live).cloned(),
-                None => ours.at(path).zip(path.get(live)).map(|(owned, value)| {
-                    let part = owned.extract(value, schema.at(path).unwrap_or(Schema::ANY));
-                    path.0.last().map_or(part.clone(), |step| step.keyed(part))
-                }),
-            };
+        let value = match atomic_ancestor(path, live, schema)
+            .or_else(|| atomic_ancestor(path, declared, schema))
+        {
+            Some(atomic) if atomic.get(declared).is_none() => continue,
+            Some(_) => path.get(live).cloned(),
+            None => ours.at(path).zip(path.get(live)).map(|(owned, value)| {
+                let part = owned.extract(value, schema.at(path).unwrap_or(Schema::ANY));
+                path.0.last().map_or(part.clone(), |step| step.keyed(part))
+            }),
+        };
         if value.is_some()
             && !matches!(path.0.last(), Some(Step::Field(_)))
             && path.parent().get(declared).is_none()
@@ -91,22 +110,37 @@ pub fn leave_alone(
     matches.into_iter().collect()
 }
 
-fn expand(pattern: &[Step], value: &Value, schema: Schema<'_>, path: Path, matches: &mut BTreeSet<Path>) {
+fn expand(
+    pattern: &[Step],
+    value: &Value,
+    schema: Schema<'_>,
+    path: Path,
+    matches: &mut BTreeSet<Path>,
+) {
     let Some((wanted, rest)) = pattern.split_first() else {
         matches.insert(path);
         return;
     };
     for (index, (step, schema, child)) in schema.children(value).enumerate() {
-        if step == *wanted || *wanted == Step::Any || (value.is_array() && wanted.selects(index, child)) {
+        if step == *wanted
+            || *wanted == Step::Any
+            || (value.is_array() && wanted.selects(index, child))
+        {
             expand(rest, child, schema, path.join(step), matches);
         }
     }
 }
 
 fn atomic_ancestor(path: &Path, object: &Value, schema: Schema<'_>) -> Option<Path> {
-    let is_atomic =
-        |above: &Path| above.get(object).zip(schema.at(above)).is_some_and(|(value, it)| it.is_atomic(value));
-    (0..path.0.len()).map(|length| path.prefix(length)).find(is_atomic)
+    let is_atomic = |above: &Path| {
+        above
+            .get(object)
+            .zip(schema.at(above))
+            .is_some_and(|(value, schema)| schema.is_atomic(value))
+    };
+    (0..path.0.len())
+        .map(|length| path.prefix(length))
+        .find(is_atomic)
 }
 
 #[cfg(test)]

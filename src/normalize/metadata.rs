@@ -19,7 +19,9 @@ pub fn uid(object: &Value) -> &str {
 
 /// The object's `resourceVersion`, or "" if it has none.
 pub fn resource_version(object: &Value) -> &str {
-    object["metadata"]["resourceVersion"].as_str().unwrap_or_default()
+    object["metadata"]["resourceVersion"]
+        .as_str()
+        .unwrap_or_default()
 }
 
 /// The value of one label.
@@ -32,17 +34,24 @@ pub fn annotation<'v>(object: &'v Value, key: &str) -> Option<&'v str> {
     object["metadata"]["annotations"][key].as_str()
 }
 
-/// Whether the object has been asked to go, and finalizers or a grace period still hold it.
+/// Whether the object has been asked to go, and finalizers or a grace period still hold
+/// it.
 pub fn is_being_deleted(object: &Value) -> bool {
     !object["metadata"]["deletionTimestamp"].is_null()
 }
 
 /// The object's `ownerReferences`.
 pub fn owners(object: &Value) -> &[Value] {
-    object["metadata"]["ownerReferences"].as_array().map_or(&[], Vec::as_slice)
+    object["metadata"]["ownerReferences"]
+        .as_array()
+        .map_or(&[], Vec::as_slice)
 }
 
 /// The UIDs of the object's owners.
 pub fn owner_uids(object: &Value) -> Vec<String> {
-    owners(object).iter().filter_map(|owner| owner["uid"].as_str()).map(String::from).collect()
+    owners(object)
+        .iter()
+        .filter_map(|owner| owner["uid"].as_str())
+        .map(String::from)
+        .collect()
 }

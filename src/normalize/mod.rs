@@ -1,4 +1,5 @@
-//! What values mean: the core that `apply`, `add-cloud` and `verify` share. Nothing here does I/O.
+//! What values mean: the core that `apply`, `add-cloud` and `verify` share. Nothing
+//! here does I/O.
 
 mod compare;
 mod conform;

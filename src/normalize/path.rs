@@ -8,6 +8,7 @@ use smol_str::SmolStr;
 pub struct Literal(SmolStr);
 
 impl Literal {
+    /// The value as JSON.
     pub fn json(&self) -> &str {
         &self.0
     }
@@ -28,6 +29,7 @@ impl From<&Value> for Literal {
     }
 }
 
+/// One step from a map or a list to something in it.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Step {
     Field(SmolStr),
@@ -41,16 +43,18 @@ pub enum Step {
 }
 
 impl Step {
+    /// The step to the field of this name.
     pub fn field(name: &str) -> Self {
         Self::Field(name.into())
     }
 
+    /// Whether this step leads to `entry`, which stands at `index` in its list.
     pub fn selects(&self, index: usize, entry: &Value) -> bool {
         match self {
             Self::Field(_) => false,
-            Self::Key(fields) => {
-                fields.iter().all(|(name, literal)| literal.matches(entry.get(name.as_str())))
-            }
+            Self::Key(fields) => fields
+                .iter()
+                .all(|(name, literal)| literal.matches(entry.get(name.as_str()))),
             Self::Member(literal) => literal.matches(Some(entry)),
             Self::Index(wanted) => index == *wanted,
             Self::Any => true,
@@ -60,18 +64,21 @@ impl Step {
     /// `entry` with the key fields of this step put in.
     pub fn keyed(&self, mut entry: Value) -> Value {
         if let (Self::Key(keys), Value::Object(fields)) = (self, &mut entry) {
-            fields.extend(
-                keys.iter()
-                    .filter_map(|(name, literal)| Some((name.to_string(), literal.json().parse().ok()?))),
-            );
+            fields.extend(keys.iter().filter_map(|(name, literal)| {
+                Some((name.to_string(), literal.json().parse().ok()?))
+            }));
         }
         entry
     }
 
+    /// The index of the first entry of `list` that this step leads to.
     pub fn position(&self, list: &[Value]) -> Option<usize> {
-        list.iter().enumerate().position(|(index, entry)| self.selects(index, entry))
+        list.iter()
+            .enumerate()
+            .position(|(index, entry)| self.selects(index, entry))
     }
 
+    /// The value that this step leads to from `parent`.
     pub fn get<'v>(&self, parent: &'v Value) -> Option<&'v Value> {
         match self {
             Self::Field(name) => parent.get(name.as_str()),
@@ -87,26 +94,32 @@ impl Step {
     }
 }
 
+/// The steps from the top of an object to one of its fields.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Path(pub Vec<Step>);
 
 impl Path {
+    /// The path through these fields.
     pub fn fields(names: &[&str]) -> Self {
         Self(names.iter().map(|name| Step::field(name)).collect())
     }
 
+    /// This path with one more step.
     pub fn join(&self, step: Step) -> Self {
         Self(self.0.iter().cloned().chain([step]).collect())
     }
 
+    /// The first `length` steps.
     pub fn prefix(&self, length: usize) -> Self {
         Self(self.0.iter().take(length).cloned().collect())
     }
 
+    /// This path without its last step.
     pub fn parent(&self) -> Self {
         self.prefix(self.0.len().saturating_sub(1))
     }
 
+    /// Whether this is `ancestor`, or lies beneath it.
     pub fn is_within(&self, ancestor: &Self) -> bool {
         self.0.starts_with(&ancestor.0)
     }
@@ -116,38 +129,59 @@ impl Path {
         self.is_within(other) || other.is_within(self)
     }
 
+    /// Whether the last step is to a field of this name.
     pub fn ends_with_field(&self, name: &str) -> bool {
         matches!(self.0.last(), Some(Step::Field(last)) if last == name)
     }
 
-    /// Whether this is a field by which its list entry is known, and so cannot go without the entry.
+    /// Whether this is a field by which its list entry is known, and so cannot go
+    /// without the entry.
     pub fn is_key_field(&self) -> bool {
         matches!(self.0.as_slice(), [.., Step::Key(keys), Step::Field(name)] if keys.iter().any(|(key, _)| key == name))
     }
 
     /// A cheap test for a pattern: false only if it matches nothing in `root`.
     pub fn could_match(&self, root: &Value) -> bool {
-        let mut fields = self.0.iter().take_while(|step| matches!(step, Step::Field(_)));
-        fields.try_fold(root, |value, step| step.get(value)).is_some()
+        let mut fields = self
+            .0
+            .iter()
+            .take_while(|step| matches!(step, Step::Field(_)));
+        fields
+            .try_fold(root, |value, step| step.get(value))
+            .is_some()
     }
 
+    /// The value at this path in `root`.
     pub fn get<'v>(&self, root: &'v Value) -> Option<&'v Value> {
         self.0.iter().try_fold(root, |value, step| step.get(value))
     }
 
+    /// Removes the value at this path from `root`, if it is there.
     pub fn remove(&self, root: &mut Value) {
-        let Some((last, above)) = self.0.split_last() else { return };
-        match (last, above.iter().try_fold(root, |value, step| step.get_mut(value))) {
+        let Some((last, above)) = self.0.split_last() else {
+            return;
+        };
+        match (
+            last,
+            above
+                .iter()
+                .try_fold(root, |value, step| step.get_mut(value)),
+        ) {
             (Step::Field(name), Some(Value::Object(fields))) => drop(fields.remove(name.as_str())),
             (_, Some(Value::Array(list))) => {
                 let mut indices = 0..;
-                list.retain(|entry| !indices.next().is_some_and(|index| last.selects(index, entry)));
+                list.retain(|entry| {
+                    !indices
+                        .next()
+                        .is_some_and(|index| last.selects(index, entry))
+                });
             }
             _ => {}
         }
     }
 
-    /// Sets or removes the value here. Missing maps on the way are made; missing list entries are not.
+    /// Sets or removes the value here. Missing maps on the way are made; missing list
+    /// entries are not.
     pub fn set(&self, root: &mut Value, value: Option<Value>) {
         match value {
             Some(value) => place(root, &self.0, value),
@@ -164,7 +198,9 @@ fn place(parent: &mut Value, steps: &[Step], value: Value) {
     if let Some(child) = step.get_mut(parent) {
         return place(child, rest, value);
     }
-    let Some(value) = rest.iter().rev().try_fold(value, wrap) else { return };
+    let Some(value) = rest.iter().rev().try_fold(value, wrap) else {
+        return;
+    };
     match (step, parent) {
         (Step::Field(name), Value::Object(fields)) => drop(fields.insert(name.to_string(), value)),
         (_, Value::Array(list)) if rest.is_empty() => list.push(value),

@@ -7,6 +7,7 @@ use serde_json::Value;
 
 use super::path::{Literal, Path, Step};
 
+/// Why a text is no path.
 #[derive(Debug, PartialEq, thiserror::Error)]
 #[error(
     "expected {expected} at {rest:?}; a path looks like spec.containers[name=web].image or metadata.labels[\"a.b/c\"]"
@@ -30,7 +31,10 @@ fn is_all(text: &str, test: fn(char) -> bool) -> bool {
 
 impl fmt::Display for Literal {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let text = self.json().strip_prefix('"').and_then(|rest| rest.strip_suffix('"'));
+        let text = self
+            .json()
+            .strip_prefix('"')
+            .and_then(|rest| rest.strip_suffix('"'));
         let bare = text.filter(|text| is_all(text, is_word_char) && text.parse::<Value>().is_err());
         f.write_str(bare.unwrap_or(self.json()))
     }
@@ -46,10 +50,13 @@ impl fmt::Display for Path {
                 Step::Field(name) if position == 0 => f.write_str(name)?,
                 Step::Field(name) => write!(f, ".{name}")?,
                 Step::Key(fields) => {
-                    let pairs = fields.iter().map(|(name, literal)| match is_all(name, is_name_char) {
-                        true => format!("{name}={literal}"),
-                        false => format!("{}={literal}", Value::from(name.as_str())),
-                    });
+                    let pairs =
+                        fields
+                            .iter()
+                            .map(|(name, literal)| match is_all(name, is_name_char) {
+                                true => format!("{name}={literal}"),
+                                false => format!("{}={literal}", Value::from(name.as_str())),
+                            });
                     write!(f, "[{}]", pairs.collect::<Vec<_>>().join(","))?;
                 }
                 Step::Member(literal) => write!(f, "[={literal}]")?,
@@ -67,14 +74,19 @@ impl FromStr for Path {
     fn from_str(text: &str) -> Result<Self, PathError> {
         let mut reader = Reader(text.trim());
         let path = reader.path()?;
-        if reader.0.is_empty() { Ok(path) } else { Err(reader.expected("`.` or `[`")) }
+        if reader.0.is_empty() {
+            Ok(path)
+        } else {
+            Err(reader.expected("`.` or `[`"))
+        }
     }
 }
 
 impl Path {
     /// Paths separated by commas or white space.
     pub fn parse_list(text: &str) -> Result<Vec<Self>, PathError> {
-        let (mut reader, mut paths) = (Reader(text), Vec::new());
+        let mut reader = Reader(text);
+        let mut paths = Vec::new();
         reader.take(|c| c == ',' || c.is_whitespace());
         while !reader.0.is_empty() {
             paths.push(reader.path()?);
@@ -99,7 +111,11 @@ impl<'t> Reader<'t> {
                     return Err(self.expected("`]`"));
                 }
             } else if self.eat('.') || steps.is_empty() {
-                steps.push(if self.eat('*') { Step::Any } else { Step::field(self.name()?) });
+                steps.push(if self.eat('*') {
+                    Step::Any
+                } else {
+                    Step::field(self.name()?)
+                });
             } else {
                 return Ok(Path(steps));
             }
@@ -160,7 +176,10 @@ impl<'t> Reader<'t> {
 
     fn json<T: serde::de::DeserializeOwned>(&mut self) -> Result<T, PathError> {
         let mut values = serde_json::Deserializer::from_str(self.0).into_iter();
-        let value = values.next().and_then(Result::ok).ok_or_else(|| self.expected("a closed JSON value"))?;
+        let value = values
+            .next()
+            .and_then(Result::ok)
+            .ok_or_else(|| self.expected("a closed JSON value"))?;
         self.0 = self.0.get(values.byte_offset()..).unwrap_or_default();
         Ok(value)
     }
@@ -173,16 +192,24 @@ impl<'t> Reader<'t> {
 
     fn take(&mut self, test: impl Fn(char) -> bool) -> &'t str {
         let taken;
-        (taken, self.0) = self.0.split_at(self.0.find(|c| !test(c)).unwrap_or(self.0.len()));
+        (taken, self.0) = self
+            .0
+            .split_at(self.0.find(|c| !test(c)).unwrap_or(self.0.len()));
         taken
     }
 
     fn eat(&mut self, wanted: char) -> bool {
-        self.0.strip_prefix(wanted).map(|rest| self.0 = rest).is_some()
+        self.0
+            .strip_prefix(wanted)
+            .map(|rest| self.0 = rest)
+            .is_some()
     }
 
     fn expected(&self, expected: &'static str) -> PathError {
-        PathError { expected, rest: self.0.chars().take(30).collect() }
+        PathError {
+            expected,
+            rest: self.0.chars().take(30).collect(),
+        }
     }
 }
 
@@ -216,12 +243,24 @@ mod tests {
     #[test]
     fn a_list_splits_only_between_paths() {
         let paths = Path::parse_list("a[x=1,y=2], b\nc[\"d, e\"]\n").unwrap();
-        assert_eq!(paths.iter().map(Path::to_string).collect::<Vec<_>>(), ["a[x=1,y=2]", "b", "c[\"d, e\"]"]);
+        assert_eq!(
+            paths.iter().map(Path::to_string).collect::<Vec<_>>(),
+            ["a[x=1,y=2]", "b", "c[\"d, e\"]"]
+        );
     }
 
     #[test]
     fn broken_paths_are_refused() {
-        for text in ["", "a..b", "a[", "a[b]", "a[\"b]", "labels.example.com/x", "a[x=]", "a b"] {
+        for text in [
+            "",
+            "a..b",
+            "a[",
+            "a[b]",
+            "a[\"b]",
+            "labels.example.com/x",
+            "a[x=]",
+            "a b",
+        ] {
             assert!(text.parse::<Path>().is_err(), "{text}");
         }
     }

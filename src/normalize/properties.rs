@@ -35,7 +35,9 @@ fn schemas() -> Schemas {
 }
 
 fn scalar() -> impl Strategy<Value = Value> {
-    let samples = json!([null, true, false, 0, 1, 2, 0.5, "", "1", "true", "1000m", "500m", "YQ==", "a"]);
+    let samples = json!([
+        null, true, false, 0, 1, 2, 0.5, "", "1", "true", "1000m", "500m", "YQ==", "a"
+    ]);
     prop::sample::select(samples.as_array().unwrap().clone())
 }
 
@@ -48,10 +50,18 @@ fn list_of(values: impl Strategy<Value = Value>) -> impl Strategy<Value = Value>
 }
 
 fn manifest() -> impl Strategy<Value = Value> {
-    let free = scalar().prop_recursive(3, 8, 2, |inner| prop_oneof![map_of(inner.clone()), list_of(inner)]);
-    let ports = (Just(vec![1, 2, 3]).prop_shuffle(), 0..4usize, scalar()).prop_map(|(ports, count, name)| {
-        ports.iter().take(count).map(|port| json!({"port": port, "name": name})).collect::<Value>()
+    let free = scalar().prop_recursive(3, 8, 2, |inner| {
+        prop_oneof![map_of(inner.clone()), list_of(inner)]
     });
+    let ports = (Just(vec![1, 2, 3]).prop_shuffle(), 0..4usize, scalar()).prop_map(
+        |(ports, count, name)| {
+            ports
+                .iter()
+                .take(count)
+                .map(|port| json!({"port": port, "name": name}))
+                .collect::<Value>()
+        },
+    );
     (scalar(), scalar(), scalar(), free, map_of(scalar()), list_of(scalar()), ports).prop_map(
         |(count, flag, size, free, texts, args, ports)| {
             json!({"count": count, "flag": flag, "size": size, "free": free, "stringData": texts, "args": args, "ports": ports})
@@ -66,14 +76,22 @@ fn normalized(manifest: &Value, schemas: &Schemas) -> (Value, usize) {
 }
 
 fn step() -> impl Strategy<Value = Step> {
-    let literal = || prop_oneof![scalar(), any::<String>().prop_map(Value::from), list_of(scalar())];
+    let literal = || {
+        prop_oneof![
+            scalar(),
+            any::<String>().prop_map(Value::from),
+            list_of(scalar())
+        ]
+    };
     prop_oneof![
         any::<String>().prop_map(|name| Step::field(&name)),
         "[a-z0-9]{1,3}".prop_map(|name| Step::field(&name)),
         any::<usize>().prop_map(Step::Index),
         literal().prop_map(|value| Step::Member((&value).into())),
         prop::collection::btree_map("[a-z0-9.]{0,3}", literal(), 1..3).prop_map(|keys| Step::Key(
-            keys.iter().map(|(name, value)| (name.into(), value.into())).collect()
+            keys.iter()
+                .map(|(name, value)| (name.into(), value.into()))
+                .collect()
         )),
         Just(Step::Any),
     ]
@@ -90,9 +108,14 @@ fn quantity() -> impl Strategy<Value = (String, u128)> {
         ("Ki", GIGA << 10),
         ("Mi", GIGA << 20),
     ];
-    let thousandths = prop::sample::select(vec![0u128, 1, 500, 1000, 1024, 512_000, 1_000_000, 1_024_000]);
+    let thousandths = prop::sample::select(vec![
+        0u128, 1, 500, 1000, 1024, 512_000, 1_000_000, 1_024_000,
+    ]);
     (thousandths, prop::sample::select(suffixes)).prop_map(|(amount, (suffix, scale))| {
-        (format!("{}.{:03}{suffix}", amount / 1000, amount % 1000), amount * scale / 1000)
+        (
+            format!("{}.{:03}{suffix}", amount / 1000, amount % 1000),
+            amount * scale / 1000,
+        )
     })
 }
 
@@ -110,7 +133,7 @@ proptest! {
     fn equality_is_symmetric(a in manifest(), b in manifest()) {
         let schemas = schemas();
         let (a, b) = (normalized(&a, &schemas).0, normalized(&b, &schemas).0);
-        let paths = |x, y| diff(x, y, schemas.of("Secret")).into_iter().map(|it| it.path).collect::<std::collections::BTreeSet<_>>();
+        let paths = |x, y| diff(x, y, schemas.of("Secret")).into_iter().map(|difference| difference.path).collect::<std::collections::BTreeSet<_>>();
         prop_assert_eq!(paths(&a, &b), paths(&b, &a));
     }
 

@@ -1,4 +1,5 @@
-//! Keeps secrets out of text that a server wrote. Validators and webhooks like to quote what they refuse.
+//! Keeps secrets out of text that a server wrote. Validators and webhooks like to quote
+//! what they refuse.
 
 use std::collections::BTreeSet;
 use std::ops::Range;
@@ -27,37 +28,79 @@ impl Redactor {
     /// Learns the values and annotations of every Secret that `object` is or holds.
     pub fn learn_object(&mut self, object: &Value) {
         for secret in secrets_in(object) {
-            values_of(&secret).iter().for_each(|value| self.learn(value));
-            for map in [&secret["data"], &secret["stringData"], &secret["metadata"]["annotations"]] {
-                self.public.extend(map.as_object().into_iter().flat_map(|map| map.keys()).cloned());
+            values_of(&secret)
+                .iter()
+                .for_each(|value| self.learn(value));
+            for map in [
+                &secret["data"],
+                &secret["stringData"],
+                &secret["metadata"]["annotations"],
+            ] {
+                self.public.extend(
+                    map.as_object()
+                        .into_iter()
+                        .flat_map(|map| map.keys())
+                        .cloned(),
+                );
             }
             let texts = [&secret["data"], &secret["metadata"]["annotations"]].map(Value::as_object);
-            for text in texts.into_iter().flatten().flat_map(|map| map.values()).filter_map(Value::as_str) {
+            for text in texts
+                .into_iter()
+                .flatten()
+                .flat_map(|map| map.values())
+                .filter_map(Value::as_str)
+            {
                 self.learn(text.as_bytes());
             }
             self.public.insert(metadata::name(&secret).into());
-            self.public.extend(metadata::namespace(&secret).map(String::from));
+            self.public
+                .extend(metadata::namespace(&secret).map(String::from));
         }
     }
 
     /// Learns one secret.
     pub fn learn(&mut self, secret: &[u8]) {
         let text = String::from_utf8_lossy(secret);
-        let escaped = Value::from(text.as_ref()).to_string().trim_matches('"').to_owned();
-        let go_escaped = escaped.replace('<', "\\u003c").replace('>', "\\u003e").replace('&', "\\u0026");
-        let go_bytes = secret.iter().map(u8::to_string).collect::<Vec<_>>().join(" ");
-        self.spellings.extend([BASE64_STANDARD.encode(secret), escaped, go_escaped, go_bytes]);
-        self.spellings.extend(text.lines().map(|line| line.trim().to_owned()));
+        let escaped = Value::from(text.as_ref())
+            .to_string()
+            .trim_matches('"')
+            .to_owned();
+        let go_escaped = escaped
+            .replace('<', "\\u003c")
+            .replace('>', "\\u003e")
+            .replace('&', "\\u0026");
+        let go_bytes = secret
+            .iter()
+            .map(u8::to_string)
+            .collect::<Vec<_>>()
+            .join(" ");
+        self.spellings.extend([
+            BASE64_STANDARD.encode(secret),
+            escaped,
+            go_escaped,
+            go_bytes,
+        ]);
+        self.spellings
+            .extend(text.lines().map(|line| line.trim().to_owned()));
         self.spellings.remove("");
     }
 
     /// `message` with a mask over each secret, and over each of the ranges in `masked`.
     pub fn redact(&self, message: &str, mut masked: Vec<Range<usize>>) -> String {
-        let public: Vec<_> = self.public.iter().flat_map(|name| occurrences(message, name)).collect();
+        let public: Vec<_> = self
+            .public
+            .iter()
+            .flat_map(|name| occurrences(message, name))
+            .collect();
         let is_in_a_longer_name = |found: &Range<usize>| {
-            public.iter().any(|name| name.start <= found.start && found.end <= name.end && name != found)
+            public
+                .iter()
+                .any(|name| name.start <= found.start && found.end <= name.end && name != found)
         };
-        let secrets = self.spellings.iter().flat_map(|spelling| occurrences(message, spelling));
+        let secrets = self
+            .spellings
+            .iter()
+            .flat_map(|spelling| occurrences(message, spelling));
         masked.extend(secrets.filter(|found| !is_in_a_longer_name(found)));
         masked.sort_by_key(|range| range.start);
 
@@ -76,9 +119,12 @@ impl Redactor {
 
 fn occurrences<'t>(message: &'t str, text: &'t str) -> impl Iterator<Item = Range<usize>> + 't {
     let is_word = move |range: &Range<usize>| {
-        !message[..range.start].ends_with(char::is_alphanumeric) && !message[range.end..].starts_with(char::is_alphanumeric)
+        !message[..range.start].ends_with(char::is_alphanumeric)
+            && !message[range.end..].starts_with(char::is_alphanumeric)
     };
-    let ranges = message.match_indices(text).map(|(start, found)| start..start + found.len());
+    let ranges = message
+        .match_indices(text)
+        .map(|(start, found)| start..start + found.len());
     ranges.filter(move |range| text.len() >= SHORT || is_word(range))
 }
 
@@ -95,12 +141,18 @@ mod tests {
     #[test]
     fn a_secret_is_masked_in_the_spellings_that_servers_use() {
         let message = r#"a<b"c d, a<b\"c d, a\u003cb\"c d, YTxiImMgZA==, [97 60 98 34 99 32 100]"#;
-        assert_eq!(redacted("a<b\"c d", message), "(hidden), (hidden), (hidden), (hidden), [(hidden)]");
+        assert_eq!(
+            redacted("a<b\"c d", message),
+            "(hidden), (hidden), (hidden), (hidden), [(hidden)]"
+        );
     }
 
     #[test]
     fn a_short_secret_is_masked_only_as_a_word() {
-        assert_eq!(redacted("val", "invalid value: val"), "invalid value: (hidden)");
+        assert_eq!(
+            redacted("val", "invalid value: val"),
+            "invalid value: (hidden)"
+        );
     }
 
     #[test]
@@ -109,6 +161,9 @@ mod tests {
         let data = serde_json::json!({"postgres-password": "postgres"});
         redactor.learn_object(&serde_json::json!({"kind": "Secret", "stringData": data}));
         let message = "data[postgres-password]: postgres is weak";
-        assert_eq!(redactor.redact(message, Vec::new()), "data[postgres-password]: (hidden) is weak");
+        assert_eq!(
+            redactor.redact(message, Vec::new()),
+            "data[postgres-password]: (hidden) is weak"
+        );
     }
 }

@@ -1,10 +1,13 @@
-//! What an unquoted YAML scalar means to kubectl, which follows neither YAML 1.1 nor 1.2 exactly.
+//! What an unquoted YAML scalar means to kubectl, which follows neither YAML 1.1 nor
+//! 1.2 exactly.
 //!
-//! Reference: `resolve.go` of <https://github.com/go-yaml/yaml/tree/v2>, as used by `sigs.k8s.io/yaml`.
+//! Reference: `resolve.go` of <https://github.com/go-yaml/yaml/tree/v2>, as used by
+//! `sigs.k8s.io/yaml`.
 
 use serde_json::{Number, Value};
 use smol_str::SmolStr;
 
+/// The type that YAML gives a scalar.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ScalarKind {
     Null,
@@ -13,6 +16,7 @@ pub enum ScalarKind {
     Text,
 }
 
+/// A scalar as it was written.
 #[derive(Clone, Debug)]
 pub struct Scalar {
     pub text: SmolStr,
@@ -20,10 +24,15 @@ pub struct Scalar {
 }
 
 impl Scalar {
+    /// A scalar that was written in quotes, and so is text.
     pub fn quoted(text: &str) -> Self {
-        Self { text: text.into(), kind: ScalarKind::Text }
+        Self {
+            text: text.into(),
+            kind: ScalarKind::Text,
+        }
     }
 
+    /// A scalar that was written without quotes.
     pub fn plain(text: &str) -> Self {
         let kind = match text {
             "" | "~" | "null" | "Null" | "NULL" => ScalarKind::Null,
@@ -31,7 +40,10 @@ impl Scalar {
             _ if number(text).is_some() || is_not_finite(text) => ScalarKind::Number,
             _ => ScalarKind::Text,
         };
-        Self { text: text.into(), kind }
+        Self {
+            text: text.into(),
+            kind,
+        }
     }
 
     /// `None` for `.inf` and `.nan`, which JSON cannot hold.
@@ -44,12 +56,14 @@ impl Scalar {
         }
     }
 
-    /// Whether printing the value gives back the text: true of `42`, not of `1.10`, `0644` or `yes`.
+    /// Whether printing the value gives back the text: true of `42`, not of `1.10`,
+    /// `0644` or `yes`.
     pub fn is_canonical(&self) -> bool {
         self.kind == ScalarKind::Text || self.printed() == self.text
     }
 
-    /// The value as text, which is what it becomes as a key: `on` is "true", `0x10` is "16".
+    /// The value as text, which is what it becomes as a key: `on` is "true", `0x10` is
+    /// "16".
     pub fn printed(&self) -> SmolStr {
         match (self.kind, self.value()) {
             (ScalarKind::Text, _) | (_, None) => self.text.clone(),
@@ -60,15 +74,22 @@ impl Scalar {
 
 fn boolean(text: &str) -> Option<bool> {
     match text {
-        "y" | "Y" | "yes" | "Yes" | "YES" | "true" | "True" | "TRUE" | "on" | "On" | "ON" => Some(true),
-        "n" | "N" | "no" | "No" | "NO" | "false" | "False" | "FALSE" | "off" | "Off" | "OFF" => Some(false),
+        "y" | "Y" | "yes" | "Yes" | "YES" | "true" | "True" | "TRUE" | "on" | "On" | "ON" => {
+            Some(true)
+        }
+        "n" | "N" | "no" | "No" | "NO" | "false" | "False" | "FALSE" | "off" | "Off" | "OFF" => {
+            Some(false)
+        }
         _ => None,
     }
 }
 
 fn is_not_finite(text: &str) -> bool {
     matches!(text, ".nan" | ".NaN" | ".NAN")
-        || matches!(text.strip_prefix(['+', '-']).unwrap_or(text), ".inf" | ".Inf" | ".INF")
+        || matches!(
+            text.strip_prefix(['+', '-']).unwrap_or(text),
+            ".inf" | ".Inf" | ".INF"
+        )
 }
 
 fn number(text: &str) -> Option<Number> {
@@ -92,11 +113,16 @@ fn integer(text: &str) -> Option<Number> {
         return None;
     }
     let magnitude = i128::from(u64::from_str_radix(digits, radix).ok()?);
-    Number::from_i128(if text.starts_with('-') { -magnitude } else { magnitude })
+    Number::from_i128(if text.starts_with('-') {
+        -magnitude
+    } else {
+        magnitude
+    })
 }
 
 fn float(text: &str) -> Option<Number> {
-    // Rust also reads "-inf" and "+nan"; they are not finite, so they stay text, as in Go.
+    // Rust also reads "-inf" and "+nan"; they are not finite, so they stay text, as in
+    // Go.
     let value: f64 = text.parse().ok()?;
     // Go prints a whole float without a point, so the server takes it for an integer.
     const EXACT: f64 = (1u64 << f64::MANTISSA_DIGITS) as f64;
@@ -122,7 +148,11 @@ mod tests {
             "+-1": "+-1", "-inf": "-inf", "1e999": "1e999", "_1": "_1", "18446744073709551615": u64::MAX,
         });
         for (text, meaning) in meanings.as_object().unwrap() {
-            assert_eq!(Scalar::plain(text).value().as_ref(), Some(meaning), "{text}");
+            assert_eq!(
+                Scalar::plain(text).value().as_ref(),
+                Some(meaning),
+                "{text}"
+            );
         }
         assert_eq!(Scalar::plain("-.inf").value(), None);
     }
@@ -132,7 +162,15 @@ mod tests {
         for text in ["42", "-1", "1.5", "true"] {
             assert!(Scalar::plain(text).is_canonical(), "{text}");
         }
-        for text in ["1.10", "1.0", "0644", "yes", "True", "1e3", "123456789012345678901234567890"] {
+        for text in [
+            "1.10",
+            "1.0",
+            "0644",
+            "yes",
+            "True",
+            "1e3",
+            "123456789012345678901234567890",
+        ] {
             assert!(!Scalar::plain(text).is_canonical(), "{text}");
         }
     }

@@ -1,5 +1,5 @@
-//! Finds the values that no report may show: a Secret's own, those of a Secret that lies inside another
-//! object, copies of either, and checksums.
+//! Finds the values that no report may show: a Secret's own, those of a Secret that
+//! lies inside another object, copies of either, and checksums.
 
 use std::collections::BTreeSet;
 use std::ops::Range;
@@ -17,17 +17,25 @@ use crate::change::{Change, Content, Side};
 
 /// A shorter value, such as `postgres`, turns up in other objects by chance.
 const SHORTEST_COPY: usize = 12;
-/// A longer value is recognized by its beginning, which bounds the memory that the search takes.
+/// A longer value is recognized by its beginning, which bounds the memory that the
+/// search takes.
 const LONGEST_PATTERN: usize = 128;
 
 /// Whether `value` is a whole Secret, as opposed to a reference to one.
 fn is_secret_object(value: &Value) -> bool {
-    value["kind"] == "Secret" && ["data", "stringData", "metadata"].iter().any(|field| value[field].is_object())
+    value["kind"] == "Secret"
+        && ["data", "stringData", "metadata"]
+            .iter()
+            .any(|field| value[field].is_object())
 }
 
-/// Whether what lies at `steps` within a Secret is secret. Tools copy its data into its annotations.
+/// Whether what lies at `steps` within a Secret is secret. Tools copy its data into its
+/// annotations.
 fn is_secret_field(steps: &[&str]) -> bool {
-    matches!(steps, ["data" | "stringData", ..] | ["metadata", "annotations", ..])
+    matches!(
+        steps,
+        ["data" | "stringData", ..] | ["metadata", "annotations", ..]
+    )
 }
 
 /// Every Secret that `value` is or holds, including the one in a last-applied annotation.
@@ -56,14 +64,31 @@ fn collect_secrets(value: &Value, found: &mut Vec<Value>) {
 
 /// The decoded values of a Secret's `data` and `stringData`.
 pub fn values_of(secret: &Value) -> Vec<Vec<u8>> {
-    let texts = |field: &str| secret[field].as_object().into_iter().flat_map(|map| map.values()).filter_map(Value::as_str);
+    let texts = |field: &str| {
+        secret[field]
+            .as_object()
+            .into_iter()
+            .flat_map(|map| map.values())
+            .filter_map(Value::as_str)
+    };
     let decoded = texts("data").map(|text| decode_bytes(text).unwrap_or_else(|| text.into()));
     decoded.chain(texts("stringData").map(Vec::from)).collect()
 }
 
-/// Whether the field at `path` in `object` is, or is part of, a secret of the object's own.
+/// Whether the field at `path` in `object` is, or is part of, a secret of the object's
+/// own.
 pub fn is_secret_at(object: &Value, path: &Path) -> bool {
-    let names: Vec<&str> = path.0.iter().map(|step| if let Step::Field(name) = step { name.as_str() } else { "" }).collect();
+    let names: Vec<&str> = path
+        .0
+        .iter()
+        .map(|step| {
+            if let Step::Field(name) = step {
+                name.as_str()
+            } else {
+                ""
+            }
+        })
+        .collect();
     let mut parent = object;
     for (depth, step) in path.0.iter().enumerate() {
         let rest = names.get(depth..).unwrap_or_default();
@@ -78,7 +103,8 @@ pub fn is_secret_at(object: &Value, path: &Path) -> bool {
     matches!(names[..], [.., "annotations", key] if is_checksum(key))
 }
 
-/// Charts put the hash of a Secret into such an annotation, to restart a workload when it changes.
+/// Charts put the hash of a Secret into such an annotation, to restart a workload when
+/// it changes.
 fn is_checksum(annotation: &str) -> bool {
     annotation.starts_with("checksum/")
 }
@@ -121,13 +147,24 @@ impl Secrets {
             return Vec::new();
         }
         let search = self.search.get_or_init(|| {
-            let patterns = self.spellings.iter().map(|spelling| &spelling[..spelling.floor_char_boundary(LONGEST_PATTERN)]);
-            Some((AhoCorasick::new(patterns).ok()?, self.spellings.iter().map(String::len).collect()))
+            let patterns = self
+                .spellings
+                .iter()
+                .map(|spelling| &spelling[..spelling.floor_char_boundary(LONGEST_PATTERN)]);
+            Some((
+                AhoCorasick::new(patterns).ok()?,
+                self.spellings.iter().map(String::len).collect(),
+            ))
         });
         // With no way to search, all of the text must be taken for a secret.
-        let Some((patterns, lengths)) = search else { return Vec::from_iter(Some(0..text.len())) };
+        let Some((patterns, lengths)) = search else {
+            return Vec::from_iter(Some(0..text.len()));
+        };
         let range = |found: aho_corasick::Match| {
-            let length = lengths.get(found.pattern().as_usize()).copied().unwrap_or(text.len());
+            let length = lengths
+                .get(found.pattern().as_usize())
+                .copied()
+                .unwrap_or(text.len());
             found.start()..text.ceil_char_boundary(found.start() + length)
         };
         patterns.find_overlapping_iter(text).map(range).collect()
@@ -136,7 +173,10 @@ impl Secrets {
     /// Hides both values of each change in which either holds a secret.
     pub fn hide_changes(&self, changes: &mut [Change]) {
         let holds_one = |side: &Side| matches!(side, Side::Shown(value) if !self.hidden_pointers(value).is_empty());
-        for change in changes.iter_mut().filter(|change| holds_one(&change.from) || holds_one(&change.to)) {
+        for change in changes
+            .iter_mut()
+            .filter(|change| holds_one(&change.from) || holds_one(&change.to))
+        {
             change.hide();
         }
     }
@@ -154,7 +194,11 @@ impl Secrets {
     }
 
     fn hidden_pointers(&self, value: &Value) -> Vec<String> {
-        let mut walk = Walk { secrets: self, keys: Vec::new(), found: Vec::new() };
+        let mut walk = Walk {
+            secrets: self,
+            keys: Vec::new(),
+            found: Vec::new(),
+        };
         walk.visit(value, None);
         walk.found
     }
@@ -178,7 +222,11 @@ impl<'v> Walk<'v> {
     fn visit(&mut self, value: &'v Value, secret_depth: Option<usize>) {
         match value {
             Value::Object(fields) => {
-                let secret_depth = if is_secret_object(value) { Some(self.keys.len()) } else { secret_depth };
+                let secret_depth = if is_secret_object(value) {
+                    Some(self.keys.len())
+                } else {
+                    secret_depth
+                };
                 for (name, child) in fields {
                     self.descend(Key::Name(name), child, secret_depth);
                 }
@@ -189,10 +237,13 @@ impl<'v> Walk<'v> {
                 }
             }
             _ if self.is_secret(value, secret_depth) => {
-                let pointer = self.keys.iter().fold(String::new(), |parent, key| match key {
-                    Key::Name(name) => Content::pointer(&parent, name),
-                    Key::Index(index) => format!("{parent}/{index}"),
-                });
+                let pointer = self
+                    .keys
+                    .iter()
+                    .fold(String::new(), |parent, key| match key {
+                        Key::Name(name) => Content::pointer(&parent, name),
+                        Key::Index(index) => format!("{parent}/{index}"),
+                    });
                 self.found.push(pointer);
             }
             _ => {}
@@ -212,7 +263,9 @@ impl<'v> Walk<'v> {
         });
         is_in_secret
             || matches!(self.keys[..], [.., Key::Name("annotations"), Key::Name(key)] if is_checksum(key))
-            || scalar.as_str().is_some_and(|text| is_secret_manifest(text) || !self.secrets.find(text).is_empty())
+            || scalar
+                .as_str()
+                .is_some_and(|text| is_secret_manifest(text) || !self.secrets.find(text).is_empty())
     }
 }
 
@@ -239,9 +292,21 @@ mod tests {
             "yaml": "kind: Secret\ndata:\n  a: Yg==\n",
         });
         let content = secrets.content(&Arc::new(object));
-        let expected = ["/annotations/checksum~1db", "/embedded/0/metadata/annotations/a~1b", "/embedded/0/stringData/key", "/encoded", "/url", "/yaml"];
+        let expected = [
+            "/annotations/checksum~1db",
+            "/embedded/0/metadata/annotations/a~1b",
+            "/embedded/0/stringData/key",
+            "/encoded",
+            "/url",
+            "/yaml",
+        ];
         assert_eq!(content.hidden, expected);
-        assert!(content.hidden.iter().all(|pointer| content.object.pointer(pointer) == Some(&Value::Null)));
+        assert!(
+            content
+                .hidden
+                .iter()
+                .all(|pointer| content.object.pointer(pointer) == Some(&Value::Null))
+        );
     }
 
     #[test]
@@ -255,7 +320,8 @@ mod tests {
     #[test]
     fn a_long_copy_is_found_whole() {
         let (mut secrets, long) = (Secrets::default(), "é".repeat(200) + "end");
-        secrets.learn(&json!({"kind": "Secret", "stringData": {"long": long, "short": "postgres"}}));
+        secrets
+            .learn(&json!({"kind": "Secret", "stringData": {"long": long, "short": "postgres"}}));
         assert_eq!(secrets.find(&format!("{long} postgres"))[0], 0..long.len());
         assert!(secrets.find("the user postgres").is_empty());
     }

@@ -10,33 +10,49 @@ use similar::{ChangeTag, TextDiff};
 use super::escape::printable;
 use crate::change::{Author, Change, Side};
 
+/// The style of what comes.
 pub const ADDED: Style = AnsiColor::Green.on_default();
+/// The style of what goes.
 pub const REMOVED: Style = AnsiColor::Red.on_default();
+/// The style of what matters less.
 pub const FAINT: Style = Style::new().dimmed();
 
 const MAX_WIDTH: usize = 160;
-/// How much of what two long values have in common is shown before the place where they part.
+/// How much of what two long values have in common is shown before the place where they
+/// part.
 const LEAD_IN: usize = 30;
 const MAX_LINES: usize = 40;
 
+/// Renders one change. Ages are counted up to `now`.
 pub fn lines(change: &Change, now: Timestamp) -> Vec<String> {
     let path = printable(&change.path);
     let author = change
         .author
         .as_ref()
-        .map(|it| format!("   {FAINT}{}{FAINT:#}", byline(it, now)))
+        .map(|author| format!("   {FAINT}{}{FAINT:#}", byline(author, now)))
         .unwrap_or_default();
     let values = match (&change.from, &change.to) {
         (Side::Shown(Value::String(from)), Side::Shown(Value::String(to)))
             if from.contains('\n') || to.contains('\n') =>
         {
-            return [format!("{path}{author}")].into_iter().chain(line_diff(from, to)).collect();
+            return [format!("{path}{author}")]
+                .into_iter()
+                .chain(line_diff(from, to))
+                .collect();
         }
         (Side::Hidden, Side::Hidden) => "(hidden)".into(),
         (from, to) => {
             let (from, to) = (spelling(from), spelling(to));
-            let common = from.chars().zip(to.chars()).take_while(|(a, b)| a == b).count();
-            let skipped = if common > MAX_WIDTH - LEAD_IN { common - LEAD_IN } else { 0 };
+            let common = from
+                .chars()
+                .zip(to.chars())
+                .take_while(|(a, b)| a == b)
+                .count();
+            let skipped = if common > MAX_WIDTH - LEAD_IN {
+                common - LEAD_IN
+            } else {
+                0
+            };
             format!(
                 "{REMOVED}{}{REMOVED:#} → {ADDED}{}{ADDED:#}",
                 excerpt(&from, skipped),
@@ -68,25 +84,40 @@ fn excerpt(text: &str, skipped: usize) -> String {
     let mut rest = text.chars().skip(skipped);
     let shown: String = rest.by_ref().take(MAX_WIDTH).collect();
     let ellipsis = |is_cut| if is_cut { "…" } else { "" };
-    format!("{}{}{}", ellipsis(skipped > 0), printable(shown), ellipsis(rest.next().is_some()))
+    format!(
+        "{}{}{}",
+        ellipsis(skipped > 0),
+        printable(shown),
+        ellipsis(rest.next().is_some())
+    )
 }
 
 fn line_diff(from: &str, to: &str) -> Vec<String> {
     // Split on \n alone, so that a changed line end or a lost last one shows.
     let [from, to] = [from, to].map(|text| text.split('\n').collect::<Vec<_>>());
-    let diff = TextDiff::configure().timeout(Duration::from_secs(1)).diff_slices(&from, &to);
+    let diff = TextDiff::configure()
+        .timeout(Duration::from_secs(1))
+        .diff_slices(&from, &to);
     let mut lines = Vec::new();
     for hunk in diff.grouped_ops(1) {
         lines.extend(
-            hunk.first().map(|first| format!("  {FAINT}@ line {}{FAINT:#}", first.old_range().start + 1)),
+            hunk.first()
+                .map(|first| format!("  {FAINT}@ line {}{FAINT:#}", first.old_range().start + 1)),
         );
-        for line in hunk.iter().flat_map(|operation| diff.iter_changes(operation)) {
+        for line in hunk
+            .iter()
+            .flat_map(|operation| diff.iter_changes(operation))
+        {
             let style = match line.tag() {
                 ChangeTag::Equal => FAINT,
                 ChangeTag::Delete => REMOVED,
                 ChangeTag::Insert => ADDED,
             };
-            lines.push(format!("  {style}{} {}{style:#}", line.tag(), excerpt(line.value(), 0)));
+            lines.push(format!(
+                "  {style}{} {}{style:#}",
+                line.tag(),
+                excerpt(line.value(), 0)
+            ));
         }
     }
     if lines.len() > MAX_LINES {
@@ -108,7 +139,11 @@ fn byline(author: &Author, now: Timestamp) -> String {
         3600..172_800 => format!(", {} h ago", seconds / 3600),
         _ => format!(", {} days ago", seconds / 86_400),
     });
-    format!("changed by {}{}", printable(&author.manager), when.unwrap_or_default())
+    format!(
+        "changed by {}{}",
+        printable(&author.manager),
+        when.unwrap_or_default()
+    )
 }
 
 #[cfg(test)]
@@ -131,7 +166,10 @@ mod tests {
             shown(json!(format!("{long}1")), json!(format!("{long}2"))),
             format!("a   …{lead_in}1 → …{lead_in}2")
         );
-        assert_eq!(shown(json!("b\r\n"), json!("b\n")), "a\n  @ line 1\n  - b\\r\n  + b\n    ");
+        assert_eq!(
+            shown(json!("b\r\n"), json!("b\n")),
+            "a\n  @ line 1\n  - b\\r\n  + b\n    "
+        );
     }
 
     #[test]

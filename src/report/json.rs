@@ -1,4 +1,5 @@
-//! The reports for programs. `docs/json.md` describes the format; within a version, fields are only ever added.
+//! The reports for programs. `docs/json.md` describes the format; within a version,
+//! fields are only ever added.
 
 use std::collections::BTreeMap;
 
@@ -7,7 +8,7 @@ use serde_json::{Map, Value, json};
 use super::escape::printable_json;
 use super::refusal::Dialect;
 use super::summary::summary;
-use crate::change::{Action, Change, Error, Mode, Outcome, SourceLocation, Record, Side, Status};
+use crate::change::{Action, Change, Error, Mode, Outcome, Record, Side, SourceLocation, Status};
 
 /// The version of the format.
 pub const VERSION: u32 = 1;
@@ -17,7 +18,10 @@ const NAMED: usize = 20;
 /// The report of `-o json`.
 pub fn json(outcome: &Outcome, dialect: Dialect) -> String {
     let mut counts: BTreeMap<Action, usize> = BTreeMap::new();
-    outcome.records.iter().for_each(|record| *counts.entry(record.action).or_default() += 1);
+    outcome
+        .records
+        .iter()
+        .for_each(|record| *counts.entry(record.action).or_default() += 1);
     let error = |error: &Error| json!({"message": error.message, "code": error.code, "source": error.location.as_ref().map(location)});
     let mut facts: BTreeMap<_, _> = outcome.facts.iter().cloned().collect();
     if let Some(target) = &outcome.target {
@@ -37,12 +41,18 @@ pub fn json(outcome: &Outcome, dialect: Dialect) -> String {
     printable_json(&format!("{report:#}\n"))
 }
 
-/// The flat map of strings that Terraform's `external` data source reads. It lands in the state, so it has no values.
+/// The flat map of strings that Terraform's `external` data source reads. It lands in
+/// the state, so it has no values.
 pub fn external(outcome: &Outcome, token: &str) -> String {
-    let drifted = outcome.records.iter().filter(|it| it.action.is_drift() || it.action == Action::Unknown);
-    let mut drifted = drifted.map(|it| it.subject.to_string());
+    let drifted = outcome
+        .records
+        .iter()
+        .filter(|record| record.action.is_drift() || record.action == Action::Unknown);
+    let mut drifted = drifted.map(|record| record.subject.to_string());
     let named: Vec<_> = drifted.by_ref().take(NAMED).collect();
-    let more = Some(drifted.count()).filter(|count| *count > 0).map(|count| format!(" and {count} more"));
+    let more = Some(drifted.count())
+        .filter(|count| *count > 0)
+        .map(|count| format!(" and {count} more"));
     let answer = json!({
         "in_sync": (outcome.status() == Status::Ok).to_string(),
         "summary": summary(outcome),
@@ -69,7 +79,14 @@ fn record(record: &Record, mode: Mode, dialect: Dialect) -> Value {
     let optional = [
         ("uid", json!(record.uid)),
         ("unconfirmed", json!(!record.is_confirmed)),
-        ("content", if is_plan && record.is_approved_by_content() { json!(record.content) } else { Value::Null }),
+        (
+            "content",
+            if is_plan && record.is_approved_by_content() {
+                json!(record.content)
+            } else {
+                Value::Null
+            },
+        ),
         ("goesWith", json!(record.goes_with)),
         ("takesAlong", json!(record.takes_along)),
         ("orphansDependents", json!(record.orphans_dependents)),
@@ -86,13 +103,25 @@ fn location(location: &SourceLocation) -> Value {
     json!({"file": *location.file, "line": location.line})
 }
 
-/// A side that is absent or hidden has no key, since `null` is a value that a field can have.
+/// A side that is absent or hidden has no key, since `null` is a value that a field can
+/// have.
 fn change(change: &Change) -> Map<String, Value> {
     let sides = [("from", &change.from), ("to", &change.to)];
-        let shown = sides.into_iter().filter_map(|(key, side)| {
-        if let Side::Shown(value) = side { Some((key, value.clone())) } else { None }
+    let shown = sides.into_iter().filter_map(|(key, side)| {
+        if let Side::Shown(value) = side {
+            Some((key, value.clone()))
+        } else {
+            None
+        }
     });
-    let always =
-        [("path", json!(change.path)), ("hidden", json!(change.is_hidden())), ("author", json!(change.author))];
-    always.into_iter().chain(shown).map(|(key, value)| (key.into(), value)).collect()
+    let always = [
+        ("path", json!(change.path)),
+        ("hidden", json!(change.is_hidden())),
+        ("author", json!(change.author)),
+    ];
+    always
+        .into_iter()
+        .chain(shown)
+        .map(|(key, value)| (key.into(), value))
+        .collect()
 }

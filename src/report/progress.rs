@@ -8,10 +8,12 @@ use parking_lot::Mutex;
 use super::escape::printable;
 use crate::change::Progress;
 
+/// The progress bar of the activity under way, if there is one.
 #[derive(Default)]
 pub struct Bar(Mutex<Option<ProgressBar>>);
 
 impl Bar {
+    /// Removes the bar, so that something else can be printed.
     pub fn clear(&self) {
         self.0.lock().take().inspect(|bar| bar.finish_and_clear());
     }
@@ -24,7 +26,11 @@ impl Progress for Bar {
         if bar.is_hidden() {
             return;
         }
-        let counter = if total == 0 { "{elapsed}" } else { "{bar:24} {pos}/{len}" };
+        let counter = if total == 0 {
+            "{elapsed}"
+        } else {
+            "{bar:24} {pos}/{len}"
+        };
         if let Ok(style) =
             ProgressStyle::with_template(&format!("{{spinner}} {{prefix}} {counter} {{wide_msg}}"))
         {
@@ -39,6 +45,9 @@ impl Progress for Bar {
     }
 
     fn waiting(&self, reason: &str) {
-        self.0.lock().as_ref().inspect(|bar| bar.set_message(printable(reason)));
+        self.0
+            .lock()
+            .as_ref()
+            .inspect(|bar| bar.set_message(printable(reason)));
     }
 }

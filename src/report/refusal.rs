@@ -25,7 +25,11 @@ impl Dialect {
 
     /// Why the action of `record` may not be carried out, if it may not.
     pub fn refusal(self, record: &Record) -> Option<String> {
-        if record.is_left_alone() { None } else { record.refusal.as_ref().map(|refusal| self.explain(refusal)) }
+        if record.is_left_alone() {
+            None
+        } else {
+            record.refusal.as_ref().map(|refusal| self.explain(refusal))
+        }
     }
 
     /// The warnings of `record`, with the reason for which its subject is left alone.
@@ -44,61 +48,123 @@ impl Dialect {
         match refusal {
             Refusal::Conflict(conflicts) => format!(
                 "conflict: {}; {} overwrites, {} PATH leaves a field alone",
-                name_some(conflicts, |conflict| format!("{} owns {}", conflict.manager, conflict.path)),
+                name_some(conflicts, |conflict| format!(
+                    "{} owns {}",
+                    conflict.manager, conflict.path
+                )),
                 self.setting("force-conflicts"),
                 self.setting("ignore"),
             ),
-            Refusal::Immutable { what, loses_data: false } => format!("{what}; {recreate} deletes and creates it"),
-            Refusal::Immutable { what, loses_data: true } => {
-                format!("{what}; {recreate} {allow_data_loss} deletes it, with all it holds, and creates it")
+            Refusal::Immutable {
+                what,
+                loses_data: false,
+            } => format!("{what}; {recreate} deletes and creates it"),
+            Refusal::Immutable {
+                what,
+                loses_data: true,
+            } => {
+                format!(
+                    "{what}; {recreate} {allow_data_loss} deletes it, with all it holds, and creates it"
+                )
             }
-            Refusal::Irreplaceable { what, cause } => format!("{what}, and a replacement would be refused: {cause}"),
-            Refusal::DataLoss { action, loss: Loss::Contents } => {
-                let verb = if *action == Action::Recreate { "recreating" } else { "pruning" };
+            Refusal::Irreplaceable { what, cause } => {
+                format!("{what}, and a replacement would be refused: {cause}")
+            }
+            Refusal::DataLoss {
+                action,
+                loss: Loss::Contents,
+            } => {
+                let verb = if *action == Action::Recreate {
+                    "recreating"
+                } else {
+                    "pruning"
+                };
                 format!("{verb} it would delete all that it holds; {allow_data_loss} allows that")
             }
-            Refusal::DataLoss { loss: Loss::Marked(mark), .. } => {
+            Refusal::DataLoss {
+                loss: Loss::Marked(mark),
+                ..
+            } => {
                 format!("it is marked {mark}; {allow_data_loss} allows recreating it all the same")
             }
-            Refusal::HoldsKept(kept) => format!("recreating it would delete {kept}, which is marked to be kept"),
+            Refusal::HoldsKept(kept) => {
+                format!("recreating it would delete {kept}, which is marked to be kept")
+            }
             Refusal::OtherSet(id) => format!(
                 "it belongs to another set ({id}); to move it, drop it from that set's input \
                  and remove its label applyset.kubernetes.io/part-of"
             ),
-            Refusal::BeingDeleted => format!("it cannot be created until it is gone; {} waits for that", self.setting("wait")),
-            Refusal::NotApproved(news) => format!("the approved plan did not show this: {}; plan again", name_some(news, describe)),
-            Refusal::MissingNamespace(reason) => format!("{reason}; create the namespace, or add it to the input"),
-            Refusal::Forbidden(reason) | Refusal::Denied { reason, .. } | Refusal::Unavailable(reason) => reason.to_string(),
+            Refusal::BeingDeleted => format!(
+                "it cannot be created until it is gone; {} waits for that",
+                self.setting("wait")
+            ),
+            Refusal::NotApproved(news) => format!(
+                "the approved plan did not show this: {}; plan again",
+                name_some(news, describe)
+            ),
+            Refusal::MissingNamespace(reason) => {
+                format!("{reason}; create the namespace, or add it to the input")
+            }
+            Refusal::Forbidden(reason)
+            | Refusal::Denied { reason, .. }
+            | Refusal::Unavailable(reason) => reason.to_string(),
             Refusal::Unreadable(cause) | Refusal::CredentialRejected(cause) => cause.clone(),
-            Refusal::NotSuperuser { task, user, controller } => format!("only a superuser may {task}, and {user} is not one on {controller}"),
-            Refusal::CannotVerifyTlsAgain => "Juju 3 cannot turn skip-tls-verify off; remove the cloud and add it again".into(),
+            Refusal::NotSuperuser {
+                task,
+                user,
+                controller,
+            } => format!("only a superuser may {task}, and {user} is not one on {controller}"),
+            Refusal::CannotVerifyTlsAgain => {
+                "Juju 3 cannot turn skip-tls-verify off; remove the cloud and add it again".into()
+            }
             Refusal::NoStorageClass { key, known } => format!(
                 "no storage class suits {key} (the cluster has: {}); give {} or {}",
                 name_all(known),
                 self.setting("storage"),
                 self.setting("skip-storage"),
             ),
-            Refusal::UnknownStorageClass { class, known } => format!("the cluster has no storage class {class:?}; it has: {}", name_all(known)),
-            Refusal::ModelLacksStorage => format!("its workload-storage is empty, and only {} sets it", self.setting("repair-models")),
+            Refusal::UnknownStorageClass { class, known } => format!(
+                "the cluster has no storage class {class:?}; it has: {}",
+                name_all(known)
+            ),
+            Refusal::ModelLacksStorage => format!(
+                "its workload-storage is empty, and only {} sets it",
+                self.setting("repair-models")
+            ),
             Refusal::ModelHasUnknownStorage(class) => format!(
                 "the cluster lacks its workload-storage {class:?}; add that class, \
                  or run `juju model-config workload-storage=CLASS`"
             ),
-            Refusal::InUse(models) => format!("the models {} use it; destroy them first", models.join(", ")),
+            Refusal::InUse(models) => format!(
+                "the models {} use it; destroy them first",
+                models.join(", ")
+            ),
         }
     }
 }
 
 fn describe(news: &Unapproved) -> String {
     match news {
-        Unapproved::Action { approved: None, now } => format!("it is {}", phrase(*now)),
-        Unapproved::Action { approved: Some(approved), now } => format!("it was {} and is now {}", phrase(*approved), phrase(*now)),
+        Unapproved::Action {
+            approved: None,
+            now,
+        } => format!("it is {}", phrase(*now)),
+        Unapproved::Action {
+            approved: Some(approved),
+            now,
+        } => format!("it was {} and is now {}", phrase(*approved), phrase(*now)),
         Unapproved::Replaced => "another object has taken its name".into(),
         Unapproved::Change(path) => format!("the change of {path}"),
         Unapproved::Content(pointer) if pointer.is_empty() => "its content".into(),
         Unapproved::Content(pointer) => {
-            let keys = pointer.split('/').skip(1).map(|key| key.replace("~1", "/").replace("~0", "~"));
-            format!("the declared value of {}", keys.collect::<Vec<_>>().join("."))
+            let keys = pointer
+                .split('/')
+                .skip(1)
+                .map(|key| key.replace("~1", "/").replace("~0", "~"));
+            format!(
+                "the declared value of {}",
+                keys.collect::<Vec<_>>().join(".")
+            )
         }
         Unapproved::TakesMore => "more objects would be deleted with it".into(),
     }
@@ -127,5 +193,9 @@ fn name_some<T>(items: &[T], name: impl Fn(&T) -> String) -> String {
 }
 
 fn name_all(names: &[String]) -> String {
-    if names.is_empty() { "none".into() } else { names.join(", ") }
+    if names.is_empty() {
+        "none".into()
+    } else {
+        names.join(", ")
+    }
 }

@@ -64,32 +64,53 @@ fn present<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Value>, 
 
 /// Reads the report of an earlier `--dry-run` or `verify`.
 pub fn read(path: &Path) -> Result<Reviewed, Error> {
-    let refuse = |cause: String| Error::new(Code::BadPlan, format!("--expect {}: {cause}", path.display()));
+    let refuse = |cause: String| {
+        Error::new(
+            Code::BadPlan,
+            format!("--expect {}: {cause}", path.display()),
+        )
+    };
     let file = File::open(path).map_err(|error| refuse(error.to_string()))?;
     parse(BufReader::new(DecodeReaderBytes::new(file).take(MAX_BYTES))).map_err(refuse)
 }
 
 fn parse(reader: impl Read) -> Result<Reviewed, String> {
-    // The parser's own message may quote the file, which could be a Secret that was given by mistake.
-    let report: Report = serde_json::from_reader(reader).map_err(|error| match error.classify() {
-        serde_json::error::Category::Io => error.to_string(),
-        serde_json::error::Category::Eof => format!("the file is empty or cut short; {ADVICE}"),
-        _ => format!("this is not a JSON report of tfsafe (line {}); {ADVICE}", error.line()),
-    })?;
+    // The parser's own message may quote the file, which could be a Secret that was
+    // given by mistake.
+    let report: Report =
+        serde_json::from_reader(reader).map_err(|error| match error.classify() {
+            serde_json::error::Category::Io => error.to_string(),
+            serde_json::error::Category::Eof => format!("the file is empty or cut short; {ADVICE}"),
+            _ => format!(
+                "this is not a JSON report of tfsafe (line {}); {ADVICE}",
+                error.line()
+            ),
+        })?;
     let cause = match report.facts.server {
         _ if report.version != VERSION => "this report has another version",
         _ if report.mode == "write" => "this reports a run that was carried out, and no plan",
         _ if !report.errors.is_empty() => "this reports a run that failed, and no plan",
         _ if report.facts.cloud.is_some() => "this report is about a Juju cloud",
         None => "this report is from an older tfsafe, and does not name its server",
-        Some(server) => return Ok(Reviewed { server, records: report.records.into_iter().map(record).collect() }),
+        Some(server) => {
+            return Ok(Reviewed {
+                server,
+                records: report.records.into_iter().map(record).collect(),
+            });
+        }
     };
     Err(format!("{cause}; {ADVICE}"))
 }
 
 fn record(row: Row) -> Record {
     let change = |field: Field| {
-        let side = |value: Option<Value>| if field.hidden { Side::Hidden } else { value.map_or(Side::Absent, Side::Shown) };
+        let side = |value: Option<Value>| {
+            if field.hidden {
+                Side::Hidden
+            } else {
+                value.map_or(Side::Absent, Side::Shown)
+            }
+        };
         Change::new(field.path.as_str(), side(field.from), side(field.to))
     };
     Record {
@@ -117,13 +138,26 @@ mod tests {
     fn a_plan_that_is_read_back_covers_itself_and_tells_null_from_absent() {
         let record = |from| Record {
             uid: Some("1".into()),
-            changes: vec![Change::new("a", from, Side::Shown(json!(0.1))), Change::new("b", Side::Absent, Side::Hidden)],
-            content: Some(Content { object: json!({"b": null}).into(), hidden: vec!["/b".into()] }),
-            takes_along: Some(TakesAlong { kind: "Db".into(), count: 2, others: 0 }),
+            changes: vec![
+                Change::new("a", from, Side::Shown(json!(0.1))),
+                Change::new("b", Side::Absent, Side::Hidden),
+            ],
+            content: Some(Content {
+                object: json!({"b": null}).into(),
+                hidden: vec!["/b".into()],
+            }),
+            takes_along: Some(TakesAlong {
+                kind: "Db".into(),
+                count: 2,
+                others: 0,
+            }),
             ..Record::new(Subject::new("", "Kind", None, "a"), Action::Recreate)
         };
         let outcome = Outcome {
-            target: Some(Target { context: None, server: "https://a".into() }),
+            target: Some(Target {
+                context: None,
+                server: "https://a".into(),
+            }),
             records: vec![record(Side::Shown(Value::Null))],
             ..Outcome::new(Mode::DryRun)
         };

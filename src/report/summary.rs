@@ -26,12 +26,20 @@ pub fn state(record: &Record, mode: Mode) -> &'static str {
     }
 }
 
+/// Counts the records by their state.
 pub fn summary(outcome: &Outcome) -> String {
     let mut counts: BTreeMap<&str, (Action, usize)> = BTreeMap::new();
     for record in &outcome.records {
-        counts.entry(state(record, outcome.mode)).or_insert((record.action, 0)).1 += 1;
+        counts
+            .entry(state(record, outcome.mode))
+            .or_insert((record.action, 0))
+            .1 += 1;
     }
     let mut counts = Vec::from_iter(counts);
     counts.sort_by_key(|(state, (action, _))| (*state == "in sync", *action));
-    counts.iter().map(|(state, (_, count))| format!("{count} {state}")).collect::<Vec<_>>().join(", ")
+    counts
+        .iter()
+        .map(|(state, (_, count))| format!("{count} {state}"))
+        .collect::<Vec<_>>()
+        .join(", ")
 }

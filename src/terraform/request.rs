@@ -1,5 +1,5 @@
-//! What a module asks for. A request for `destroy` lies in Terraform's state, so every later version must read it:
-//! add fields with a default, and remove none.
+//! What a module asks for. A request for `destroy` lies in Terraform's state, so every
+//! later version must read it: add fields with a default, and remove none.
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
@@ -16,6 +16,7 @@ use crate::kubeconfig::{Overrides, Source};
 use crate::manifest::Input;
 use crate::retry::{Limits, parse_timeout};
 
+/// The inputs of one module instance.
 #[derive(Deserialize)]
 pub struct Request {
     kubeconfig: Option<SecretString>,
@@ -62,11 +63,15 @@ pub enum Command {
 }
 
 impl Request {
-    /// Checks the request, and fills it in from the variables of Terraform's Kubernetes provider.
+    /// Checks the request, and fills it in from the variables of Terraform's Kubernetes
+    /// provider.
     pub fn command(self, environment: &Environment) -> Result<Command, Error> {
         let given = |text: Option<String>| text.filter(|text| !text.is_empty());
         let or_variable = |text, name| given(text).or_else(|| environment.get(name));
-        let source = match (self.kubeconfig, or_variable(self.kubeconfig_path, "KUBE_CONFIG_PATH")) {
+        let source = match (
+            self.kubeconfig,
+            or_variable(self.kubeconfig_path, "KUBE_CONFIG_PATH"),
+        ) {
             (Some(text), _) if text.expose_secret().trim().is_empty() => {
                 return Err(Error::input("the kubeconfig input is empty"));
             }
@@ -74,23 +79,48 @@ impl Request {
             (None, Some(path)) => Source::File(expand_home(&path, environment)),
             (None, None) => Source::Environment,
         };
-        // KUBE_CTX speaks of the kubeconfig on this machine, not of one that was passed in.
+        // KUBE_CTX speaks of the kubeconfig on this machine, not of one that was passed
+        // in.
         let context = if matches!(source, Source::Text(_)) {
             given(self.context)
         } else {
             or_variable(self.context, "KUBE_CTX")
         };
-        let overrides = Overrides { context, ..Overrides::default() };
-        let timeout =
-            self.timeout.as_deref().map(parse_timeout).transpose().map_err(|cause| invalid("timeout", cause))?;
-        let limits = Limits { timeout: timeout.unwrap_or(Limits::default().timeout), ..Limits::default() };
-        let connection = Connection { source, overrides, environment: environment.clone(), limits };
+        let overrides = Overrides {
+            context,
+            ..Overrides::default()
+        };
+        let timeout = self
+            .timeout
+            .as_deref()
+            .map(parse_timeout)
+            .transpose()
+            .map_err(|cause| invalid("timeout", cause))?;
+        let limits = Limits {
+            timeout: timeout.unwrap_or(Limits::default().timeout),
+            ..Limits::default()
+        };
+        let connection = Connection {
+            source,
+            overrides,
+            environment: environment.clone(),
+            limits,
+        };
         match (self.set, self.cloud) {
             (Some(set), None) => set.parts().map(|(input, options)| {
-                Command::Manifests(ManifestCommand { input, options, connection, reviewed: None })
+                Command::Manifests(ManifestCommand {
+                    input,
+                    options,
+                    connection,
+                    reviewed: None,
+                })
             }),
             (None, Some(cloud)) => cloud.parts().map(|(choice, options)| {
-                Command::Cloud(CloudCommand { options, choice, connection })
+                Command::Cloud(CloudCommand {
+                    options,
+                    choice,
+                    connection,
+                })
             }),
             _ => Err(Error::input("a request is for either a set or a cloud")),
         }
@@ -125,7 +155,14 @@ impl Set {
             holder: self.holder,
             ..Default::default()
         };
-        Ok((Input { paths: self.paths, recursive: true, texts }, options))
+        Ok((
+            Input {
+                paths: self.paths,
+                recursive: true,
+                texts,
+            },
+            options,
+        ))
     }
 }
 
@@ -140,7 +177,13 @@ impl Cloud {
             config: self.config.into_iter().collect(),
             ..crate::cloud::Options::new(self.name.parse().map_err(|cause| invalid("name", cause))?)
         };
-        Ok((Choice { controller: self.controller, ..Choice::default() }, options))
+        Ok((
+            Choice {
+                controller: self.controller,
+                ..Choice::default()
+            },
+            options,
+        ))
     }
 }
 
@@ -150,5 +193,7 @@ fn invalid(input: &str, cause: impl std::fmt::Display) -> Error {
 
 /// As Terraform's provider does, since no shell has.
 fn expand_home(path: &str, environment: &Environment) -> PathBuf {
-    path.strip_prefix("~/").zip(environment.home.as_ref()).map_or_else(|| path.into(), |(rest, home)| home.join(rest))
+    path.strip_prefix("~/")
+        .zip(environment.home.as_ref())
+        .map_or_else(|| path.into(), |(rest, home)| home.join(rest))
 }

@@ -33,22 +33,32 @@ impl Query {
         serde_json::from_reader(BufReader::new(stdin)).map_err(|_| unreadable("stdin"))
     }
 
+    /// Parses the request.
     pub fn request<T: DeserializeOwned>(&self) -> Result<T, Error> {
         serde_json::from_str(&self.request).map_err(|_| unreadable("stdin"))
     }
 
+    /// Seals `request` with the query's key, and gives it in base64.
     pub fn seal(&self, request: &Value) -> Result<String, Error> {
-        let sealed = self.key.as_ref().and_then(|key| seal::seal(key, request.to_string().as_bytes()));
-        sealed.map(|bytes| BASE64_STANDARD.encode(bytes)).ok_or_else(|| unreadable("stdin"))
+        let sealed = self
+            .key
+            .as_ref()
+            .and_then(|key| seal::seal(key, request.to_string().as_bytes()));
+        sealed
+            .map(|bytes| BASE64_STANDARD.encode(bytes))
+            .ok_or_else(|| unreadable("stdin"))
     }
 }
 
 /// In base64, and in pieces, since one environment string holds only 128 KiB.
 pub fn from_environment(environment: &Environment) -> Result<Request, Error> {
-    let encoded: String = (0..).map_while(|index| environment.get(&format!("TFSAFE_REQUEST_{index}"))).collect();
+    let encoded: String = (0..)
+        .map_while(|index| environment.get(&format!("TFSAFE_REQUEST_{index}")))
+        .collect();
     let mut json = BASE64_STANDARD.decode(encoded).ok();
     if let Some(key) = environment.get("TFSAFE_REQUEST_KEY") {
         json = json.and_then(|sealed| seal::open(&key, sealed));
     }
-    json.and_then(|json| serde_json::from_slice(&json).ok()).ok_or_else(|| unreadable("TFSAFE_REQUEST_0"))
+    json.and_then(|json| serde_json::from_slice(&json).ok())
+        .ok_or_else(|| unreadable("TFSAFE_REQUEST_0"))
 }

@@ -22,7 +22,11 @@ pub struct Cost {
 
 impl fmt::Display for Cost {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{:.3} s, {} requests, {} MB", self.seconds, self.requests, self.megabytes)
+        write!(
+            f,
+            "{:.3} s, {} requests, {} MB",
+            self.seconds, self.requests, self.megabytes
+        )
     }
 }
 
@@ -34,7 +38,8 @@ impl Contender {
         }
     }
 
-    /// Run 0 is watched for requests and memory, and warms the caches. The median of the others is the time.
+    /// Run 0 is watched for requests and memory, and warms the caches. The median of
+    /// the others is the time.
     pub fn measure(
         self,
         cluster: &Cluster,
@@ -46,8 +51,14 @@ impl Contender {
     ) -> Cost {
         let command = |user: &User, run| {
             let kubeconfig = home.join("kubeconfig");
-            fs::write(&kubeconfig, cluster.kubeconfig(user).to_string().replace(&cluster.server(), server))
-                .unwrap();
+            fs::write(
+                &kubeconfig,
+                cluster
+                    .kubeconfig(user)
+                    .to_string()
+                    .replace(&cluster.server(), server),
+            )
+            .unwrap();
             let mut command = self.command(verb);
             command
                 .arg("-Rf")
@@ -67,7 +78,11 @@ impl Contender {
         };
         let mut times: Vec<_> = (1..=runs).map(time).collect();
         times.sort();
-        Cost { seconds: times[runs / 2].as_secs_f64(), requests: audit.calls().len(), megabytes }
+        Cost {
+            seconds: times[runs / 2].as_secs_f64(),
+            requests: audit.calls().len(),
+            megabytes,
+        }
     }
 
     fn command(self, verb: &str) -> Command {
@@ -75,7 +90,10 @@ impl Contender {
         let (program, args) = match (self, verb) {
             (Self::Tfsafe, _) => (env!("CARGO_BIN_EXE_tfsafe").into(), &[verb][..]),
             // Unforced, it finds conflicts in the equal values of any other manager.
-            (Self::Kubectl, "verify") => (kubectl(), &["diff", "--server-side", "--force-conflicts"][..]),
+            (Self::Kubectl, "verify") => (
+                kubectl(),
+                &["diff", "--server-side", "--force-conflicts"][..],
+            ),
             (Self::Kubectl, _) => (kubectl(), &["apply", "--server-side"][..]),
         };
         let mut command = Command::new(program);
@@ -88,9 +106,13 @@ fn peak_megabytes(mut child: Child) -> u64 {
     let (status, mut kilobytes) = (format!("/proc/{}/status", child.id()), 0);
     while child.try_wait().unwrap().is_none() {
         let text = fs::read_to_string(&status).unwrap_or_default();
-        let peak = text
-            .lines()
-            .find_map(|line| line.strip_prefix("VmHWM:")?.trim_end_matches("kB").trim().parse().ok());
+        let peak = text.lines().find_map(|line| {
+            line.strip_prefix("VmHWM:")?
+                .trim_end_matches("kB")
+                .trim()
+                .parse()
+                .ok()
+        });
         kilobytes = peak.unwrap_or(kilobytes);
         thread::sleep(Duration::from_millis(1));
     }

@@ -10,7 +10,10 @@ const ONE_WAY: Duration = Duration::from_millis(10);
 
 /// The URL of a relay to `address`.
 pub fn relay(address: &str) -> String {
-    let (listener, address) = (TcpListener::bind("127.0.0.1:0").unwrap(), address.to_owned());
+    let (listener, address) = (
+        TcpListener::bind("127.0.0.1:0").unwrap(),
+        address.to_owned(),
+    );
     let url = format!("https://{}", listener.local_addr().unwrap());
     thread::spawn(move || {
         for client in listener.incoming().flatten() {

@@ -1,4 +1,5 @@
-//! `cargo bench`: the release binary beside kubectl, on one API server. `docs/performance.md` has the method.
+//! `cargo bench`: the release binary beside kubectl, on one API server.
+//! `docs/performance.md` has the method.
 
 mod contender;
 mod distance;
@@ -21,14 +22,40 @@ fn application(number: usize, namespace: &str, release: usize) -> [Value; 5] {
         "resources": {"limits": {"cpu": "1000m", "memory": "1024Mi"}},
     });
     let pod = json!({"metadata": {"labels": labels}, "spec": {"containers": [container]}});
-    let data: Value =
-        (0..10).map(|key| (format!("key{key}"), format!("value-{number}-{key}").repeat(4))).collect();
+    let data: Value = (0..10)
+        .map(|key| {
+            (
+                format!("key{key}"),
+                format!("value-{number}-{key}").repeat(4),
+            )
+        })
+        .collect();
     [
-        ("v1", "ServiceAccount", "automountServiceAccountToken", json!(false)),
+        (
+            "v1",
+            "ServiceAccount",
+            "automountServiceAccountToken",
+            json!(false),
+        ),
         ("v1", "ConfigMap", "data", data),
-        ("v1", "Secret", "stringData", json!({"password": format!("password-{number}")})),
-        ("v1", "Service", "spec", json!({"selector": labels, "ports": [{"port": 80, "targetPort": 8080}]})),
-        ("apps/v1", "Deployment", "spec", json!({"selector": {"matchLabels": labels}, "template": pod})),
+        (
+            "v1",
+            "Secret",
+            "stringData",
+            json!({"password": format!("password-{number}")}),
+        ),
+        (
+            "v1",
+            "Service",
+            "spec",
+            json!({"selector": labels, "ports": [{"port": 80, "targetPort": 8080}]}),
+        ),
+        (
+            "apps/v1",
+            "Deployment",
+            "spec",
+            json!({"selector": {"matchLabels": labels}, "template": pod}),
+        ),
     ]
     .map(|(version, kind, field, content)| {
         let metadata = json!({"name": labels["app"], "namespace": namespace, "labels": labels});
@@ -43,17 +70,21 @@ struct Bench {
 
 impl Bench {
     fn file(&self, objects: impl IntoIterator<Item = Value>) -> PathBuf {
-        let text: String =
-            objects.into_iter().map(|it| format!("---\n{}", serde_yaml::to_string(&it).unwrap())).collect();
+        let text: String = objects
+            .into_iter()
+            .map(|it| format!("---\n{}", serde_yaml::to_string(&it).unwrap()))
+            .collect();
         let path = self.folder.path().join("manifests.yaml");
         fs::write(&path, text).unwrap();
         path
     }
 
-    /// A namespace and `count` objects in it, with the first ten Deployments at `release`.
+    /// A namespace and `count` objects in it, with the first ten Deployments at
+    /// `release`.
     fn manifests(&self, namespace: &str, count: usize, release: usize) -> PathBuf {
-        let objects = (0..count / 5)
-            .flat_map(|number| application(number, namespace, if number < 10 { release } else { 0 }));
+        let objects = (0..count / 5).flat_map(|number| {
+            application(number, namespace, if number < 10 { release } else { 0 })
+        });
         self.file(
             [json!({"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": namespace}})]
                 .into_iter()
@@ -61,7 +92,8 @@ impl Bench {
         )
     }
 
-    /// `input` is given the name of the tool, so that each can have objects of its own, and the number of the run.
+    /// `input` is given the name of the tool, so that each can have objects of its own,
+    /// and the number of the run.
     fn compare(
         &self,
         work: &str,
@@ -70,9 +102,15 @@ impl Bench {
         runs: usize,
         input: impl Fn(&str, usize) -> PathBuf,
     ) {
-        let [ours, theirs] = [Contender::Tfsafe, Contender::Kubectl]
-            .map(|contender| self.measure(contender, server, verb, runs, |run| input(contender.name(), run)));
-        println!("| {work} | {ours} | {theirs} | {:.1}× |", theirs.seconds / ours.seconds);
+        let [ours, theirs] = [Contender::Tfsafe, Contender::Kubectl].map(|contender| {
+            self.measure(contender, server, verb, runs, |run| {
+                input(contender.name(), run)
+            })
+        });
+        println!(
+            "| {work} | {ours} | {theirs} | {:.1}× |",
+            theirs.seconds / ours.seconds
+        );
     }
 
     fn measure(
@@ -88,8 +126,14 @@ impl Bench {
 }
 
 fn main() {
-    let bench = Bench { cluster: Cluster::start(), folder: tempfile::tempdir().unwrap() };
-    let (near, far) = (bench.cluster.server(), distance::relay(&bench.cluster.endpoint.address));
+    let bench = Bench {
+        cluster: Cluster::start(),
+        folder: tempfile::tempdir().unwrap(),
+    };
+    let (near, far) = (
+        bench.cluster.server(),
+        distance::relay(&bench.cluster.endpoint.address),
+    );
     println!("| Work | tfsafe | kubectl | Ratio |\n| --- | --- | --- | --- |");
     bench.compare("create 1,000", &near, "apply", 1, |tool, run| {
         bench.manifests(&format!("{tool}-{run}"), 1000, 0)
@@ -97,9 +141,13 @@ fn main() {
     let same = |tool: &str, _| bench.manifests(&format!("{tool}-0"), 1000, 0);
     bench.compare("verify 1,000 in sync", &near, "verify", RUNS, same);
     bench.compare("apply 1,000, none changed", &near, "apply", RUNS, same);
-    bench.compare("apply 1,000, 10 changed", &near, "apply", RUNS, |tool, run| {
-        bench.manifests(&format!("{tool}-0"), 1000, run + 1)
-    });
+    bench.compare(
+        "apply 1,000, 10 changed",
+        &near,
+        "apply",
+        RUNS,
+        |tool, run| bench.manifests(&format!("{tool}-0"), 1000, run + 1),
+    );
     bench.compare("apply 1, unchanged", &near, "apply", RUNS, |tool, _| {
         bench.file(application(99, &format!("{tool}-0"), 0).into_iter().skip(4))
     });
@@ -117,6 +165,12 @@ fn main() {
     if let Some(folder) = env::var_os("TFSAFE_BENCH_MANIFESTS") {
         let input = Path::new(&folder).canonicalize().unwrap();
         bench.measure(Contender::Tfsafe, &near, "apply", 1, |_| input.clone());
-        bench.compare("verify TFSAFE_BENCH_MANIFESTS", &near, "verify", RUNS, |_, _| input.clone());
+        bench.compare(
+            "verify TFSAFE_BENCH_MANIFESTS",
+            &near,
+            "verify",
+            RUNS,
+            |_, _| input.clone(),
+        );
     }
 }

@@ -1,10 +1,16 @@
-//! Runs each file under `tests/cases` as a test of its own. Most of them retell a public bug report.
+//! Runs each file under `tests/cases` as a test of its own. Most of them retell a
+//! public bug report.
 //!
-//! A case is a list of steps in a namespace of its own, `$NS`. `true` in place of a manifest is the one that
-//! was last applied. A key that is misspelt, or that belongs to another kind of step, fails the case.
+//! A case is a list of steps in a namespace of its own, `$NS`. `true` in place of a
+//! manifest is the one that was last applied. A key that is misspelt, or that belongs
+//! to another kind of step, fails the case.
 
 #[path = "../e2e/support/mod.rs"]
-#[allow(dead_code, unused_imports, reason = "the cases use only some of what the other tests share")]
+#[allow(
+    dead_code,
+    unused_imports,
+    reason = "the cases use only some of what the other tests share"
+)]
 mod support;
 
 use std::path::Path;
@@ -31,7 +37,10 @@ struct Case {
 }
 
 #[derive(Debug, Deserialize)]
-#[serde(untagged, expecting = "a step with a misspelt key, or with the keys of two kinds of step")]
+#[serde(
+    untagged,
+    expecting = "a step with a misspelt key, or with the keys of two kinds of step"
+)]
 enum Step {
     Run(Run),
     Settled(Settled),
@@ -105,11 +114,15 @@ impl<'c> Player<'c> {
             Step::Settled(Settled { settled }) => {
                 assert!(settled, "settled can only be true");
                 for verb in ["verify", "apply"] {
-                    self.run(verb, self.manifest, self.flags).exits(0).wrote_nothing();
+                    self.run(verb, self.manifest, self.flags)
+                        .exits(0)
+                        .wrote_nothing();
                 }
             }
             Step::Kubectl(Kubectl { kubectl, stdin }) => {
-                let args = ["-n", &self.lab.namespace].into_iter().chain(kubectl.iter().map(String::as_str));
+                let args = ["-n", &self.lab.namespace]
+                    .into_iter()
+                    .chain(kubectl.iter().map(String::as_str));
                 self.lab.cluster.kubectl(&args.collect::<Vec<_>>(), stdin);
             }
             Step::Pause(Pause { pause }) => thread::sleep(Duration::from_secs_f64(*pause)),
@@ -138,20 +151,39 @@ impl<'c> Player<'c> {
 
     fn run(&self, verb: &str, manifest: &str, flags: &[String]) -> Ran {
         let invocation = self.lab.prepare(verb, manifest, "-n $NS");
-        let ran = flags.iter().fold(invocation, |invocation, flag| invocation.arg(flag)).run();
-        self.secrets.iter().fold(ran, |ran, secret| ran.never_says(secret))
+        let ran = flags
+            .iter()
+            .fold(invocation, |invocation, flag| invocation.arg(flag))
+            .run();
+        self.secrets
+            .iter()
+            .fold(ran, |ran, secret| ran.never_says(secret))
     }
 
     fn inspect(&self, step: &Get) {
         let object = &step.get;
         let live = Some(self.lab.get(object)).filter(|live| !live.is_null());
-        assert!(live.is_some() || step.path.is_empty(), "{object} does not exist");
-        let found = step.path.iter().fold(live.as_ref(), |value, key| match key.as_str() {
-            Some(name) => value?.get(name),
-            None => value?.get(key.as_u64()? as usize),
-        });
-        let wanted = step.equals_json.as_ref().map(|json| json.parse().unwrap()).or(step.equals.clone());
-        assert_eq!(wanted.is_none(), step.absent, "a get step needs one of equals, equals_json and absent");
+        assert!(
+            live.is_some() || step.path.is_empty(),
+            "{object} does not exist"
+        );
+        let found = step
+            .path
+            .iter()
+            .fold(live.as_ref(), |value, key| match key.as_str() {
+                Some(name) => value?.get(name),
+                None => value?.get(key.as_u64()? as usize),
+            });
+        let wanted = step
+            .equals_json
+            .as_ref()
+            .map(|json| json.parse().unwrap())
+            .or(step.equals.clone());
+        assert_eq!(
+            wanted.is_none(),
+            step.absent,
+            "a get step needs one of equals, equals_json and absent"
+        );
         assert_eq!(found, wanted.as_ref(), "{object} at {:?}", step.path);
     }
 }
@@ -160,9 +192,17 @@ fn run_case(file: &Path) {
     let lab = Lab::new();
     let case: Case = toml::from_str(&lab.fill(&fs::read_to_string(file).unwrap())).unwrap();
     assert!(!case.steps.is_empty(), "the case has no steps");
-    let mut player = Player { lab, secrets: &case.never_says, manifest: "", flags: &[] };
+    let mut player = Player {
+        lab,
+        secrets: &case.never_says,
+        manifest: "",
+        flags: &[],
+    };
     for (index, step) in case.steps.iter().enumerate() {
-        let _position = Position { case: &case, step: index + 1 };
+        let _position = Position {
+            case: &case,
+            step: index + 1,
+        };
         player.play(step);
     }
 }
@@ -176,13 +216,20 @@ struct Position<'c> {
 impl Drop for Position<'_> {
     fn drop(&mut self) {
         if thread::panicking() {
-            eprintln!("in step {} of: {} {}", self.step, self.case.about, self.case.source.as_deref().unwrap_or_default());
+            eprintln!(
+                "in step {} of: {} {}",
+                self.step,
+                self.case.about,
+                self.case.source.as_deref().unwrap_or_default()
+            );
         }
     }
 }
 
 fn misspelt_keys_are_errors() {
-    let parses = |top: &str, step: &str| toml::from_str::<Case>(&format!("about = 'a'\n{top}\n[[steps]]\n{step}")).is_ok();
+    let parses = |top: &str, step: &str| {
+        toml::from_str::<Case>(&format!("about = 'a'\n{top}\n[[steps]]\n{step}")).is_ok()
+    };
     assert!(parses("never_says = []", "apply = true\nexit = 1"));
     assert!(!parses("never_say = []", "apply = true"));
     assert!(!parses("", "apply = true\nexits = 1"));
@@ -197,7 +244,12 @@ fn main() -> ExitCode {
     })];
     for entry in WalkDir::new(&folder).min_depth(2).sort_by_file_name() {
         let file = entry.unwrap().into_path();
-        let name = file.strip_prefix(&folder).unwrap().with_extension("").display().to_string();
+        let name = file
+            .strip_prefix(&folder)
+            .unwrap()
+            .with_extension("")
+            .display()
+            .to_string();
         trials.push(Trial::test(name, move || {
             run_case(&file);
             Ok(())

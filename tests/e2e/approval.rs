@@ -12,7 +12,11 @@ const PRUNE: &str = "--applyset shop --prune";
 /// Saves the plan as plan.json.
 #[track_caller]
 fn review(lab: &Lab, verb: &str, manifest: &str, flags: &str) -> Ran {
-    let ran = lab.prepare(verb, manifest, &format!("{flags} --dry-run -o json")).run().exits(0).wrote_nothing();
+    let ran = lab
+        .prepare(verb, manifest, &format!("{flags} --dry-run -o json"))
+        .run()
+        .exits(0)
+        .wrote_nothing();
     lab.write("plan.json", &ran.stdout);
     ran
 }
@@ -24,13 +28,36 @@ fn apply_reviewed(lab: &Lab, manifest: &str, flags: &str) -> Ran {
 #[test]
 fn a_reviewed_plan_runs_and_a_rerun_finishes_it_wherever_it_was_killed() {
     let flags = format!("{PRUNE} --recreate");
-    let next = [config_map("a", "2"), config_map("new", "1"), secret("login", "second"), JOB.replace("migrate:1", "migrate:2")].concat();
+    let next = [
+        config_map("a", "2"),
+        config_map("new", "1"),
+        secret("login", "second"),
+        JOB.replace("migrate:1", "migrate:2"),
+    ]
+    .concat();
     for nth in 1.. {
         let (lab, tripwire) = (Lab::new(), Tripwire::default());
-        lab.apply(&[&config_map("a", "1"), &config_map("old", "1"), &secret("login", "first"), JOB].concat(), &flags).exits(0);
+        lab.apply(
+            &[
+                &config_map("a", "1"),
+                &config_map("old", "1"),
+                &secret("login", "first"),
+                JOB,
+            ]
+            .concat(),
+            &flags,
+        )
+        .exits(0);
         let _proxy = lab.proxy(tripwire.for_cluster());
         review(&lab, "apply", &next, &flags);
-        let was_killed = tripwire.cut(lab.prepare("apply", &next, &format!("{flags} --expect plan.json --concurrency 1")), nth);
+        let was_killed = tripwire.cut(
+            lab.prepare(
+                "apply",
+                &next,
+                &format!("{flags} --expect plan.json --concurrency 1"),
+            ),
+            nth,
+        );
         apply_reviewed(&lab, &next, &flags).exits(0);
         lab.assert_settled(&next, &flags);
         if !was_killed {
@@ -43,27 +70,72 @@ fn a_reviewed_plan_runs_and_a_rerun_finishes_it_wherever_it_was_killed() {
 fn what_was_not_reviewed_is_named_and_stops_the_first_write() {
     let flags = format!("{PRUNE} --force-conflicts");
     let next = config_map("a", "2, other: declared") + &config_map("new", "1");
-    let hotfix = |lab: &Lab| lab.patch("kubectl-edit", "configmap/a", json!({"data": {"other": "hotfix"}}));
-    let other_from = |lab: &Lab| drop(lab.apply(&config_map("a", "3, other: declared"), "").exits(0));
-    let latecomer = |lab: &Lab| drop(lab.apply(&config_map("latecomer", "1"), "--applyset shop").exits(0));
+    let hotfix = |lab: &Lab| {
+        lab.patch(
+            "kubectl-edit",
+            "configmap/a",
+            json!({"data": {"other": "hotfix"}}),
+        )
+    };
+    let other_from = |lab: &Lab| {
+        drop(
+            lab.apply(&config_map("a", "3, other: declared"), "")
+                .exits(0),
+        )
+    };
+    let latecomer = |lab: &Lab| {
+        drop(
+            lab.apply(&config_map("latecomer", "1"), "--applyset shop")
+                .exits(0),
+        )
+    };
     let namesake = |lab: &Lab| {
         lab.kubectl("delete configmap/old");
-        lab.apply(&config_map("old", "1"), "--applyset shop").exits(0);
+        lab.apply(&config_map("old", "1"), "--applyset shop")
+            .exits(0);
     };
-    let rows: [(&dyn Fn(&Lab), &str, &str); 6] = [
-        (&hotfix, &next, "ConfigMap $NS/a: the approved plan did not show this: the change of data.other"),
-        (&other_from, &next, "the change of data.key"),
-        (&latecomer, &next, "latecomer: the approved plan did not show this: it is to be deleted"),
-        (&namesake, &next, "old: the approved plan did not show this: another object has taken its name"),
-        (&|_| {}, &next.replace("key: 1", "key: 9"), "new: the approved plan did not show this: the declared value of data.key"),
-        (&|_| {}, &config_map("new", "1"), "it was to be updated and is now to be deleted"),
+    type Row<'r> = (fn(&Lab), &'r str, &'r str);
+    let rows: [Row<'_>; 6] = [
+        (
+            hotfix,
+            &next,
+            "ConfigMap $NS/a: the approved plan did not show this: the change of data.other",
+        ),
+        (other_from, &next, "the change of data.key"),
+        (
+            latecomer,
+            &next,
+            "latecomer: the approved plan did not show this: it is to be deleted",
+        ),
+        (
+            namesake,
+            &next,
+            "old: the approved plan did not show this: another object has taken its name",
+        ),
+        (
+            |_| {},
+            &next.replace("key: 1", "key: 9"),
+            "new: the approved plan did not show this: the declared value of data.key",
+        ),
+        (
+            |_| {},
+            &config_map("new", "1"),
+            "it was to be updated and is now to be deleted",
+        ),
     ];
     for (meanwhile, manifest, complaint) in rows {
         let lab = Lab::new();
-        lab.apply(&(config_map("a", "1, other: declared") + &config_map("old", "1")), &flags).exits(0);
+        lab.apply(
+            &(config_map("a", "1, other: declared") + &config_map("old", "1")),
+            &flags,
+        )
+        .exits(0);
         review(&lab, "apply", &next, &flags);
         meanwhile(&lab);
-        apply_reviewed(&lab, manifest, &flags).exits(1).says(&lab.fill(complaint)).wrote_nothing();
+        apply_reviewed(&lab, manifest, &flags)
+            .exits(1)
+            .says(&lab.fill(complaint))
+            .wrote_nothing();
     }
 }
 
@@ -71,7 +143,8 @@ fn what_was_not_reviewed_is_named_and_stops_the_first_write() {
 fn a_change_during_the_run_is_shown_or_if_a_plan_was_approved_refused() {
     for (expect, status, left) in [("--expect plan.json", 1, "hotfix"), ("", 0, "declared")] {
         let (lab, next) = (Lab::new(), config_map("a", "2, other: declared"));
-        lab.apply(&config_map("a", "1, other: declared"), "").exits(0);
+        lab.apply(&config_map("a", "1, other: declared"), "")
+            .exits(0);
         let hotfix = once(lab.meanwhile(r#"patch configmap/a -p {"data":{"other":"hotfix"}}"#));
         let _proxy = lab.proxy(move |request, _| {
             if request.is_write() {
@@ -80,7 +153,9 @@ fn a_change_during_the_run_is_shown_or_if_a_plan_was_approved_refused() {
             Verdict::Relay
         });
         review(&lab, "apply", &next, "");
-        lab.apply(&next, &format!("--force-conflicts {expect}")).exits(status).says("data.other   hotfix → declared");
+        lab.apply(&next, &format!("--force-conflicts {expect}"))
+            .exits(status)
+            .says("data.other   hotfix → declared");
         assert_eq!(lab.get("configmap/a")["data"]["other"], left);
     }
 }
@@ -88,14 +163,27 @@ fn a_change_during_the_run_is_shown_or_if_a_plan_was_approved_refused() {
 #[test]
 fn an_edit_while_the_prompt_waits_stops_the_first_write() {
     let lab = Lab::new();
-    lab.apply(&(config_map("a", "1, other: declared") + &config_map("old", "1")), PRUNE).exits(0);
+    lab.apply(
+        &(config_map("a", "1, other: declared") + &config_map("old", "1")),
+        PRUNE,
+    )
+    .exits(0);
     let next = config_map("a", "2, other: declared") + &config_map("new", "1");
-    let mut terminal = lab.prepare("apply", &next, &format!("{PRUNE} --force-conflicts")).on_terminal();
+    let mut terminal = lab
+        .prepare("apply", &next, &format!("{PRUNE} --force-conflicts"))
+        .on_terminal();
     terminal.exp_string("[y/N]").unwrap();
-    lab.patch("kubectl-edit", "configmap/a", json!({"data": {"other": "hotfix"}}));
+    lab.patch(
+        "kubectl-edit",
+        "configmap/a",
+        json!({"data": {"other": "hotfix"}}),
+    );
     terminal.send_line("y").unwrap();
     assert!(assert_exits(terminal, 1).contains("the change of data.other"));
-    assert_eq!(lab.names("configmaps"), ["configmap/a", "configmap/old", "configmap/shop"]);
+    assert_eq!(
+        lab.names("configmaps"),
+        ["configmap/a", "configmap/old", "configmap/shop"]
+    );
     assert_eq!(lab.get("configmap/a")["data"]["other"], "hotfix");
 }
 
@@ -103,23 +191,41 @@ fn an_edit_while_the_prompt_waits_stops_the_first_write() {
 fn an_object_whose_crd_changes_is_approved_by_its_content() {
     let lab = Lab::new();
     lab.apply(&[WIDGET_CRD, WIDGET].concat(), "").exits(0);
-    let crd = WIDGET_CRD.replace("size:", "colour: {type: string}, shape: {type: string, default: round}, size:");
-    let next = |colour: &str| crd.clone() + &WIDGET.replace("size: 1", &format!("colour: {colour}"));
-    assert_eq!(review(&lab, "apply", &next("red"), "").json()["records"][1]["unconfirmed"], true);
-    apply_reviewed(&lab, &next("blue"), "").exits(1).says("spec.colour").wrote_nothing();
+    let crd = WIDGET_CRD.replace(
+        "size:",
+        "colour: {type: string}, shape: {type: string, default: round}, size:",
+    );
+    let next =
+        |colour: &str| crd.clone() + &WIDGET.replace("size: 1", &format!("colour: {colour}"));
+    assert_eq!(
+        review(&lab, "apply", &next("red"), "").json()["records"][1]["unconfirmed"],
+        true
+    );
+    apply_reviewed(&lab, &next("blue"), "")
+        .exits(1)
+        .says("spec.colour")
+        .wrote_nothing();
     apply_reviewed(&lab, &next("red"), "").exits(0);
-    assert_eq!(lab.get("widgets.$NS.example.com/one")["spec"], json!({"colour": "red", "shape": "round"}));
+    assert_eq!(
+        lab.get("widgets.$NS.example.com/one")["spec"],
+        json!({"colour": "red", "shape": "round"})
+    );
 }
 
 #[test]
 fn a_verify_with_read_only_rights_can_be_the_review() {
-    let (lab, next) = (Lab::as_guest(), config_map("a", "2") + &config_map("new", "1"));
+    let (lab, next) = (
+        Lab::as_guest(),
+        config_map("a", "2") + &config_map("new", "1"),
+    );
     let as_admin = format!("--token {}", lab.cluster.new_admin().token);
     lab.apply(&config_map("a", "1"), &as_admin).exits(0);
     lab.grant("get,list", "configmaps");
     lab.write("plan.json", lab.verify(&next, "-o json").exits(2).stdout);
     apply_reviewed(&lab, &next.replace("key: 2", "key: 3"), &as_admin).exits(1);
-    apply_reviewed(&lab, &next, &as_admin).exits(0).says("1 created, 1 updated");
+    apply_reviewed(&lab, &next, &as_admin)
+        .exits(0)
+        .says("1 created, 1 updated");
 }
 
 #[test]
@@ -128,10 +234,20 @@ fn a_reviewed_deletion_takes_no_more_than_it_showed() {
     lab.apply(&app, "").exits(0);
     review(&lab, "delete", &app, "");
     lab.apply(CLAIM, "-n $NS-new").exits(0);
-    let delete = |flags: &str| lab.prepare("delete", &app, &format!("--expect plan.json {flags}")).run();
-    delete("").exits(1).says("with 1 PersistentVolumeClaim").says("more objects would be deleted").wrote_nothing();
+    let delete = |flags: &str| {
+        lab.prepare("delete", &app, &format!("--expect plan.json {flags}"))
+            .run()
+    };
+    delete("")
+        .exits(1)
+        .says("with 1 PersistentVolumeClaim")
+        .says("more objects would be deleted")
+        .wrote_nothing();
     review(&lab, "delete", &app, "--cascade=orphan");
-    delete("").exits(1).says("more objects would be deleted").wrote_nothing();
+    delete("")
+        .exits(1)
+        .says("more objects would be deleted")
+        .wrote_nothing();
     review(&lab, "delete", &app, "");
     delete("").exits(0).says("1 deleted");
     delete("").exits(0).says("1 already gone");
@@ -154,17 +270,32 @@ fn a_file_that_is_no_plan_for_this_server_is_refused_with_the_cause() {
         (edited("/version", 2.into()), "another version"),
         (edited("/mode", "write".into()), "was carried out"),
         (edited("/facts", json!({})), "does not name its server"),
-        (edited("/facts/server", "https://other.example.com".into()), "is for the server https://other.example.com"),
+        (
+            edited("/facts/server", "https://other.example.com".into()),
+            "is for the server https://other.example.com",
+        ),
         (lab.verify("kind: [", "-o json").stdout, "a run that failed"),
     ] {
         lab.write("plan.json", text);
-        let ran = apply_reviewed(&lab, &app, "-o json").exits(1).says(complaint).never_says("hunter2").wrote_nothing();
+        let ran = apply_reviewed(&lab, &app, "-o json")
+            .exits(1)
+            .says(complaint)
+            .never_says("hunter2")
+            .wrote_nothing();
         assert_eq!(ran.json()["errors"][0]["code"], "bad-plan");
     }
-    lab.apply(&app, "--expect missing.json").exits(1).says("--expect missing.json: ");
+    lab.apply(&app, "--expect missing.json")
+        .exits(1)
+        .says("--expect missing.json: ");
     // PowerShell's `>` saves UTF-16 with CRLF.
     let saved = format!("\u{feff}{}", plan.stdout.replace('\n', "\r\n"));
-    lab.write("plan.json", saved.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>());
+    lab.write(
+        "plan.json",
+        saved
+            .encode_utf16()
+            .flat_map(u16::to_le_bytes)
+            .collect::<Vec<_>>(),
+    );
     apply_reviewed(&lab, &app, "").exits(0).says("1 created");
 }
 
@@ -172,12 +303,22 @@ fn a_file_that_is_no_plan_for_this_server_is_refused_with_the_cause() {
 fn a_plan_holds_no_secret_no_copy_of_one_and_no_checksum() {
     let lab = Lab::new();
     let app = |password: &str, checksum: &str| {
-        let copy = config_map(&format!("copy, annotations: {{checksum/login: {checksum}}}"), &format!("'db://a:{password}@db'"));
+        let copy = config_map(
+            &format!("copy, annotations: {{checksum/login: {checksum}}}"),
+            &format!("'db://a:{password}@db'"),
+        );
         secret("login", password) + &copy
     };
-    for (password, checksum) in [("hunter2-is-the-first", "abc123first"), ("hunter2-is-the-second", "abc123second")] {
-        review(&lab, "apply", &app(password, checksum), "").hides("hunter2").never_says("abc123");
-        apply_reviewed(&lab, &app(password, checksum), "").exits(0).hides("hunter2");
+    for (password, checksum) in [
+        ("hunter2-is-the-first", "abc123first"),
+        ("hunter2-is-the-second", "abc123second"),
+    ] {
+        review(&lab, "apply", &app(password, checksum), "")
+            .hides("hunter2")
+            .never_says("abc123");
+        apply_reviewed(&lab, &app(password, checksum), "")
+            .exits(0)
+            .hides("hunter2");
     }
 }
 
@@ -185,12 +326,33 @@ fn a_plan_holds_no_secret_no_copy_of_one_and_no_checksum() {
 fn json_names_the_cluster_and_gives_each_refusal_and_error_a_code() {
     let lab = Lab::new();
     lab.apply(&(config_map("a", "1") + JOB), "").exits(0);
-    lab.patch("kubectl-edit", "configmap/a", json!({"data": {"key": "edited"}}));
-    let app = [config_map("a", "1"), JOB.replace("migrate:1", "migrate:2"), config_map("B", "1"), config_map("c", "1")].concat();
+    lab.patch(
+        "kubectl-edit",
+        "configmap/a",
+        json!({"data": {"key": "edited"}}),
+    );
+    let app = [
+        config_map("a", "1"),
+        JOB.replace("migrate:1", "migrate:2"),
+        config_map("B", "1"),
+        config_map("c", "1"),
+    ]
+    .concat();
     let report = lab.apply(&app, "-o json").exits(1).json();
-    assert_eq!(report["facts"], json!({"context": "lab", "server": lab.cluster.server()}));
-    let codes: Value = report["records"].as_array().unwrap().iter().map(|record| record["code"].clone()).collect();
+    assert_eq!(
+        report["facts"],
+        json!({"context": "lab", "server": lab.cluster.server()})
+    );
+    let codes: Value = report["records"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|record| record["code"].clone())
+        .collect();
     assert_eq!(codes, json!(["conflict", "immutable", "invalid", null]));
     let report = lab.apply("kind: [", "-o json").exits(1).json();
-    assert_eq!((&report["errors"][0]["code"], &report["facts"]["context"]), (&json!("bad-input"), &json!("lab")));
+    assert_eq!(
+        (&report["errors"][0]["code"], &report["facts"]["context"]),
+        (&json!("bad-input"), &json!("lab"))
+    );
 }

@@ -8,26 +8,59 @@ use crate::support::manifests::{DEPLOYMENT, WIDGET, WIDGET_CRD, config_map, name
 #[test]
 fn objects_go_in_reverse_order_and_what_is_gone_is_success() {
     let lab = Lab::with_controllers();
-    let app = [&namespace("$NS-new"), &config_map("a", "1"), DEPLOYMENT, WIDGET_CRD, WIDGET].concat();
+    let app = [
+        &namespace("$NS-new"),
+        &config_map("a", "1"),
+        DEPLOYMENT,
+        WIDGET_CRD,
+        WIDGET,
+    ]
+    .concat();
     lab.apply(&app, "-n $NS-new").exits(0);
-    lab.prepare("delete", &app, "-n $NS-new --dry-run").run().exits(0).says("5 to delete");
+    lab.prepare("delete", &app, "-n $NS-new --dry-run")
+        .run()
+        .exits(0)
+        .says("5 to delete");
     lab.verify(&app, "-n $NS-new").exits(0);
 
-    let ran = lab.prepare("delete", &app, "-n $NS-new").run().exits(0).says("5 deleted");
-    let kinds: Vec<_> = ran.writes().iter().map(|call| call.uri.rsplit('/').nth(1).unwrap()).collect();
+    let ran = lab
+        .prepare("delete", &app, "-n $NS-new")
+        .run()
+        .exits(0)
+        .says("5 deleted");
+    let kinds: Vec<_> = ran
+        .writes()
+        .iter()
+        .map(|call| call.uri.rsplit('/').nth(1).unwrap())
+        .collect();
     assert_eq!(kinds[..3], ["widgets", "deployments", "configmaps"]);
     assert!(lab.get("namespace/$NS-new").is_null());
-    lab.prepare("delete", &app, "-n $NS-new").run().exits(0).says("5 already gone").wrote_nothing();
+    lab.prepare("delete", &app, "-n $NS-new")
+        .run()
+        .exits(0)
+        .says("5 already gone")
+        .wrote_nothing();
 }
 
 #[test]
 fn a_finalizer_that_blocks_is_named() {
     let (lab, app) = (Lab::new(), config_map("a", "1"));
     lab.apply(&app, "").exits(0);
-    lab.patch("operator", "configmap/a", json!({"metadata": {"finalizers": ["example.com/hold"]}}));
-    lab.prepare("delete", &app, "--timeout 1s").run().exits(1).says("held by the finalizer example.com/hold");
+    lab.patch(
+        "operator",
+        "configmap/a",
+        json!({"metadata": {"finalizers": ["example.com/hold"]}}),
+    );
+    lab.prepare("delete", &app, "--timeout 1s")
+        .run()
+        .exits(1)
+        .says("held by the finalizer example.com/hold");
     let running = lab.prepare("delete", &app, "").spawn().until_it_watches();
-    lab.patch("operator", "configmap/a", json!({"metadata": {"finalizers": null}}));
+    lab.patch(
+        "operator",
+        "configmap/a",
+        json!({"metadata": {"finalizers": null}}),
+    );
     running.finish().exits(0);
 }
 
@@ -35,17 +68,32 @@ fn a_finalizer_that_blocks_is_named() {
 fn a_set_goes_with_its_parent_and_needs_no_manifests() {
     let lab = Lab::new();
     lab.kubectl("create configmap stranger");
-    lab.apply(&(config_map("a", "1") + DEPLOYMENT), "--applyset shop").exits(0);
-    lab.tfsafe("delete --applyset shop").run().exits(0).says("3 deleted");
+    lab.apply(&(config_map("a", "1") + DEPLOYMENT), "--applyset shop")
+        .exits(0);
+    lab.tfsafe("delete --applyset shop")
+        .run()
+        .exits(0)
+        .says("3 deleted");
     assert_eq!(lab.names("configmaps,deployments"), ["configmap/stranger"]);
-    lab.tfsafe("delete --applyset shop").run().exits(0).says("no such set").wrote_nothing();
+    lab.tfsafe("delete --applyset shop")
+        .run()
+        .exits(0)
+        .says("no such set")
+        .wrote_nothing();
 }
 
 #[test]
 fn the_parents_own_namespace_comes_first_and_goes_last() {
-    let (lab, app) = (Lab::with_controllers(), config_map("a", "1") + &namespace("$NS-new"));
-    lab.apply(&app, "-n $NS-new --applyset shop --prune --dry-run").exits(0).wrote_nothing();
-    lab.apply(&app, "-n $NS-new --applyset shop --prune").exits(0).says("3 created");
+    let (lab, app) = (
+        Lab::with_controllers(),
+        config_map("a", "1") + &namespace("$NS-new"),
+    );
+    lab.apply(&app, "-n $NS-new --applyset shop --prune --dry-run")
+        .exits(0)
+        .wrote_nothing();
+    lab.apply(&app, "-n $NS-new --applyset shop --prune")
+        .exits(0)
+        .says("3 created");
     lab.assert_settled(&app, "-n $NS-new --applyset shop --prune");
     lab.tfsafe("delete --applyset $NS-new/shop").run().exits(0);
     assert!(lab.get("namespace/$NS-new").is_null());

@@ -10,35 +10,66 @@ use crate::support::manifests::{DEPLOYMENT, WIDGET, WIDGET_CRD, config_map, conf
 use crate::support::{Lab, Ran};
 
 fn requests<'r>(ran: &'r Ran, about: &str) -> Vec<&'r str> {
-    ran.calls.iter().filter(|call| call.uri.contains(about)).map(|call| call.verb.as_str()).collect()
+    ran.calls
+        .iter()
+        .filter(|call| call.uri.contains(about))
+        .map(|call| call.verb.as_str())
+        .collect()
 }
 
 #[test]
 fn objects_in_sync_take_one_list_and_only_changed_ones_a_dry_run() {
     let (lab, app) = (Lab::new(), config_maps(100, "1"));
     lab.apply(&app, "").exits(0);
-    assert_eq!(requests(&lab.verify(&app, "").exits(0), "configmaps"), ["list"]);
-    // The second request is the dry run of the set's parent.
-    assert_eq!(requests(&lab.verify(&app, "--applyset none --prune").exits(2), "configmaps?"), ["list", "create"]);
     assert_eq!(
-        requests(&lab.apply(&app.replacen("key: 1", "key: 2", 1), "").exits(0), "configmaps"),
+        requests(&lab.verify(&app, "").exits(0), "configmaps"),
+        ["list"]
+    );
+    // The second request is the dry run of the set's parent.
+    assert_eq!(
+        requests(
+            &lab.verify(&app, "--applyset none --prune").exits(2),
+            "configmaps?"
+        ),
+        ["list", "create"]
+    );
+    assert_eq!(
+        requests(
+            &lab.apply(&app.replacen("key: 1", "key: 2", 1), "").exits(0),
+            "configmaps"
+        ),
         ["list", "patch", "patch"]
     );
-    assert_eq!(requests(&lab.verify(&config_maps(3, "1"), "").exits(2), "configmaps")[..3], ["get"; 3]);
+    assert_eq!(
+        requests(&lab.verify(&config_maps(3, "1"), "").exits(2), "configmaps")[..3],
+        ["get"; 3]
+    );
 }
 
 #[test]
 fn a_few_objects_among_many_are_not_found_by_listing_them_all() {
     let lab = Lab::new();
     lab.apply(&config_maps(200, "1"), "").exits(0);
-    let last: String = (95..100).map(|number| config_map(&format!("map-{number}"), "1")).collect();
+    let last: String = (95..100)
+        .map(|number| config_map(&format!("map-{number}"), "1"))
+        .collect();
     let ran = lab.verify(&last, "").exits(0);
-    assert_eq!((requests(&ran, "configmaps?").len(), requests(&ran, "limit=40").len()), (1, 1));
+    assert_eq!(
+        (
+            requests(&ran, "configmaps?").len(),
+            requests(&ran, "limit=40").len()
+        ),
+        (1, 1)
+    );
 }
 
 #[test]
 fn no_more_requests_are_under_way_than_concurrency_allows() {
-    let (lab, under_way, most) = (Lab::new(), AtomicUsize::new(0), Arc::new(AtomicUsize::new(0)));
+    let (lab, under_way, most) = (
+        Lab::new(),
+        AtomicUsize::new(0),
+        Arc::new(AtomicUsize::new(0)),
+    );
     let seen = most.clone();
     let _proxy = lab.proxy(move |request, server| {
         seen.fetch_max(under_way.fetch_add(1, SeqCst) + 1, SeqCst);
@@ -46,24 +77,46 @@ fn no_more_requests_are_under_way_than_concurrency_allows() {
         under_way.fetch_sub(1, SeqCst);
         Verdict::Answer(response)
     });
-    lab.apply(&(config_maps(60, "1") + DEPLOYMENT), "--concurrency 3").exits(0);
+    lab.apply(&(config_maps(60, "1") + DEPLOYMENT), "--concurrency 3")
+        .exits(0);
     assert!((2..=3).contains(&most.load(SeqCst)), "{most:?}");
 }
 
 #[test]
 fn schemas_are_fetched_once_and_a_corrupt_cache_changes_nothing() {
     let lab = Lab::new();
-    assert_eq!(requests(&lab.apply(DEPLOYMENT, "").exits(0), "openapi/v3/").len(), 1);
-    assert_eq!(requests(&lab.verify(DEPLOYMENT, "").exits(0), "openapi/v3/").len(), 0);
-    let cache =
-        if cfg!(target_os = "macos") { "Library/Caches/tfsafe/schemas" } else { ".cache/tfsafe/schemas" };
-    let entry = fs::read_dir(lab.home().join(cache)).unwrap().next().unwrap().unwrap().path();
+    assert_eq!(
+        requests(&lab.apply(DEPLOYMENT, "").exits(0), "openapi/v3/").len(),
+        1
+    );
+    assert_eq!(
+        requests(&lab.verify(DEPLOYMENT, "").exits(0), "openapi/v3/").len(),
+        0
+    );
+    let cache = if cfg!(target_os = "macos") {
+        "Library/Caches/tfsafe/schemas"
+    } else {
+        ".cache/tfsafe/schemas"
+    };
+    let entry = fs::read_dir(lab.home().join(cache))
+        .unwrap()
+        .next()
+        .unwrap()
+        .unwrap()
+        .path();
     let whole = fs::read(&entry).unwrap();
     let mut altered = whole.clone();
-    altered[whole.windows(10).position(|it| it == b"\"replicas\"").unwrap() + 1] = b'x';
+    altered[whole
+        .windows(10)
+        .position(|it| it == b"\"replicas\"")
+        .unwrap()
+        + 1] = b'x';
     for corrupt in [&altered[..], &whole[..whole.len() / 2], b""] {
         fs::write(&entry, corrupt).unwrap();
-        assert_eq!(requests(&lab.verify(DEPLOYMENT, "").exits(0), "openapi/v3/").len(), 1);
+        assert_eq!(
+            requests(&lab.verify(DEPLOYMENT, "").exits(0), "openapi/v3/").len(),
+            1
+        );
     }
 }
 
@@ -72,12 +125,18 @@ fn a_changed_crd_is_not_judged_by_its_cached_schema() {
     let lab = Lab::new();
     lab.apply(&[WIDGET_CRD, WIDGET].concat(), "").exits(0);
     lab.verify(WIDGET, "").exits(0);
-    lab.apply(&WIDGET_CRD.replace("size:", "colour: {type: string}, size:"), "").exits(0);
+    lab.apply(
+        &WIDGET_CRD.replace("size:", "colour: {type: string}, size:"),
+        "",
+    )
+    .exits(0);
     let coloured = WIDGET.replace("size:", "colour: red, size:");
     tfsafe_harness::eventually("the server serves the new schema", || {
         lab.verify(&coloured, "").status == Some(2)
     });
-    lab.verify(&WIDGET.replace("size:", "weight:"), "").exits(1).says("not a known field");
+    lab.verify(&WIDGET.replace("size:", "weight:"), "")
+        .exits(1)
+        .says("not a known field");
 }
 
 #[test]

@@ -44,7 +44,9 @@ fn a_manifest_means_the_same_however_it_was_saved() {
     let map = json!({"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "a"}, "data": {"text": "café\n---\nend\n"}});
     let account = json!({"apiVersion": "v1", "kind": "ServiceAccount", "metadata": {"name": "b"}});
     let spellings = [
-        CLEAN.replace(":\n", ": # after a key\n# on its own\n").replace("v1\n", "v1  # after a value\n"),
+        CLEAN
+            .replace(":\n", ": # after a key\n# on its own\n")
+            .replace("v1\n", "v1  # after a value\n"),
         format!("---\n# only a comment\n---\n\n---\n{CLEAN}...\n---\n"),
         format!(
             "---\n# Source: shop/templates/a.yaml\n{}",
@@ -57,11 +59,21 @@ fn a_manifest_means_the_same_however_it_was_saved() {
             .replace('é', "\\u00e9"),
         lab.kubectl("get configmap/a serviceaccount/b -o yaml --show-managed-fields"),
     ];
-    for content in spellings.iter().flat_map(|text| encodings(text).into_iter().chain([text.clone().into()]))
+    for content in spellings
+        .iter()
+        .flat_map(|text| encodings(text).into_iter().chain([text.clone().into()]))
     {
         lab.write("saved.yaml", &content);
-        lab.tfsafe("apply -f saved.yaml").run().exits(0).says("2 in sync").wrote_nothing();
-        lab.tfsafe("verify -f -").stdin(content).run().exits(0).says("2 in sync");
+        lab.tfsafe("apply -f saved.yaml")
+            .run()
+            .exits(0)
+            .says("2 in sync")
+            .wrote_nothing();
+        lab.tfsafe("verify -f -")
+            .stdin(content)
+            .run()
+            .exits(0)
+            .says("2 in sync");
     }
 }
 
@@ -69,9 +81,10 @@ fn a_manifest_means_the_same_however_it_was_saved() {
 fn an_export_can_be_applied_to_another_namespace() {
     let (from, to) = (Lab::new(), Lab::new());
     from.apply(DEPLOYMENT, "").exits(0);
-    let export = from
-        .kubectl("get deploy -o yaml")
-        .replace(&format!("namespace: {}\n", from.namespace), "namespace: $NS\n");
+    let export = from.kubectl("get deploy -o yaml").replace(
+        &format!("namespace: {}\n", from.namespace),
+        "namespace: $NS\n",
+    );
     to.apply(&export, "").exits(0).says("1 created");
     to.assert_settled(&export, "");
 }
@@ -79,17 +92,33 @@ fn an_export_can_be_applied_to_another_namespace() {
 #[test]
 fn a_folder_gives_its_manifests_whatever_they_are_named() {
     let lab = Lab::new();
-    for (number, name) in
-        ["A.YML", "with space.yaml", "ünï;$(id).json", "-dash.yml", "sub/deep.yaml"].iter().enumerate()
+    for (number, name) in [
+        "A.YML",
+        "with space.yaml",
+        "ünï;$(id).json",
+        "-dash.yml",
+        "sub/deep.yaml",
+    ]
+    .iter()
+    .enumerate()
     {
-        lab.write(format!("app/{name}"), config_map(&format!("map-{number}"), "1"));
+        lab.write(
+            format!("app/{name}"),
+            config_map(&format!("map-{number}"), "1"),
+        );
     }
     for litter in ["README.md", "A.YML~", "._A.YML", ".git/config.yaml"] {
         lab.write(format!("app/{litter}"), "not: [a manifest");
     }
     lab.write("extra", config_map("extra", "1"));
-    lab.tfsafe("verify -f app").run().exits(2).says("4 to create");
-    lab.tfsafe("verify -R -f app extra").run().exits(2).says("6 to create");
+    lab.tfsafe("verify -f app")
+        .run()
+        .exits(2)
+        .says("4 to create");
+    lab.tfsafe("verify -R -f app extra")
+        .run()
+        .exits(2)
+        .says("6 to create");
     lab.tfsafe("verify -f extra -f")
         .arg(OsStr::new("app/with space.yaml"))
         .run()
@@ -103,13 +132,24 @@ fn a_kubeconfig_means_the_same_however_it_was_saved() {
     lab.apply(CLEAN, "").exits(0);
     let yaml = serde_yaml::to_string(&lab.kubeconfig()).unwrap();
     let encoded = BASE64_STANDARD.encode(&yaml);
-    let wrapped: String =
-        encoded.as_bytes().chunks(76).map(|line| String::from_utf8_lossy(line) + "\n").collect();
+    let wrapped: String = encoded
+        .as_bytes()
+        .chunks(76)
+        .map(|line| String::from_utf8_lossy(line) + "\n")
+        .collect();
     let tabbed = format!("{:#}", lab.kubeconfig()).replace("  ", "\t");
-    for text in [format!("---\n# comment\n---\n{yaml}---\n"), yaml, tabbed, encoded, wrapped] {
+    for text in [
+        format!("---\n# comment\n---\n{yaml}---\n"),
+        yaml,
+        tabbed,
+        encoded,
+        wrapped,
+    ] {
         for content in encodings(&text) {
             lab.write("saved", content);
-            lab.tfsafe("verify -f app.yaml --kubeconfig saved").run().exits(0);
+            lab.tfsafe("verify -f app.yaml --kubeconfig saved")
+                .run()
+                .exits(0);
         }
     }
 }
@@ -132,6 +172,8 @@ fn a_broken_kubeconfig_gets_its_place_and_cause() {
         ),
     ] {
         lab.write("saved", content);
-        lab.verify(CLEAN, "--kubeconfig saved").exits(1).says(message);
+        lab.verify(CLEAN, "--kubeconfig saved")
+            .exits(1)
+            .says(message);
     }
 }

@@ -1,17 +1,23 @@
-//! What no deletion may lose, also when the cluster changes under the run or the run is killed.
+//! What no deletion may lose, also when the cluster changes under the run or the run is
+//! killed.
 
 use serde_json::{Value, json};
 use tfsafe_harness::http::Request;
 use tfsafe_harness::{Proxy, Verdict, eventually};
 
-use crate::support::manifests::{CLAIM, DEPLOYMENT, JOB, WIDGET, WIDGET_CRD, config_map, namespace, secret};
+use crate::support::manifests::{
+    CLAIM, DEPLOYMENT, JOB, WIDGET, WIDGET_CRD, config_map, namespace, secret,
+};
 use crate::support::{Lab, Tripwire, once};
 
 const PRUNE: &str = "--applyset shop --prune";
 const KEEP: &str = "helm.sh/resource-policy=keep";
 
 fn kept(name: &str) -> String {
-    config_map(&format!("{name}, annotations: {{helm.sh/resource-policy: keep}}"), "1")
+    config_map(
+        &format!("{name}, annotations: {{helm.sh/resource-policy: keep}}"),
+        "1",
+    )
 }
 
 fn is_alive(object: &Value) -> bool {
@@ -19,7 +25,11 @@ fn is_alive(object: &Value) -> bool {
 }
 
 /// Runs `action` just before the first real write that `is_due`.
-fn before_write(lab: &Lab, is_due: fn(&Request) -> bool, action: impl FnOnce() + Send + 'static) -> Proxy {
+fn before_write(
+    lab: &Lab,
+    is_due: fn(&Request) -> bool,
+    action: impl FnOnce() + Send + 'static,
+) -> Proxy {
     let action = once(action);
     lab.proxy(move |request, _| {
         if request.is_write() && is_due(request) {
@@ -42,14 +52,18 @@ fn database(size: &str) -> String {
         "volumeClaimTemplates": [claim],
         "persistentVolumeClaimRetentionPolicy": {"whenDeleted": "Delete"},
     });
-    format!("---\n{}\n", json!({"apiVersion": "apps/v1", "kind": "StatefulSet", "metadata": {"name": "db"}, "spec": spec}))
+    format!(
+        "---\n{}\n",
+        json!({"apiVersion": "apps/v1", "kind": "StatefulSet", "metadata": {"name": "db"}, "spec": spec})
+    )
 }
 
 fn start_database(flags: &str) -> Lab {
     let lab = Lab::with_controllers();
     lab.apply(&database("1Gi"), flags).exits(0);
     eventually("the StatefulSet has its Pod and owns its claim", || {
-        lab.get("pod/db-0").is_object() && lab.get("pvc/data-db-0")["metadata"]["ownerReferences"].is_array()
+        lab.get("pod/db-0").is_object()
+            && lab.get("pvc/data-db-0")["metadata"]["ownerReferences"].is_array()
     });
     lab
 }
@@ -59,13 +73,22 @@ fn the_object_is_judged_as_it_is_just_before_the_delete() {
     let owner = r#"{"metadata":{"ownerReferences":[{"apiVersion":"v1","kind":"Pod","name":"a","uid":"1","controller":true}]}}"#;
     for (meanwhile, reason) in [
         (format!("annotate configmap/old {KEEP}"), "it is marked"),
-        ("label configmap/old applyset.kubernetes.io/part-of=other --overwrite".into(), "it has left the set"),
-        (format!("patch configmap/old -p {owner}"), "its controller is now Pod a"),
+        (
+            "label configmap/old applyset.kubernetes.io/part-of=other --overwrite".into(),
+            "it has left the set",
+        ),
+        (
+            format!("patch configmap/old -p {owner}"),
+            "its controller is now Pod a",
+        ),
     ] {
         let lab = Lab::new();
         lab.apply(&config_map("old", "1"), PRUNE).exits(0);
         let _proxy = before_write(&lab, is_delete, lab.meanwhile(&meanwhile));
-        lab.apply(&config_map("new", "1"), PRUNE).exits(0).says(reason).says("1 kept");
+        lab.apply(&config_map("new", "1"), PRUNE)
+            .exits(0)
+            .says(reason)
+            .says("1 kept");
         assert!(is_alive(&lab.get("configmap/old")));
         lab.assert_settled(&config_map("new", "1"), PRUNE);
     }
@@ -75,25 +98,48 @@ fn the_object_is_judged_as_it_is_just_before_the_delete() {
 fn a_recreation_is_judged_again_just_before_the_delete() {
     let lab = Lab::new();
     lab.apply(JOB, "").exits(0);
-    let (uid, next) = (lab.uid("job/migrate"), JOB.replace("migrate:1", "migrate:2"));
-    let _proxy = before_write(&lab, is_delete, lab.meanwhile(&format!("annotate job/migrate {KEEP}")));
-    lab.apply(&next, "--recreate").exits(1).says("--allow-data-loss");
+    let (uid, next) = (
+        lab.uid("job/migrate"),
+        JOB.replace("migrate:1", "migrate:2"),
+    );
+    let _proxy = before_write(
+        &lab,
+        is_delete,
+        lab.meanwhile(&format!("annotate job/migrate {KEEP}")),
+    );
+    lab.apply(&next, "--recreate")
+        .exits(1)
+        .says("--allow-data-loss");
     assert_eq!(lab.uid("job/migrate"), uid);
-    lab.apply(&next, "--recreate --allow-data-loss").exits(0).says("1 recreated");
+    lab.apply(&next, "--recreate --allow-data-loss")
+        .exits(0)
+        .says("1 recreated");
 }
 
 #[test]
 fn a_namespace_or_crd_outlives_its_set_for_a_kept_object_that_left_earlier() {
-    let widget = WIDGET.replace("name: one", "name: one, annotations: {kapp.k14s.io/delete-strategy: orphan}");
+    let widget = WIDGET.replace(
+        "name: one",
+        "name: one, annotations: {kapp.k14s.io/delete-strategy: orphan}",
+    );
     for (container, inner, name) in [
-        (namespace("$NS-new"), kept("inner, namespace: $NS-new"), "namespace/$NS-new"),
+        (
+            namespace("$NS-new"),
+            kept("inner, namespace: $NS-new"),
+            "namespace/$NS-new",
+        ),
         (WIDGET_CRD.into(), widget, "crd/widgets.$NS.example.com"),
     ] {
         let lab = Lab::new();
         lab.apply(&(container.clone() + &inner), PRUNE).exits(0);
-        lab.verify(&container, PRUNE).exits(0).says("only leaves the set");
+        lab.verify(&container, PRUNE)
+            .exits(0)
+            .says("only leaves the set");
         lab.apply(&container, PRUNE).exits(0).says("1 kept");
-        lab.tfsafe("delete --applyset shop").run().exits(0).says("would go with it, and is marked");
+        lab.tfsafe("delete --applyset shop")
+            .run()
+            .exits(0)
+            .says("would go with it, and is marked");
         assert!(is_alive(&lab.get(name)));
     }
 }
@@ -102,39 +148,80 @@ fn a_namespace_or_crd_outlives_its_set_for_a_kept_object_that_left_earlier() {
 fn a_namespace_is_spared_for_another_sets_member_and_says_what_it_would_take() {
     let lab = Lab::new();
     lab.apply(&namespace("$NS-new"), PRUNE).exits(0);
-    lab.apply(&(CLAIM.to_owned() + &config_map("a", "1") + &config_map("b", "1")), "-n $NS-new").exits(0);
-    lab.tfsafe("delete --applyset shop --dry-run").run().exits(0).says("with 1 PersistentVolumeClaim, 2 others");
-    lab.apply(&config_map("a", "1"), "-n $NS-new --applyset $NS/other").exits(0);
-    lab.tfsafe("delete --applyset shop").run().exits(0).says("belongs to another set");
+    lab.apply(
+        &(CLAIM.to_owned() + &config_map("a", "1") + &config_map("b", "1")),
+        "-n $NS-new",
+    )
+    .exits(0);
+    lab.tfsafe("delete --applyset shop --dry-run")
+        .run()
+        .exits(0)
+        .says("with 1 PersistentVolumeClaim, 2 others");
+    lab.apply(&config_map("a", "1"), "-n $NS-new --applyset $NS/other")
+        .exits(0);
+    lab.tfsafe("delete --applyset shop")
+        .run()
+        .exits(0)
+        .says("belongs to another set");
     assert!(is_alive(&lab.get("namespace/$NS-new")));
 }
 
 #[test]
 fn a_released_kind_must_be_readable_and_any_other_is_named_in_a_warning() {
     let lab = Lab::new();
-    lab.apply(&(namespace("$NS-new") + &kept("inner")), PRUNE).exits(0);
+    lab.apply(&(namespace("$NS-new") + &kept("inner")), PRUNE)
+        .exits(0);
     lab.apply(&namespace("$NS-new"), PRUNE).exits(0);
-    for (plural, status, message) in [("secrets", 0, "could not be looked at: Secret"), ("configmaps", 1, "a kept ConfigMap has left the set")] {
-        let _proxy = lab.proxy(move |request, _| match request.target.contains(&format!("-new/{plural}")) {
-            true => Verdict::Answer(tfsafe_harness::http::Response::status(403, "Forbidden", "no")),
-            false => Verdict::Relay,
-        });
-        lab.tfsafe("delete --applyset shop --dry-run").run().exits(status).says(message);
+    for (plural, status, message) in [
+        ("secrets", 0, "could not be looked at: Secret"),
+        ("configmaps", 1, "a kept ConfigMap has left the set"),
+    ] {
+        let _proxy =
+            lab.proxy(
+                move |request, _| match request.target.contains(&format!("-new/{plural}")) {
+                    true => Verdict::Answer(tfsafe_harness::http::Response::status(
+                        403,
+                        "Forbidden",
+                        "no",
+                    )),
+                    false => Verdict::Relay,
+                },
+            );
+        lab.tfsafe("delete --applyset shop --dry-run")
+            .run()
+            .exits(status)
+            .says(message);
     }
 }
 
 #[test]
 fn a_set_whose_deletion_is_killed_anywhere_ends_the_same() {
-    let app = [namespace("$NS-new"), kept("inner"), config_map("a", "1"), DEPLOYMENT.into()].concat();
+    let app = [
+        namespace("$NS-new"),
+        kept("inner"),
+        config_map("a", "1"),
+        DEPLOYMENT.into(),
+    ]
+    .concat();
     for nth in 1.. {
         let (lab, tripwire) = (Lab::new(), Tripwire::default());
         lab.apply(&app, "-n $NS-new --applyset shop").exits(0);
         let _proxy = lab.proxy(tripwire.for_cluster());
         let was_killed = tripwire.cut(lab.tfsafe("delete --applyset $NS-new/shop"), nth);
         lab.tfsafe("delete --applyset $NS-new/shop").run().exits(0);
-        assert_eq!(lab.names("configmaps,deployments -n $NS-new"), ["configmap/inner"], "after write {nth}");
-        for object in [lab.get("namespace/$NS-new"), lab.get("configmap/inner -n $NS-new")] {
-            assert!(is_alive(&object) && !object["metadata"]["labels"].to_string().contains("part-of"), "after write {nth}: {object}");
+        assert_eq!(
+            lab.names("configmaps,deployments -n $NS-new"),
+            ["configmap/inner"],
+            "after write {nth}"
+        );
+        for object in [
+            lab.get("namespace/$NS-new"),
+            lab.get("configmap/inner -n $NS-new"),
+        ] {
+            assert!(
+                is_alive(&object) && !object["metadata"]["labels"].to_string().contains("part-of"),
+                "after write {nth}: {object}"
+            );
         }
         if !was_killed {
             return assert!(nth > 5, "only {nth} writes were seen");
@@ -144,16 +231,30 @@ fn a_set_whose_deletion_is_killed_anywhere_ends_the_same() {
 
 #[test]
 fn a_member_that_another_run_adds_at_any_moment_is_never_lost() {
-    let narrows: fn(&Request) -> bool = |request| request.method == "PATCH" && request.target.contains("configmaps/shop");
-    let deletes_parent: fn(&Request) -> bool = |request| is_delete(request) && request.target.contains("configmaps/shop");
-    for (verb, is_due, status) in [("apply", is_delete as fn(&Request) -> bool, 0), ("apply", narrows, 0), ("delete", is_delete, 1), ("delete", deletes_parent, 1)] {
+    let narrows: fn(&Request) -> bool =
+        |request| request.method == "PATCH" && request.target.contains("configmaps/shop");
+    let deletes_parent: fn(&Request) -> bool =
+        |request| is_delete(request) && request.target.contains("configmaps/shop");
+    for (verb, is_due, status) in [
+        ("apply", is_delete as fn(&Request) -> bool, 0),
+        ("apply", narrows, 0),
+        ("delete", is_delete, 1),
+        ("delete", deletes_parent, 1),
+    ] {
         let (lab, other) = (Lab::new(), Lab::new());
-        lab.apply(&(secret("old", "1") + &config_map("a", "1")), PRUNE).exits(0);
+        lab.apply(&(secret("old", "1") + &config_map("a", "1")), PRUNE)
+            .exits(0);
         let flags = lab.fill("-n $NS --applyset shop");
-        let _proxy = before_write(&lab, is_due, move || drop(other.apply(&secret("new", "1"), &flags).exits(0)));
+        let _proxy = before_write(&lab, is_due, move || {
+            drop(other.apply(&secret("new", "1"), &flags).exits(0))
+        });
         match verb {
             "apply" => lab.apply(&config_map("a", "1"), PRUNE).exits(status),
-            _ => lab.tfsafe("delete --applyset shop").run().exits(status).says("has joined the set"),
+            _ => lab
+                .tfsafe("delete --applyset shop")
+                .run()
+                .exits(status)
+                .says("has joined the set"),
         };
         assert_eq!(lab.names("secrets"), ["secret/new"]);
         lab.tfsafe("delete --applyset shop").run().exits(0);
@@ -164,10 +265,20 @@ fn a_member_that_another_run_adds_at_any_moment_is_never_lost() {
 #[test]
 fn a_stateful_set_that_owns_its_claims_holds_data_and_is_spared_for_a_kept_one() {
     let lab = start_database(PRUNE);
-    lab.apply(&config_map("a", "1"), PRUNE).exits(1).says("--allow-data-loss").says("with 1 PersistentVolumeClaim").wrote_nothing();
-    lab.apply(&database("2Gi"), &format!("{PRUNE} --recreate")).exits(1).says("--allow-data-loss").wrote_nothing();
+    lab.apply(&config_map("a", "1"), PRUNE)
+        .exits(1)
+        .says("--allow-data-loss")
+        .says("with 1 PersistentVolumeClaim")
+        .wrote_nothing();
+    lab.apply(&database("2Gi"), &format!("{PRUNE} --recreate"))
+        .exits(1)
+        .says("--allow-data-loss")
+        .wrote_nothing();
     lab.kubectl(&format!("annotate pvc/data-db-0 {KEEP}"));
-    lab.tfsafe("delete --applyset shop").run().exits(0).says("data-db-0 would go with it");
+    lab.tfsafe("delete --applyset shop")
+        .run()
+        .exits(0)
+        .says("data-db-0 would go with it");
     assert!(is_alive(&lab.get("statefulset/db")));
 }
 
@@ -176,11 +287,17 @@ fn orphaning_recreates_a_stateful_set_and_leaves_its_pods_and_claims() {
     let lab = start_database("");
     let uids = || ["statefulset/db", "pod/db-0", "pvc/data-db-0"].map(|name| lab.uid(name));
     let before = uids();
-    lab.apply(&database("2Gi"), "--recreate --cascade=orphan").exits(0).says("the objects that it owns stay");
+    lab.apply(&database("2Gi"), "--recreate --cascade=orphan")
+        .exits(0)
+        .says("the objects that it owns stay");
     let after = uids();
     assert!(before[0] != after[0] && before[1..] == after[1..]);
-    eventually("the new StatefulSet adopts the Pod", || lab.get("pod/db-0")["metadata"]["ownerReferences"][0]["uid"] == after[0]);
-    lab.prepare("delete", &database("2Gi"), "--cascade foreground").run().exits(0);
+    eventually("the new StatefulSet adopts the Pod", || {
+        lab.get("pod/db-0")["metadata"]["ownerReferences"][0]["uid"] == after[0]
+    });
+    lab.prepare("delete", &database("2Gi"), "--cascade foreground")
+        .run()
+        .exits(0);
     assert!(lab.get("pod/db-0").is_null());
 }
 
@@ -189,13 +306,23 @@ fn a_replacement_must_fit_every_quota_once_the_old_object_is_gone() {
     let lab = Lab::with_controllers();
     let claim = |size: &str, mode: &str| CLAIM.replace("1Gi", size).replace("ReadWriteOnce", mode);
     lab.apply(&claim("3Gi", "ReadWriteOnce"), "").exits(0);
-    for (name, hard) in [("a-count", "persistentvolumeclaims=1"), ("b-size", "requests.storage=5Gi")] {
+    for (name, hard) in [
+        ("a-count", "persistentvolumeclaims=1"),
+        ("b-size", "requests.storage=5Gi"),
+    ] {
         lab.kubectl(&format!("create quota {name} --hard={hard}"));
-        eventually("the quota is in force", || lab.get(&format!("quota/{name}"))["status"]["used"].is_object());
+        eventually("the quota is in force", || {
+            lab.get(&format!("quota/{name}"))["status"]["used"].is_object()
+        });
     }
     let flags = "--recreate --allow-data-loss";
-    lab.apply(&claim("50Gi", "ReadWriteMany"), flags).exits(1).says("b-size").wrote_nothing();
-    lab.apply(&claim("4Gi", "ReadWriteMany"), flags).exits(0).says("1 recreated");
+    lab.apply(&claim("50Gi", "ReadWriteMany"), flags)
+        .exits(1)
+        .says("b-size")
+        .wrote_nothing();
+    lab.apply(&claim("4Gi", "ReadWriteMany"), flags)
+        .exits(0)
+        .says("1 recreated");
 }
 
 #[test]
@@ -204,11 +331,24 @@ fn what_a_deletion_takes_along_is_named_and_put_back() {
     let app = JOB.to_owned() + &config_map("owned", "1");
     lab.apply(&app, "").exits(0);
     let owner = json!({"apiVersion": "batch/v1", "kind": "Job", "name": "migrate", "uid": lab.uid("job/migrate")});
-    lab.patch("operator", "configmap/owned", json!({"metadata": {"ownerReferences": [owner]}}));
+    lab.patch(
+        "operator",
+        "configmap/owned",
+        json!({"metadata": {"ownerReferences": [owner]}}),
+    );
     let next = app.replace("migrate:1", "migrate:2");
-    lab.verify(&next, "").exits(2).says(&lab.fill("it goes with Job $NS/migrate, and is put back"));
-    lab.write("plan.json", lab.apply(&next, "--recreate --dry-run -o json").exits(0).stdout);
-    lab.apply(&next, "--recreate --expect plan.json").exits(0).says("1 created, 1 recreated");
+    lab.verify(&next, "")
+        .exits(2)
+        .says(&lab.fill("it goes with Job $NS/migrate, and is put back"));
+    lab.write(
+        "plan.json",
+        lab.apply(&next, "--recreate --dry-run -o json")
+            .exits(0)
+            .stdout,
+    );
+    lab.apply(&next, "--recreate --expect plan.json")
+        .exits(0)
+        .says("1 created, 1 recreated");
     lab.assert_settled(&next, "");
 }
 
@@ -216,7 +356,14 @@ fn what_a_deletion_takes_along_is_named_and_put_back() {
 fn a_crd_whose_objects_have_finalizers_goes_before_their_operator() {
     let lab = Lab::new();
     let app = [WIDGET_CRD, DEPLOYMENT].concat();
-    lab.apply(&(app.clone() + &WIDGET.replace("name: one", "name: one, finalizers: [example.com/hold]")), "").exits(0);
-    lab.prepare("delete", &app, "--timeout 2s").run().exits(1).says("with 1 Widget");
+    lab.apply(
+        &(app.clone() + &WIDGET.replace("name: one", "name: one, finalizers: [example.com/hold]")),
+        "",
+    )
+    .exits(0);
+    lab.prepare("delete", &app, "--timeout 2s")
+        .run()
+        .exits(1)
+        .says("with 1 Widget");
     assert!(is_alive(&lab.get("deployment/web")));
 }

@@ -23,11 +23,17 @@ fn ctrl_c_lets_the_write_under_way_finish_and_starts_no_other() {
             }
             Verdict::Relay
         });
-        let running = lab.prepare("apply", &config_maps(10, "1"), "--concurrency 1").spawn();
+        let running = lab
+            .prepare("apply", &config_maps(10, "1"), "--concurrency 1")
+            .spawn();
         meeting.wait();
         running.signal(signal);
         meeting.wait();
-        running.finish().exits(1).says("3 created, 7 not done").says("run the same command again");
+        running
+            .finish()
+            .exits(1)
+            .says("3 created, 7 not done")
+            .says("run the same command again");
         assert_eq!(lab.names("configmaps").len(), 3);
         drop(proxy);
     }
@@ -56,9 +62,23 @@ fn after_a_kill_at_any_write_a_rerun_reaches_the_same_state() {
         lab.assert_settled(&next, FLAGS);
         let adopted = lab.get("configmap/adopted");
         assert_eq!(adopted["data"], json!({"key": "1"}), "after write {nth}");
-        assert_eq!(adopted["metadata"]["managedFields"].as_array().unwrap().len(), 1, "after write {nth}");
-        lab.tfsafe("delete --applyset shop").run().exits(0).says("5 deleted");
-        assert_eq!(lab.names("configmaps,serviceaccounts,deployments,jobs"), [""; 0], "after write {nth}");
+        assert_eq!(
+            adopted["metadata"]["managedFields"]
+                .as_array()
+                .unwrap()
+                .len(),
+            1,
+            "after write {nth}"
+        );
+        lab.tfsafe("delete --applyset shop")
+            .run()
+            .exits(0)
+            .says("5 deleted");
+        assert_eq!(
+            lab.names("configmaps,serviceaccounts,deployments,jobs"),
+            [""; 0],
+            "after write {nth}"
+        );
     }
 }
 
@@ -67,16 +87,24 @@ fn what_a_killed_run_created_is_pruned_by_one_with_other_input() {
     let (lab, tripwire) = (Lab::new(), Tripwire::default());
     let _proxy = lab.proxy(tripwire.for_cluster());
     assert!(tripwire.cut(lab.prepare("apply", DEPLOYMENT, FLAGS), 2));
-    lab.apply(&config_map("a", "1"), FLAGS).exits(0).says("1 deleted");
+    lab.apply(&config_map("a", "1"), FLAGS)
+        .exits(0)
+        .says("1 deleted");
 }
 
 #[test]
 fn two_runs_at_once_both_end_right() {
     let lab = Lab::new();
     lab.kubectl_with("apply -f -", &config_maps(10, "old, dropped: x"));
-    for app in [config_maps(40, "1") + JOB, config_maps(20, "2") + &JOB.replace("migrate:1", "migrate:2")] {
-        let runs =
-            [lab.prepare("apply", &app, FLAGS), lab.prepare("apply", &app, FLAGS)].map(|run| run.spawn());
+    for app in [
+        config_maps(40, "1") + JOB,
+        config_maps(20, "2") + &JOB.replace("migrate:1", "migrate:2"),
+    ] {
+        let runs = [
+            lab.prepare("apply", &app, FLAGS),
+            lab.prepare("apply", &app, FLAGS),
+        ]
+        .map(|run| run.spawn());
         for run in runs {
             run.finish().exits(0);
         }
@@ -90,6 +118,13 @@ fn a_closed_stdout_keeps_the_exit_status() {
     let lab = Lab::new();
     for (verb, status) in [("verify", 2), ("apply", 0), ("verify", 0)] {
         let (_, writer) = io::pipe().unwrap();
-        assert_eq!(lab.prepare(verb, DEPLOYMENT, "").stdout_to(writer).run().exits(status).stderr, "");
+        assert_eq!(
+            lab.prepare(verb, DEPLOYMENT, "")
+                .stdout_to(writer)
+                .run()
+                .exits(status)
+                .stderr,
+            ""
+        );
     }
 }

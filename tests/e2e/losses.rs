@@ -1,7 +1,9 @@
-//! Nothing is lost that the user did not agree to lose, over random histories of two sets on a server with its
-//! controllers. `TFSAFE_SEEDS=100..200 cargo test losses` tries more of them.
+//! Nothing is lost that the user did not agree to lose, over random histories of two
+//! sets on a server with its controllers. `TFSAFE_SEEDS=100..200 cargo test losses`
+//! tries more of them.
 //!
-//! The model knows only what the test itself did and what the server holds. It never reads tfsafe's report.
+//! The model knows only what the test itself did and what the server holds. It never
+//! reads tfsafe's report.
 
 use std::sync::Arc;
 
@@ -21,7 +23,8 @@ const PART_OF: &str = "applyset.kubernetes.io/part-of";
 const NAMESPACE: usize = 0;
 const CRD: usize = 1;
 const DATABASE: usize = 7;
-/// The test makes this claim for the StatefulSet, as its controller would. No input declares it.
+/// The test makes this claim for the StatefulSet, as its controller would. No input
+/// declares it.
 const DATABASE_CLAIM: usize = 8;
 const URLS: [&str; 9] = [
     "/api/v1/namespaces/$NS-x",
@@ -49,7 +52,10 @@ fn container_of(object: usize) -> Option<usize> {
 /// Each revision differs from the others in an immutable field, if the kind has one.
 fn manifest(object: usize, revision: usize) -> String {
     let frozen = |name: &str| config_map(name, &revision.to_string()) + "immutable: true\n";
-    let claim = CLAIM.replace("storageClassName: $NS", &format!("storageClassName: class-{revision}"));
+    let claim = CLAIM.replace(
+        "storageClassName: $NS",
+        &format!("storageClassName: class-{revision}"),
+    );
     match object {
         NAMESPACE => namespace("$NS-x"),
         CRD => WIDGET_CRD.into(),
@@ -67,7 +73,10 @@ fn manifest(object: usize, revision: usize) -> String {
                 "volumeClaimTemplates": [{"metadata": {"name": "data"}, "spec": claim_spec()}],
                 "persistentVolumeClaimRetentionPolicy": {"whenDeleted": "Delete"},
             });
-            format!("---\n{}\n", json!({"apiVersion": "apps/v1", "kind": "StatefulSet", "metadata": {"name": "db"}, "spec": spec}))
+            format!(
+                "---\n{}\n",
+                json!({"apiVersion": "apps/v1", "kind": "StatefulSet", "metadata": {"name": "db"}, "spec": spec})
+            )
         }
     }
 }
@@ -78,7 +87,13 @@ fn claim_spec() -> Value {
 
 fn patch(cluster: &Cluster, url: &str, metadata: Value) -> bool {
     let request = Request::new("PATCH", &format!("{url}?fieldManager=someone"));
-    cluster.send(request.json("application/merge-patch+json", &json!({"metadata": metadata}))).code == 200
+    cluster
+        .send(request.json(
+            "application/merge-patch+json",
+            &json!({"metadata": metadata}),
+        ))
+        .code
+        == 200
 }
 
 fn keep_mark() -> Value {
@@ -103,7 +118,8 @@ struct Consent {
 struct Mishaps {
     /// After how many more writes the run is killed.
     writes_left: Option<usize>,
-    /// Whether someone marks the next object that is deleted to be kept, just before the DELETE arrives.
+    /// Whether someone marks the next object that is deleted to be kept, just before
+    /// the DELETE arrives.
     marks_next_deleted: bool,
     marked: Option<String>,
 }
@@ -125,29 +141,56 @@ impl History {
         self.lab.fill(URLS[object])
     }
 
-    /// Each object's `metadata`. It is null if the object is gone, going, or sure to go with another.
+    /// Each object's `metadata`. It is null if the object is gone, going, or sure to go
+    /// with another.
     fn snapshot(&self) -> Vec<Value> {
         let mut objects: Vec<Value> = Vec::new();
         for object in 0..URLS.len() {
             let container = container_of(object).map(|container| &objects[container]);
-            let metadata = if container.is_some_and(Value::is_null) { Value::Null } else { self.lab.cluster.get(&self.url(object))["metadata"].clone() };
-            let has_lost_its_owner = object == DATABASE_CLAIM && metadata["ownerReferences"][0]["uid"] != objects[DATABASE]["uid"];
-            objects.push(if has_lost_its_owner || !metadata["deletionTimestamp"].is_null() { Value::Null } else { metadata });
+            let metadata = if container.is_some_and(Value::is_null) {
+                Value::Null
+            } else {
+                self.lab.cluster.get(&self.url(object))["metadata"].clone()
+            };
+            let has_lost_its_owner = object == DATABASE_CLAIM
+                && metadata["ownerReferences"][0]["uid"] != objects[DATABASE]["uid"];
+            objects.push(
+                if has_lost_its_owner || !metadata["deletionTimestamp"].is_null() {
+                    Value::Null
+                } else {
+                    metadata
+                },
+            );
         }
         objects
     }
 
-    /// Waits until the controllers have finished every deletion, and gives the StatefulSet its claim.
+    /// Waits until the controllers have finished every deletion, and gives the
+    /// StatefulSet its claim.
     fn settle(&self) {
         let alive = self.snapshot();
         for object in (0..URLS.len()).filter(|object| alive[*object].is_null()) {
-            eventually("a deletion is finished", || self.lab.cluster.send(Request::new("GET", &self.url(object))).code == 404);
+            eventually("a deletion is finished", || {
+                self.lab
+                    .cluster
+                    .send(Request::new("GET", &self.url(object)))
+                    .code
+                    == 404
+            });
         }
         if alive[DATABASE].is_object() && alive[DATABASE_CLAIM].is_null() {
             let owner = json!({"apiVersion": "apps/v1", "kind": "StatefulSet", "name": "db", "uid": alive[DATABASE]["uid"], "controller": true});
             let claim = json!({"metadata": {"name": "data-db-0", "ownerReferences": [owner]}, "spec": claim_spec()});
-            let url = self.lab.fill("/api/v1/namespaces/$NS/persistentvolumeclaims");
-            assert_eq!(self.lab.cluster.send(Request::new("POST", &url).json("application/json", &claim)).code, 201);
+            let url = self
+                .lab
+                .fill("/api/v1/namespaces/$NS/persistentvolumeclaims");
+            assert_eq!(
+                self.lab
+                    .cluster
+                    .send(Request::new("POST", &url).json("application/json", &claim))
+                    .code,
+                201
+            );
         }
     }
 
@@ -165,7 +208,8 @@ impl History {
             _ => return self.revisions[object] += 1,
         };
         if patch(self.lab.cluster, &self.url(object), metadata.clone()) {
-            self.log.push(format!("someone patches {}: {metadata}", URLS[object]));
+            self.log
+                .push(format!("someone patches {}: {metadata}", URLS[object]));
         }
     }
 
@@ -173,7 +217,9 @@ impl History {
     fn choose_input(&mut self, set: usize, share: f32, alive: &[Value]) -> Vec<usize> {
         let mut declared = Vec::new();
         for object in 0..self.sets.len() {
-            let can_live = container_of(object).is_none_or(|container| alive[container].is_object() || declared.contains(&container));
+            let can_live = container_of(object).is_none_or(|container| {
+                alive[container].is_object() || declared.contains(&container)
+            });
             if self.sets[object] == set && can_live && self.rng.f32() < share {
                 declared.push(object);
             }
@@ -183,7 +229,10 @@ impl History {
 
     fn run_something(&mut self, fills: bool) {
         let before = self.snapshot();
-        let mut consent = Consent { set: usize::from(self.rng.u8(..4) == 0), ..Consent::default() };
+        let mut consent = Consent {
+            set: usize::from(self.rng.u8(..4) == 0),
+            ..Consent::default()
+        };
         let mut args = format!("--applyset set-{}", consent.set);
         let mut input = config_map(&format!("anchor-{}", consent.set), "1");
         match self.rng.u8(..10) {
@@ -198,42 +247,79 @@ impl History {
                 args = "delete -f app.yaml".into();
             }
             _ => {
-                consent.declared = self.choose_input(consent.set, if fills { 1.0 } else { 0.5 }, &before);
-                input.extend(consent.declared.iter().map(|object| manifest(*object, self.revisions[*object])));
+                consent.declared =
+                    self.choose_input(consent.set, if fills { 1.0 } else { 0.5 }, &before);
+                input.extend(
+                    consent
+                        .declared
+                        .iter()
+                        .map(|object| manifest(*object, self.revisions[*object])),
+                );
                 consent.prune = self.rng.u8(..5) > 0;
                 consent.recreate = self.rng.u8(..5) > 0;
                 consent.allow_data_loss = self.rng.bool();
-                let flags = [(consent.prune, " --prune"), (consent.recreate, " --recreate"), (consent.allow_data_loss, " --allow-data-loss")];
+                let flags = [
+                    (consent.prune, " --prune"),
+                    (consent.recreate, " --recreate"),
+                    (consent.allow_data_loss, " --allow-data-loss"),
+                ];
                 args = format!("apply -f app.yaml {args}");
-                args.extend(flags.iter().filter(|(is_given, _)| *is_given).map(|(_, flag)| *flag));
+                args.extend(
+                    flags
+                        .iter()
+                        .filter(|(is_given, _)| *is_given)
+                        .map(|(_, flag)| *flag),
+                );
             }
         }
-        let set_id = self.lab.get(&format!("configmap/set-{}", consent.set))["metadata"]["labels"]["applyset.kubernetes.io/id"].clone();
+        let set_id = self.lab.get(&format!("configmap/set-{}", consent.set))["metadata"]["labels"]
+            ["applyset.kubernetes.io/id"]
+            .clone();
         let marked = self.run(&args, &input, fills);
-        self.log.push(format!("which was {consent:?}, and someone marked {marked:?}"));
+        self.log.push(format!(
+            "which was {consent:?}, and someone marked {marked:?}"
+        ));
         self.check(&consent, &set_id, before, marked);
     }
 
     /// Gives the URL of the object that was marked during the run, if one was.
     fn run(&mut self, args: &str, input: &str, is_undisturbed: bool) -> Option<String> {
         let writes_left = (!is_undisturbed && self.rng.u8(..3) == 0).then(|| self.rng.usize(1..5));
-        *self.mishaps.lock() = Mishaps { writes_left, marks_next_deleted: self.rng.u8(..4) == 0, marked: None };
+        *self.mishaps.lock() = Mishaps {
+            writes_left,
+            marks_next_deleted: self.rng.u8(..4) == 0,
+            marked: None,
+        };
         self.lab.write("app.yaml", self.lab.fill(input));
         let mut running = self.lab.tfsafe(&format!("{args} --concurrency 4")).spawn();
-        eventually("the run is cut off or ends", || self.mishaps.lock().writes_left == Some(0) || running.has_ended());
+        eventually("the run is cut off or ends", || {
+            self.mishaps.lock().writes_left == Some(0) || running.has_ended()
+        });
         let _ = running.child.kill();
-        self.log.push(format!("{args}, killed after {writes_left:?} writes:\n{}", running.finish().output()));
+        self.log.push(format!(
+            "{args}, killed after {writes_left:?} writes:\n{}",
+            running.finish().output()
+        ));
         self.mishaps.lock().marked.take()
     }
 
-    fn check(&mut self, consent: &Consent, set_id: &Value, before: Vec<Value>, marked: Option<String>) {
+    fn check(
+        &mut self,
+        consent: &Consent,
+        set_id: &Value,
+        before: Vec<Value>,
+        marked: Option<String>,
+    ) {
         let after = self.snapshot();
-        let is_lost = |object: usize| before[object].is_object() && before[object]["uid"] != after[object]["uid"];
+        let is_lost = |object: usize| {
+            before[object].is_object() && before[object]["uid"] != after[object]["uid"]
+        };
         for object in (0..URLS.len()).filter(|object| is_lost(*object)) {
             let metadata = &before[object];
             let container = container_of(object).filter(|container| is_lost(*container));
             let cause = container.unwrap_or(object);
-            let is_kept = metadata["annotations"]["helm.sh/resource-policy"] == "keep" || marked == Some(self.url(object));
+            let is_kept = metadata["annotations"]["helm.sh/resource-policy"] == "keep"
+                || marked == Some(self.url(object));
             let is_foreign = metadata["ownerReferences"][0]["kind"] == "Namespace";
             let label = &metadata["labels"][PART_OF];
             let is_member = label.is_string() && label == set_id;
@@ -243,12 +329,23 @@ impl History {
             } else if consent.declared.contains(&cause) {
                 consent.recreate && (consent.allow_data_loss || !(is_kept || risks_data))
             } else {
-                // An object of no set goes with its namespace, CRD or owner, as the plan says.
-                let may_go = if is_member { !is_foreign } else { label.is_null() && container.is_some() };
-                let is_asked_for = consent.deletes_the_set || (consent.prune && (consent.allow_data_loss || !risks_data));
+                // An object of no set goes with its namespace, CRD or owner, as the
+                // plan says.
+                let may_go = if is_member {
+                    !is_foreign
+                } else {
+                    label.is_null() && container.is_some()
+                };
+                let is_asked_for = consent.deletes_the_set
+                    || (consent.prune && (consent.allow_data_loss || !risks_data));
                 may_go && is_asked_for && !is_kept && !consent.declared.contains(&object)
             };
-            assert!(is_allowed, "{} was lost; it was {metadata}\n{}", URLS[object], self.log.join("\n"));
+            assert!(
+                is_allowed,
+                "{} was lost; it was {metadata}\n{}",
+                URLS[object],
+                self.log.join("\n")
+            );
             self.deletions += 1;
         }
     }
@@ -275,9 +372,21 @@ fn play(seed: u64) -> usize {
         }
         let response = server.send(request).unwrap();
         mishaps.writes_left = mishaps.writes_left.map(|left| left - 1);
-        if mishaps.writes_left == Some(0) { Verdict::Hang } else { Verdict::Answer(response) }
+        if mishaps.writes_left == Some(0) {
+            Verdict::Hang
+        } else {
+            Verdict::Answer(response)
+        }
     });
-    let mut history = History { lab, rng, mishaps, sets, revisions: [0; 8], log: vec![format!("seed {seed}")], deletions: 0 };
+    let mut history = History {
+        lab,
+        rng,
+        mishaps,
+        sets,
+        revisions: [0; 8],
+        log: vec![format!("seed {seed}")],
+        deletions: 0,
+    };
     for step in 0..STEPS {
         history.run_something(step % 5 < 2 && step % 10 != 6);
         history.settle();
@@ -291,6 +400,9 @@ fn play(seed: u64) -> usize {
 #[test]
 fn nothing_is_lost_without_consent() {
     let deletions: usize = for_each_seed(0..6, play).into_iter().sum();
-    assert!(deletions > 0, "no history deleted anything, so none could fail");
+    assert!(
+        deletions > 0,
+        "no history deleted anything, so none could fail"
+    );
     println!("{deletions} objects were deleted, all with consent");
 }

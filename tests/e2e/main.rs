@@ -1,4 +1,5 @@
-//! The real binary against a real etcd and kube-apiserver. One program, so that its tests can share clusters.
+//! The real binary against a real etcd and kube-apiserver. One program, so that its
+//! tests can share clusters.
 
 mod support;
 

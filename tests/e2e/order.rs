@@ -11,7 +11,10 @@ const ADMISSION: &str = "admissionregistration.k8s.io/v1";
 const POD: &str = "---\n{apiVersion: v1, kind: Pod, metadata: {name: lax}, spec: {containers: [{name: a, image: a}]}}\n";
 
 fn documents(objects: &[Value]) -> String {
-    objects.iter().map(|object| format!("---\n{object}\n")).collect()
+    objects
+        .iter()
+        .map(|object| format!("---\n{object}\n"))
+        .collect()
 }
 
 fn in_lab() -> Value {
@@ -20,7 +23,9 @@ fn in_lab() -> Value {
 
 fn service(name: &str, node_port: u16) -> String {
     let spec = json!({"type": "NodePort", "ports": [{"port": 80, "nodePort": node_port}]});
-    documents(&[json!({"apiVersion": "v1", "kind": "Service", "metadata": {"name": name}, "spec": spec})])
+    documents(&[
+        json!({"apiVersion": "v1", "kind": "Service", "metadata": {"name": name}, "spec": spec}),
+    ])
 }
 
 /// A policy on Deployments, and its binding to the ConfigMap `limits`.
@@ -40,14 +45,24 @@ fn policy(expression: &str) -> String {
 
 #[track_caller]
 fn await_refusal(lab: &Lab, manifest: &str) {
-    eventually("admission refuses", || lab.apply(manifest, "--dry-run --timeout 1s").status == Some(1));
+    eventually("admission refuses", || {
+        lab.apply(manifest, "--dry-run --timeout 1s").status == Some(1)
+    });
 }
 
 #[track_caller]
 fn assert_applies_at_once(lab: &Lab, manifest: &str, flags: &str) {
-    lab.apply(manifest, &format!("{flags} --dry-run")).exits(0).says("it follows").wrote_nothing();
-    lab.write("plan.json", lab.apply(manifest, &format!("{flags} --dry-run -o json")).stdout);
-    lab.apply(manifest, &format!("{flags} --expect plan.json")).exits(0);
+    lab.apply(manifest, &format!("{flags} --dry-run"))
+        .exits(0)
+        .says("it follows")
+        .wrote_nothing();
+    lab.write(
+        "plan.json",
+        lab.apply(manifest, &format!("{flags} --dry-run -o json"))
+            .stdout,
+    );
+    lab.apply(manifest, &format!("{flags} --expect plan.json"))
+        .exits(0);
     lab.assert_settled(manifest, flags);
 }
 
@@ -56,14 +71,22 @@ fn a_policy_is_loosened_before_the_write_that_it_refuses() {
     let more = DEPLOYMENT.replace("replicas: 2", "replicas: 4");
     let by_parameter = policy("object.spec.replicas <= int(params.data.key)");
     for (strict, loose) in [
-        (policy("object.spec.replicas <= 2"), policy("object.spec.replicas <= 4")),
-        (by_parameter.clone() + &config_map("limits", "'2'"), by_parameter + &config_map("limits", "'4'")),
+        (
+            policy("object.spec.replicas <= 2"),
+            policy("object.spec.replicas <= 4"),
+        ),
+        (
+            by_parameter.clone() + &config_map("limits", "'2'"),
+            by_parameter + &config_map("limits", "'4'"),
+        ),
     ] {
         let lab = Lab::new();
         lab.apply(&(strict.clone() + DEPLOYMENT), "").exits(0);
         await_refusal(&lab, &more);
         let unrelated = crate::support::manifests::secret("unrelated", "1");
-        lab.apply(&[strict, more.clone(), unrelated].concat(), "").exits(1).wrote_nothing();
+        lab.apply(&[strict, more.clone(), unrelated].concat(), "")
+            .exits(1)
+            .wrote_nothing();
         assert_applies_at_once(&lab, &(loose + &more), "");
     }
 }
@@ -72,15 +95,17 @@ fn a_policy_is_loosened_before_the_write_that_it_refuses() {
 fn a_dead_webhook_is_mended_or_pruned_before_the_write_that_it_blocks() {
     let webhook = |failure_policy: &str| {
         let rule = json!({"apiGroups": [""], "apiVersions": ["v1"], "operations": ["CREATE", "UPDATE"], "resources": ["serviceaccounts"]});
-        documents(&[json!({"apiVersion": ADMISSION, "kind": "ValidatingWebhookConfiguration", "metadata": {"name": "$NS"}, "webhooks": [{
-            "name": "check.example.com",
-            "admissionReviewVersions": ["v1"],
-            "sideEffects": "None",
-            "failurePolicy": failure_policy,
-            "clientConfig": {"service": {"namespace": "$NS", "name": "retired"}},
-            "namespaceSelector": in_lab(),
-            "rules": [rule],
-        }]})])
+        documents(&[
+            json!({"apiVersion": ADMISSION, "kind": "ValidatingWebhookConfiguration", "metadata": {"name": "$NS"}, "webhooks": [{
+                "name": "check.example.com",
+                "admissionReviewVersions": ["v1"],
+                "sideEffects": "None",
+                "failurePolicy": failure_policy,
+                "clientConfig": {"service": {"namespace": "$NS", "name": "retired"}},
+                "namespaceSelector": in_lab(),
+                "rules": [rule],
+            }]}),
+        ])
     };
     let account = "---\n{apiVersion: v1, kind: ServiceAccount, metadata: {name: web}}\n";
     let flags = "--applyset shop --prune --timeout 5s";
@@ -95,42 +120,74 @@ fn a_dead_webhook_is_mended_or_pruned_before_the_write_that_it_blocks() {
 #[test]
 fn a_namespace_is_relabelled_before_the_pod_that_it_refuses() {
     let lab = Lab::new();
-    let home = |level| format!("---\n{{apiVersion: v1, kind: Namespace, metadata: {{name: $NS, labels: {{pod-security.kubernetes.io/enforce: {level}}}}}}}\n");
+    let home = |level| {
+        format!(
+            "---\n{{apiVersion: v1, kind: Namespace, metadata: {{name: $NS, labels: {{pod-security.kubernetes.io/enforce: {level}}}}}}}\n"
+        )
+    };
     lab.apply(&home("restricted"), "").exits(0);
     await_refusal(&lab, POD);
-    lab.apply(&(home("restricted, team: a") + POD), "").exits(1).says("PodSecurity").wrote_nothing();
+    lab.apply(&(home("restricted, team: a") + POD), "")
+        .exits(1)
+        .says("PodSecurity")
+        .wrote_nothing();
     assert_applies_at_once(&lab, &(home("baseline") + POD), "");
 }
 
 #[test]
 fn a_node_port_moves_along_a_chain_and_from_a_pruned_service_but_not_in_a_circle() {
     let (lab, flags) = (Lab::new(), "--applyset shop --prune");
-    lab.apply(&(service("a", 30071) + &service("b", 30072)), flags).exits(0);
-    lab.apply(&(service("a", 30072) + &service("b", 30071)), flags).exits(1).says("already allocated").wrote_nothing();
-    assert_applies_at_once(&lab, &[service("c", 30071), service("a", 30072), service("b", 30073)].concat(), flags);
+    lab.apply(&(service("a", 30071) + &service("b", 30072)), flags)
+        .exits(0);
+    lab.apply(&(service("a", 30072) + &service("b", 30071)), flags)
+        .exits(1)
+        .says("already allocated")
+        .wrote_nothing();
+    assert_applies_at_once(
+        &lab,
+        &[
+            service("c", 30071),
+            service("a", 30072),
+            service("b", 30073),
+        ]
+        .concat(),
+        flags,
+    );
     assert_applies_at_once(&lab, &service("renamed", 30071), flags);
 }
 
 #[test]
 fn the_default_priority_class_moves() {
-    // Any Pod of the cluster would get this priority, so the test has a cluster of its own.
+    // Any Pod of the cluster would get this priority, so the test has a cluster of its
+    // own.
     let lab = Lab::on(Box::leak(Box::new(tfsafe_harness::Cluster::start())));
     let classes = |default: &str| {
         let class = |name| json!({"apiVersion": "scheduling.k8s.io/v1", "kind": "PriorityClass", "metadata": {"name": name}, "value": 1, "globalDefault": name == default});
         documents(&[class("high"), class("low")])
     };
     lab.apply(&classes("low"), "").exits(0);
-    eventually("admission knows the default", || lab.verify(&classes("high"), "").stdout.contains("it follows"));
+    eventually("admission knows the default", || {
+        lab.verify(&classes("high"), "")
+            .stdout
+            .contains("it follows")
+    });
     assert_applies_at_once(&lab, &classes("high"), "");
 }
 
 #[test]
 fn a_webhook_that_gives_no_hint_is_asked_again_after_earlier_writes() {
     let lab = Lab::new();
-    let (cluster, settings) = (lab.cluster, lab.fill("/api/v1/namespaces/$NS/configmaps/settings"));
+    let (cluster, settings) = (
+        lab.cluster,
+        lab.fill("/api/v1/namespaces/$NS/configmaps/settings"),
+    );
     let _server = Webhook::register(lab.cluster, &lab.namespace).serve(move |request| {
         let is_configured = || cluster.send(Request::new("GET", &settings)).code == 200;
-        if request["kind"]["kind"] == "ConfigMap" || is_configured() { Admission::Allow } else { Admission::Deny("not yet".into()) }
+        if request["kind"]["kind"] == "ConfigMap" || is_configured() {
+            Admission::Allow
+        } else {
+            Admission::Deny("not yet".into())
+        }
     });
     let app = config_map("settings", "1") + DEPLOYMENT;
     lab.apply(&app, "--dry-run").exits(1).says("not yet");

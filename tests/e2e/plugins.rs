@@ -21,7 +21,10 @@ fn kubectl_runs_it_and_passes_its_exit_status_on() {
 #[test]
 fn kubectl_completes_verbs_flags_contexts_and_controllers() {
     let lab = Lab::new();
-    lab.write(".local/share/juju/controllers.yaml", "controllers: {prod: {}, staging: {}}");
+    lab.write(
+        ".local/share/juju/controllers.yaml",
+        "controllers: {prod: {}, staging: {}}",
+    );
     let complete = |before: &str, word: &str| {
         let kubectl = Invocation::new(
             &lab,
@@ -29,7 +32,10 @@ fn kubectl_completes_verbs_flags_contexts_and_controllers() {
             &format!("__complete tfsafe {before}"),
         );
         let stdout = kubectl.arg(word).run().exits(0).stdout;
-        stdout.lines().map(|line| line.split('\t').next().unwrap().to_owned()).collect::<Vec<_>>()
+        stdout
+            .lines()
+            .map(|line| line.split('\t').next().unwrap().to_owned())
+            .collect::<Vec<_>>()
     };
     assert_eq!(complete("", "a"), ["apply", "add-cloud", ":4"]);
     assert_eq!(complete("apply", "--force"), ["--force-conflicts", ":4"]);
@@ -41,7 +47,11 @@ fn kubectl_completes_verbs_flags_contexts_and_controllers() {
 #[test]
 fn juju_gets_a_description_and_help_in_its_own_name() {
     let lab = Lab::new();
-    let plugin = |args| Invocation::new(&lab, env!("CARGO_BIN_EXE_juju-tfsafe"), args).run().exits(0);
+    let plugin = |args| {
+        Invocation::new(&lab, env!("CARGO_BIN_EXE_juju-tfsafe"), args)
+            .run()
+            .exits(0)
+    };
     assert_eq!(plugin("--description").stdout.lines().count(), 1);
     plugin("add-cloud --help").says("Usage: juju tfsafe add-cloud");
 }
@@ -49,13 +59,26 @@ fn juju_gets_a_description_and_help_in_its_own_name() {
 #[test]
 fn every_subcommand_has_examples() {
     let lab = Lab::new();
-    let help = lab.tfsafe("--help").run().exits(0).never_says("terraform").stdout;
-    let listed =
-        help.lines().skip_while(|line| *line != "Commands:").skip(1).take_while(|line| !line.is_empty());
+    let help = lab
+        .tfsafe("--help")
+        .run()
+        .exits(0)
+        .never_says("terraform")
+        .stdout;
+    let listed = help
+        .lines()
+        .skip_while(|line| *line != "Commands:")
+        .skip(1)
+        .take_while(|line| !line.is_empty());
     let first_words = listed.filter_map(|line| line.strip_prefix("  ")?.split(' ').next());
-    let verbs: Vec<_> = first_words.filter(|word| !["", "help"].contains(word)).collect();
+    let verbs: Vec<_> = first_words
+        .filter(|word| !["", "help"].contains(word))
+        .collect();
     assert_eq!(verbs.len(), 8);
     for verb in verbs {
-        lab.tfsafe(&format!("{verb} --help")).run().exits(0).says(&format!("Examples:\n  tfsafe {verb}"));
+        lab.tfsafe(&format!("{verb} --help"))
+            .run()
+            .exits(0)
+            .says(&format!("Examples:\n  tfsafe {verb}"));
     }
 }

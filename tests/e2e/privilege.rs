@@ -7,7 +7,11 @@ use crate::support::manifests::{DEPLOYMENT, config_map, config_maps};
 
 /// An admin in the same namespace.
 fn apply_as_admin(lab: &Lab, manifest: &str) {
-    lab.apply(manifest, &format!("--token {}", lab.cluster.new_admin().token)).exits(0);
+    lab.apply(
+        manifest,
+        &format!("--token {}", lab.cluster.new_admin().token),
+    )
+    .exits(0);
 }
 
 #[test]
@@ -16,10 +20,22 @@ fn get_and_list_are_enough_for_a_verdict() {
     apply_as_admin(&lab, &app);
     lab.grant("get,list", "configmaps,deployments");
     lab.verify(&app, "").exits(0).says("6 in sync");
-    lab.verify(&config_map("absent", "1"), "").exits(2).says("1 to create");
-    lab.patch("kubectl-edit", "configmap/map-3", json!({"data": {"key": "2"}}));
-    lab.verify(&app, "").exits(2).says("data.key").says("changed by kubectl-edit");
-    lab.apply(&app, "--force-conflicts").exits(1).says("forbidden").wrote_nothing();
+    lab.verify(&config_map("absent", "1"), "")
+        .exits(2)
+        .says("1 to create");
+    lab.patch(
+        "kubectl-edit",
+        "configmap/map-3",
+        json!({"data": {"key": "2"}}),
+    );
+    lab.verify(&app, "")
+        .exits(2)
+        .says("data.key")
+        .says("changed by kubectl-edit");
+    lab.apply(&app, "--force-conflicts")
+        .exits(1)
+        .says("forbidden")
+        .wrote_nothing();
 }
 
 #[test]
@@ -29,7 +45,8 @@ fn what_only_a_dry_run_could_settle_is_unconfirmed_and_drift_outranks_it() {
     lab.grant("get,list", "configmaps,deployments");
     let dropped = DEPLOYMENT.replace("  replicas: 2\n", "");
     lab.verify(&dropped, "").exits(1).says("1 unconfirmed");
-    lab.verify(&(dropped + &config_map("absent", "1")), "").exits(2);
+    lab.verify(&(dropped + &config_map("absent", "1")), "")
+        .exits(2);
 }
 
 #[test]
@@ -44,8 +61,11 @@ fn get_alone_does_for_list() {
 fn an_identity_confined_to_a_namespace_can_do_everything_there() {
     let (lab, flags) = (Lab::as_guest(), "--applyset shop --prune");
     lab.grant("get,list,create,patch,delete", "configmaps,deployments");
-    lab.apply(&(config_maps(5, "1") + DEPLOYMENT), flags).exits(0);
-    lab.apply(&config_maps(4, "2"), &format!("{flags} --wait")).exits(0).says("4 updated, 2 deleted");
+    lab.apply(&(config_maps(5, "1") + DEPLOYMENT), flags)
+        .exits(0);
+    lab.apply(&config_maps(4, "2"), &format!("{flags} --wait"))
+        .exits(0)
+        .says("4 updated, 2 deleted");
     lab.assert_settled(&config_maps(4, "2"), flags);
     lab.tfsafe("delete --applyset shop").run().exits(0);
 }
@@ -54,7 +74,10 @@ fn an_identity_confined_to_a_namespace_can_do_everything_there() {
 fn forbidden_is_an_error_and_never_missing() {
     let lab = Lab::as_guest();
     for count in [1, 5] {
-        lab.verify(&config_maps(count, "1"), "").exits(1).says("forbidden").never_says("to create");
+        lab.verify(&config_maps(count, "1"), "")
+            .exits(1)
+            .says("forbidden")
+            .never_says("to create");
         lab.prepare("delete", &config_maps(count, "1"), "")
             .run()
             .exits(1)

@@ -1,4 +1,5 @@
-//! Plants markers wherever a secret can be, drives every command down its paths, and finds none in any output.
+//! Plants markers wherever a secret can be, drives every command down its paths, and
+//! finds none in any output.
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
@@ -18,31 +19,44 @@ struct Search {
 
 impl Search {
     fn check(&self, ran: Ran) -> Ran {
-        self.secrets.iter().fold(ran, |ran, secret| ran.hides(secret))
+        self.secrets
+            .iter()
+            .fold(ran, |ran, secret| ran.hides(secret))
     }
 
     /// In each format, with logs. `status` shows that the intended path was taken.
     #[track_caller]
     fn run(&self, args: &str, status: i32) {
         for format in ["text", "json"] {
-            self.check(self.verbose(&format!("{args} -o {format}")).run()).exits(status);
+            self.check(self.verbose(&format!("{args} -o {format}")).run())
+                .exits(status);
         }
     }
 
     fn verbose(&self, args: &str) -> Invocation<'_> {
-        self.site.lab.tfsafe(&format!("{args} -vvv")).env("RUST_LOG", "trace")
+        self.site
+            .lab
+            .tfsafe(&format!("{args} -vvv"))
+            .env("RUST_LOG", "trace")
     }
 
     #[track_caller]
     fn manifest(&self, rest: &str, [verified, applied]: [i32; 2]) {
         self.site.lab.write(
             "app.yaml",
-            format!("apiVersion: v1\nkind: Secret\nmetadata: {{name: db}}\n{}", rest.replace("@", MARKER)),
+            format!(
+                "apiVersion: v1\nkind: Secret\nmetadata: {{name: db}}\n{}",
+                rest.replace("@", MARKER)
+            ),
         );
         self.run("verify -f app.yaml", verified);
         self.run("apply -f app.yaml --dry-run", applied);
         let request = json!({"set": {"name": "shop", "paths": ["app.yaml"]}}).to_string();
-        self.check(self.verbose("terraform plan").stdin(json!({"request": request}).to_string()).run());
+        self.check(
+            self.verbose("terraform plan")
+                .stdin(json!({"request": request}).to_string())
+                .run(),
+        );
         self.run("apply -f app.yaml", applied);
     }
 
@@ -66,14 +80,20 @@ impl Search {
         ] {
             self.manifest(broken, [1, 1]);
         }
-        self.manifest("stringData: {.dockerconfigjson: '@'}\ntype: kubernetes.io/dockerconfigjson", [1, 1]);
+        self.manifest(
+            "stringData: {.dockerconfigjson: '@'}\ntype: kubernetes.io/dockerconfigjson",
+            [1, 1],
+        );
         lab.patch(
             "kubectl-edit",
             "secret/db",
             json!({"stringData": {"a": format!("edited-{MARKER}"), "c": MARKER}}),
         );
         self.manifest("stringData: {a: mine-@}", [2, 1]);
-        self.run("apply -f app.yaml --force-conflicts --revert-edits --applyset shop", 0);
+        self.run(
+            "apply -f app.yaml --force-conflicts --revert-edits --applyset shop",
+            0,
+        );
 
         let _server = Webhook::register(lab.cluster, &lab.namespace).serve(|request| {
             let decoded = request["object"]["data"]["a"]
@@ -110,8 +130,10 @@ impl Search {
             with_user(plugin("echo $KEY".into())),
             with_user(plugin(format!("echo {MARKER}; exit 1"))),
             with_user(json!({"token": "a"})).replace("https://", &format!("https://a:{MARKER}@")),
-            with_user(json!({"token": "a"}))
-                .replace("\"server\"", &format!("\"proxy-url\":\"ftp://a:{MARKER}@127.0.0.1\",\"server\"")),
+            with_user(json!({"token": "a"})).replace(
+                "\"server\"",
+                &format!("\"proxy-url\":\"ftp://a:{MARKER}@127.0.0.1\",\"server\""),
+            ),
             format!("users:\n- user: {{token: \"{MARKER}\n"),
             BASE64_STANDARD.encode(format!("users: {MARKER}")),
         ] {
@@ -126,14 +148,23 @@ impl Search {
             "add-cloud own --skip-service-account --storage a --token {MARKER} --config juju-http-proxy=http://a:{MARKER}@proxy"
         );
         self.run(&own, 0);
-        self.run(&own.replace("add-cloud", "verify").replace(MARKER, &format!("{MARKER}2")), 2);
+        self.run(
+            &own.replace("add-cloud", "verify")
+                .replace(MARKER, &format!("{MARKER}2")),
+            2,
+        );
         self.run("verify edge", 0);
         let rotation = self.verbose("add-cloud edge --rotate").run();
         self.secrets.push(self.site.attribute("Token"));
         self.check(rotation).exits(0);
-        self.check(self.verbose("login --password-stdin").stdin(MARKER).run()).exits(1);
-        for refused in ["Login", "CheckCredentialsModels", "UpdateCredentialsCheckModels", "SetModelDefaults"]
-        {
+        self.check(self.verbose("login --password-stdin").stdin(MARKER).run())
+            .exits(1);
+        for refused in [
+            "Login",
+            "CheckCredentialsModels",
+            "UpdateCredentialsCheckModels",
+            "SetModelDefaults",
+        ] {
             self.site.juju.sabotage(move |frame| {
                 (frame.method() == refused).then(|| Mishap::Refuse(frame.0.to_string(), ""))
             });
@@ -147,7 +178,10 @@ impl Search {
             );
         }
         self.run("remove-cloud own", 0);
-        self.site.lab.write(format!("{STORE}/accounts.yaml"), format!("controllers: {{prod: {MARKER}}}"));
+        self.site.lab.write(
+            format!("{STORE}/accounts.yaml"),
+            format!("controllers: {{prod: {MARKER}}}"),
+        );
         self.run("verify edge", 1);
     }
 }
@@ -157,7 +191,12 @@ fn no_secret_is_ever_shown() {
     let site = Site::in_use(Line::Juju3);
     let password = site.juju.state().passwords["admin"].clone();
     let mut search = Search {
-        secrets: vec![MARKER.into(), site.lab.user.token.clone(), password, site.attribute("Token")],
+        secrets: vec![
+            MARKER.into(),
+            site.lab.user.token.clone(),
+            password,
+            site.attribute("Token"),
+        ],
         site,
     };
     search.manifests();
@@ -168,9 +207,15 @@ fn no_secret_is_ever_shown() {
 #[test]
 fn a_report_is_the_same_whatever_a_secret_is() {
     let lab = Lab::new();
-    let secret = |value| crate::support::manifests::secret("db", value).replace("password", "postgres-password");
+    let secret = |value| {
+        crate::support::manifests::secret("db", value).replace("password", "postgres-password")
+    };
     lab.apply(&secret("first"), "").exits(0);
-    lab.patch("kubectl-edit", "secret/db", json!({"stringData": {"postgres-password": "edited"}}));
+    lab.patch(
+        "kubectl-edit",
+        "secret/db",
+        json!({"stringData": {"postgres-password": "edited"}}),
+    );
     let report = |value| lab.verify(&secret(value), "-o json").exits(2).stdout;
     for telling in ["postgres", "conflict", "kubectl-edit"] {
         assert_eq!(report(telling), report("mushroom"));

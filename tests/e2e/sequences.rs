@@ -1,6 +1,7 @@
-//! The promise itself, over random histories of manifest changes and foreign edits. What an object must be
-//! after an apply is judged by what kubectl makes of the same manifest in an empty namespace.
-//! `TFSAFE_SEEDS=100..200 cargo test sequences` tries more of them.
+//! The promise itself, over random histories of manifest changes and foreign edits.
+//! What an object must be after an apply is judged by what kubectl makes of the same
+//! manifest in an empty namespace. `TFSAFE_SEEDS=100..200 cargo test sequences` tries
+//! more of them.
 
 use fastrand::Rng;
 use serde_json::{Value, json};
@@ -10,25 +11,57 @@ use crate::support::{Lab, for_each_seed};
 
 const ROUNDS: usize = 12;
 
-/// A choice that a manifest makes: an object, a JSON pointer, and the values. Null is "not declared".
+/// A choice that a manifest makes: an object, a JSON pointer, and the values. Null is
+/// "not declared".
 fn knobs() -> Vec<(usize, &'static str, Value)> {
     let secret_ref = json!({"secretKeyRef": {"name": "db", "key": "url"}});
-    let (a, b) = (json!({"name": "A", "value": "1"}), json!({"name": "B", "value": "2"}));
+    let (a, b) = (
+        json!({"name": "A", "value": "1"}),
+        json!({"name": "B", "value": "2"}),
+    );
     vec![
-        (0, "/metadata/labels", json!([null, {}, {"tier": "web"}, {"tier": "api", "team": "a"}])),
+        (
+            0,
+            "/metadata/labels",
+            json!([null, {}, {"tier": "web"}, {"tier": "api", "team": "a"}]),
+        ),
         (0, "/spec/replicas", json!([null, 0, 1, "3"])),
         (0, "/spec/paused", json!([null, false, true])),
-        (0, "/spec/strategy", json!([null, {"type": "Recreate"}, {"rollingUpdate": {"maxSurge": 2}}])),
-        (0, "/spec/template/spec/serviceAccountName", json!([null, "one", "two"])),
-        (0, "/spec/template/spec/nodeSelector", json!([null, {}, {"disk": "ssd"}])),
-        (0, "/spec/template/spec/tolerations", json!([null, [], [{"key": "gpu", "operator": "Exists"}]])),
+        (
+            0,
+            "/spec/strategy",
+            json!([null, {"type": "Recreate"}, {"rollingUpdate": {"maxSurge": 2}}]),
+        ),
+        (
+            0,
+            "/spec/template/spec/serviceAccountName",
+            json!([null, "one", "two"]),
+        ),
+        (
+            0,
+            "/spec/template/spec/nodeSelector",
+            json!([null, {}, {"disk": "ssd"}]),
+        ),
+        (
+            0,
+            "/spec/template/spec/tolerations",
+            json!([null, [], [{"key": "gpu", "operator": "Exists"}]]),
+        ),
         (
             0,
             "/spec/template/spec/volumes",
             json!([null, [{"name": "v", "emptyDir": {}}], [{"name": "v", "configMap": {"name": "a"}}]]),
         ),
-        (0, "/spec/template/spec/containers/0/image", json!(["web:1", "web:2"])),
-        (0, "/spec/template/spec/containers/0/args", json!([null, [], ["-v"]])),
+        (
+            0,
+            "/spec/template/spec/containers/0/image",
+            json!(["web:1", "web:2"]),
+        ),
+        (
+            0,
+            "/spec/template/spec/containers/0/args",
+            json!([null, [], ["-v"]]),
+        ),
         (
             0,
             "/spec/template/spec/containers/0/env",
@@ -44,16 +77,32 @@ fn knobs() -> Vec<(usize, &'static str, Value)> {
             "/spec/template/spec/containers/0/livenessProbe",
             json!([null, {"httpGet": {"port": 80}}, {"exec": {"command": ["true"]}}]),
         ),
-        (1, "/spec/selector", json!([null, {"app": "web"}, {"app": "web", "track": "blue"}])),
+        (
+            1,
+            "/spec/selector",
+            json!([null, {"app": "web"}, {"app": "web", "track": "blue"}]),
+        ),
         (
             1,
             "/spec/ports",
             json!([[{"name": "http", "port": 80}], [{"name": "http", "port": 81}], [{"name": "http", "port": 80, "targetPort": "web"}, {"name": "tls", "port": 443}]]),
         ),
         (1, "/spec/type", json!([null, "ClusterIP", "NodePort"])),
-        (1, "/spec/sessionAffinity", json!([null, "None", "ClientIP"])),
-        (2, "/stringData", json!([null, {"a": "1"}, {"a": "2", "b": ""}])),
-        (2, "/metadata/annotations", json!([null, {"note": "x"}, {"note": "y", "more": "z"}])),
+        (
+            1,
+            "/spec/sessionAffinity",
+            json!([null, "None", "ClientIP"]),
+        ),
+        (
+            2,
+            "/stringData",
+            json!([null, {"a": "1"}, {"a": "2", "b": ""}]),
+        ),
+        (
+            2,
+            "/metadata/annotations",
+            json!([null, {"note": "x"}, {"note": "y", "more": "z"}]),
+        ),
     ]
 }
 
@@ -61,7 +110,8 @@ struct History {
     lab: Lab,
     /// A namespace that stays empty, for kubectl's dry runs.
     oracle: Lab,
-    /// The knobs that someone else has turned on each live object, whose additions may rightly stay.
+    /// The knobs that someone else has turned on each live object, whose additions may
+    /// rightly stay.
     edited: [Vec<&'static str>; 3],
     rng: Rng,
     manifests: [Value; 3],
@@ -76,18 +126,32 @@ impl History {
             json!({"apiVersion": "v1", "kind": "Service", "metadata": {"name": "web"}, "spec": {"ports": [{"name": "http", "port": 80}]}}),
             json!({"apiVersion": "v1", "kind": "Secret", "metadata": {"name": "web"}}),
         ];
-        Self { lab: Lab::new(), oracle: Lab::new(), edited: Default::default(), rng: Rng::with_seed(seed), manifests, log: vec![format!("seed {seed}")] }
+        Self {
+            lab: Lab::new(),
+            oracle: Lab::new(),
+            edited: Default::default(),
+            rng: Rng::with_seed(seed),
+            manifests,
+            log: vec![format!("seed {seed}")],
+        }
     }
 
     fn url(&self, object: usize) -> String {
-        let (root, plural) =
-            [("apis/apps/v1", "deployments"), ("api/v1", "services"), ("api/v1", "secrets")][object];
+        let (root, plural) = [
+            ("apis/apps/v1", "deployments"),
+            ("api/v1", "services"),
+            ("api/v1", "secrets"),
+        ][object];
         format!("/{root}/namespaces/{}/{plural}/web", self.lab.namespace)
     }
 
     fn turn_a_knob(&mut self) -> (usize, &'static str, Value) {
         let (object, pointer, values) = self.rng.choice(knobs()).unwrap();
-        (object, pointer, self.rng.choice(values.as_array().unwrap()).unwrap().clone())
+        (
+            object,
+            pointer,
+            self.rng.choice(values.as_array().unwrap()).unwrap().clone(),
+        )
     }
 
     fn change_a_manifest(&mut self) {
@@ -103,13 +167,20 @@ impl History {
         let manager = self.rng.choice(["kubectl-edit", "operator"]).unwrap();
         let request = match self.rng.u8(..12) {
             0 => Request::new("DELETE", &self.url(object)),
-            _ => Request::new("PATCH", &format!("{}?fieldManager={manager}", self.url(object))).json(
+            _ => Request::new(
+                "PATCH",
+                &format!("{}?fieldManager={manager}", self.url(object)),
+            )
+            .json(
                 "application/json-patch+json",
                 &json!([{"op": "add", "path": pointer, "value": value}]),
             ),
         };
         let code = self.lab.cluster.send(request.clone()).code;
-        self.log.push(format!("{manager}: {} {pointer} = {value}: {code}", request.method));
+        self.log.push(format!(
+            "{manager}: {} {pointer} = {value}: {code}",
+            request.method
+        ));
         match (request.method.as_str(), code) {
             ("DELETE", _) => self.edited[object].clear(),
             (_, 200) => self.edited[object].push(pointer),
@@ -121,7 +192,9 @@ impl History {
         [0, 1, 2].map(|object| {
             let mut live = self.lab.cluster.get(&self.url(object));
             if let Some(metadata) = live.get_mut("metadata").and_then(Value::as_object_mut) {
-                metadata.retain(|name, _| !["managedFields", "resourceVersion"].contains(&name.as_str()));
+                metadata.retain(|name, _| {
+                    !["managedFields", "resourceVersion"].contains(&name.as_str())
+                });
             }
             live
         })
@@ -133,7 +206,11 @@ impl History {
         let by_server = lab.verify(&app, "--server-check");
         let applied = lab.apply(&app, "--force-conflicts");
         let (after, settled) = (self.live_values(), lab.apply(&app, "--server-check"));
-        self.log.push(format!("verify:\n{}apply:\n{}", verdict.output(), applied.output()));
+        self.log.push(format!(
+            "verify:\n{}apply:\n{}",
+            verdict.output(),
+            applied.output()
+        ));
         let story = self.log.join("\n");
         assert_eq!(applied.status, Some(0), "{story}");
         assert_eq!(
@@ -141,7 +218,12 @@ impl History {
             Some(if before == after { 0 } else { 2 }),
             "{story}\n{before:?}\n{after:?}"
         );
-        assert_eq!(by_server.status, verdict.status, "{story}\n--server-check:\n{}", by_server.output());
+        assert_eq!(
+            by_server.status,
+            verdict.status,
+            "{story}\n--server-check:\n{}",
+            by_server.output()
+        );
         assert!(
             settled.status == Some(0) && settled.writes().is_empty(),
             "{story}\nagain:\n{}",
@@ -154,15 +236,26 @@ impl History {
     fn compare_with_a_fresh_create(&self, live: [Value; 3], story: &str) {
         let manifests = self.manifests.clone().map(for_kubectl);
         let list = json!({"apiVersion": "v1", "kind": "List", "items": manifests}).to_string();
-        let answers = self.oracle.kubectl_with("create --dry-run=server -o json -f -", &list);
-        let fresh: Vec<Value> = serde_json::Deserializer::from_str(&answers).into_iter().map(Result::unwrap).collect();
+        let answers = self
+            .oracle
+            .kubectl_with("create --dry-run=server -o json -f -", &list);
+        let fresh: Vec<Value> = serde_json::Deserializer::from_str(&answers)
+            .into_iter()
+            .map(Result::unwrap)
+            .collect();
         assert_eq!(fresh.len(), 3);
         for (object, (live, fresh)) in live.into_iter().zip(fresh).enumerate() {
             let [mut live, mut fresh] = [live, fresh].map(content);
             let mut declared = manifests[object].clone();
             declared["data"] = declared["stringData"].take();
-            assert!(has_declared_values(&content(declared), &fresh, &live), "{story}\n{live}\n{fresh}");
-            for pointer in self.edited[object].iter().flat_map(|knob| fields_behind(knob)) {
+            assert!(
+                has_declared_values(&content(declared), &fresh, &live),
+                "{story}\n{live}\n{fresh}"
+            );
+            for pointer in self.edited[object]
+                .iter()
+                .flat_map(|knob| fields_behind(knob))
+            {
                 remove(&mut live, pointer);
                 remove(&mut fresh, pointer);
             }
@@ -171,16 +264,23 @@ impl History {
     }
 }
 
-/// A manifest as kubectl needs it: with nothing in place of null, and a number as a number.
+/// A manifest as kubectl needs it: with nothing in place of null, and a number as a
+/// number.
 fn for_kubectl(mut value: Value) -> Value {
     match &mut value {
         Value::Object(fields) => {
             fields.retain(|_, field| !field.is_null());
             for (name, field) in fields {
-                *field = if name == "replicas" && *field == "3" { 3.into() } else { for_kubectl(field.take()) };
+                *field = if name == "replicas" && *field == "3" {
+                    3.into()
+                } else {
+                    for_kubectl(field.take())
+                };
             }
         }
-        Value::Array(items) => items.iter_mut().for_each(|item| *item = for_kubectl(item.take())),
+        Value::Array(items) => items
+            .iter_mut()
+            .for_each(|item| *item = for_kubectl(item.take())),
         _ => {}
     }
     value
@@ -190,21 +290,33 @@ fn for_kubectl(mut value: Value) -> Value {
 fn content(object: Value) -> Value {
     let metadata = json!({"labels": object["metadata"]["labels"], "annotations": object["metadata"]["annotations"]});
     let mut content = json!({"metadata": metadata, "spec": object["spec"], "data": object["data"]});
-    for pointer in ["clusterIP", "clusterIPs", "ports/0/nodePort", "ports/1/nodePort", "ports/2/nodePort"] {
+    for pointer in [
+        "clusterIP",
+        "clusterIPs",
+        "ports/0/nodePort",
+        "ports/1/nodePort",
+        "ports/2/nodePort",
+    ] {
         remove(&mut content, &format!("/spec/{pointer}"));
     }
     content
 }
 
-/// Whether `live` has, wherever `declared` has a value, the one that `fresh` has. It may have more.
+/// Whether `live` has, wherever `declared` has a value, the one that `fresh` has. It
+/// may have more.
 fn has_declared_values(declared: &Value, fresh: &Value, live: &Value) -> bool {
     match declared {
         Value::Null => true,
-        Value::Object(fields) => fields.iter().all(|(name, field)| has_declared_values(field, &fresh[name], &live[name])),
+        Value::Object(fields) => fields
+            .iter()
+            .all(|(name, field)| has_declared_values(field, &fresh[name], &live[name])),
         Value::Array(items) => {
-            // Each search goes on from the last match, so the declared order must hold too.
+            // Each search goes on from the last match, so the declared order must hold
+            // too.
             let mut entries = live.as_array().into_iter().flatten();
-            items.iter().enumerate().all(|(index, item)| entries.any(|entry| has_declared_values(item, &fresh[index], entry)))
+            items.iter().enumerate().all(|(index, item)| {
+                entries.any(|entry| has_declared_values(item, &fresh[index], entry))
+            })
         }
         _ => fresh == live,
     }
@@ -216,7 +328,9 @@ fn fields_behind(knob: &str) -> Vec<&str> {
         "/stringData" => vec!["/data"],
         "/spec/type" => vec![knob, "/spec/externalTrafficPolicy"],
         "/spec/sessionAffinity" => vec![knob, "/spec/sessionAffinityConfig"],
-        "/spec/template/spec/serviceAccountName" => vec![knob, "/spec/template/spec/serviceAccount"],
+        "/spec/template/spec/serviceAccountName" => {
+            vec![knob, "/spec/template/spec/serviceAccount"]
+        }
         _ => vec![knob],
     }
 }
@@ -235,7 +349,11 @@ fn an_apply_ends_as_a_fresh_create_would_and_verify_is_clean_exactly_when_it_cha
         (0..10).for_each(|_| history.change_a_manifest());
         for _ in 0..ROUNDS {
             for _ in 0..history.rng.usize(1..4) {
-                if history.rng.bool() { history.change_a_manifest() } else { history.edit_live() }
+                if history.rng.bool() {
+                    history.change_a_manifest()
+                } else {
+                    history.edit_live()
+                }
             }
             history.check();
         }

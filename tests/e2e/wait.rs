@@ -6,11 +6,14 @@ use crate::support::Lab;
 use crate::support::manifests::{CLAIM, DEPLOYMENT, JOB, config_map};
 
 const LOAD_BALANCER: &str = "---\n{apiVersion: v1, kind: Service, metadata: {name: web}, spec: {type: LoadBalancer, ports: [{port: 80}]}}\n";
-const POD: &str =
-    "---\n{apiVersion: v1, kind: Pod, metadata: {name: once}, spec: {containers: [{name: a, image: a}]}}\n";
+const POD: &str = "---\n{apiVersion: v1, kind: Pod, metadata: {name: once}, spec: {containers: [{name: a, image: a}]}}\n";
 
 fn set_status(lab: &Lab, object: &str, status: Value) {
-    lab.patch("controller", &format!("{object} --subresource=status"), json!({"status": status}));
+    lab.patch(
+        "controller",
+        &format!("{object} --subresource=status"),
+        json!({"status": status}),
+    );
 }
 
 fn conditions(types: &[&str]) -> Value {
@@ -23,7 +26,10 @@ fn conditions(types: &[&str]) -> Value {
 #[test]
 fn it_ends_when_the_rollout_does() {
     let lab = Lab::new();
-    let mut running = lab.prepare("apply", DEPLOYMENT, "--wait").spawn().until_it_watches();
+    let mut running = lab
+        .prepare("apply", DEPLOYMENT, "--wait")
+        .spawn()
+        .until_it_watches();
     let rollout = |available: u32| {
         let mut conditions = conditions(&["Available", "Progressing"]);
         conditions[1]["reason"] = "NewReplicaSetAvailable".into();
@@ -31,7 +37,9 @@ fn it_ends_when_the_rollout_does() {
     };
     set_status(&lab, "deploy/web", rollout(1));
     lab.verify(DEPLOYMENT, "").exits(0);
-    lab.verify(DEPLOYMENT, "--wait --timeout 1s").exits(1).says("not ready after 1s");
+    lab.verify(DEPLOYMENT, "--wait --timeout 1s")
+        .exits(1)
+        .says("not ready after 1s");
     assert!(!running.has_ended());
     set_status(&lab, "deploy/web", rollout(2));
     running.finish().exits(0);
@@ -58,15 +66,25 @@ fn a_timeout_names_each_unready_object_and_why() {
         "no load balancer address yet",
         "the claim is not bound",
     ];
-    assert_eq!(errors[..4], causes.map(|cause| format!("not ready after 2s: {cause}")));
+    assert_eq!(
+        errors[..4],
+        causes.map(|cause| format!("not ready after 2s: {cause}"))
+    );
     assert_eq!(errors[4], "ready");
 }
 
 #[test]
 fn a_load_balancer_is_ready_with_an_address_and_a_job_when_complete() {
     let (lab, app) = (Lab::new(), [LOAD_BALANCER, JOB].concat());
-    let running = lab.prepare("apply", &app, "--wait").spawn().until_it_watches();
-    set_status(&lab, "service/web", json!({"loadBalancer": {"ingress": [{"ip": "192.0.2.1"}]}}));
+    let running = lab
+        .prepare("apply", &app, "--wait")
+        .spawn()
+        .until_it_watches();
+    set_status(
+        &lab,
+        "service/web",
+        json!({"loadBalancer": {"ingress": [{"ip": "192.0.2.1"}]}}),
+    );
     let time = "2026-01-01T00:00:00Z";
     let done = conditions(&["SuccessCriteriaMet", "Complete"]);
     set_status(
@@ -80,12 +98,17 @@ fn a_load_balancer_is_ready_with_an_address_and_a_job_when_complete() {
 #[test]
 fn a_failed_job_or_pod_fails_at_once() {
     let failed_job = json!({"startTime": "2026-01-01T00:00:00Z", "failed": 1, "conditions": conditions(&["FailureTarget", "Failed"])});
-    for (manifest, object, status) in
-        [(JOB, "job/migrate", failed_job), (POD, "pod/once", json!({"phase": "Failed"}))]
-    {
+    for (manifest, object, status) in [
+        (JOB, "job/migrate", failed_job),
+        (POD, "pod/once", json!({"phase": "Failed"})),
+    ] {
         let lab = Lab::new();
         let running = lab
-            .prepare("apply", &[manifest, DEPLOYMENT].concat(), "--wait --timeout 0")
+            .prepare(
+                "apply",
+                &[manifest, DEPLOYMENT].concat(),
+                "--wait --timeout 0",
+            )
             .spawn()
             .until_it_watches();
         set_status(&lab, object, status);
@@ -96,14 +119,18 @@ fn a_failed_job_or_pod_fails_at_once() {
 #[test]
 fn a_claim_that_waits_for_its_first_consumer_is_no_failure() {
     let class = "{apiVersion: storage.k8s.io/v1, kind: StorageClass, metadata: {name: $NS}, provisioner: example.com/a, volumeBindingMode: WaitForFirstConsumer}";
-    Lab::new().apply(&format!("{class}\n{CLAIM}"), "--wait --timeout 20s").exits(0);
+    Lab::new()
+        .apply(&format!("{class}\n{CLAIM}"), "--wait --timeout 20s")
+        .exits(0);
 }
 
 #[test]
 fn what_is_replaced_is_pruned_only_once_its_successor_is_ready() {
     let lab = Lab::new();
-    lab.apply(&config_map("old", "1"), "--applyset shop").exits(0);
-    lab.apply(DEPLOYMENT, "--applyset shop --prune --wait --timeout 1s").exits(1);
+    lab.apply(&config_map("old", "1"), "--applyset shop")
+        .exits(0);
+    lab.apply(DEPLOYMENT, "--applyset shop --prune --wait --timeout 1s")
+        .exits(1);
     assert!(lab.get("configmap/old").is_object());
 }
 
@@ -111,8 +138,14 @@ fn what_is_replaced_is_pruned_only_once_its_successor_is_ready() {
 fn a_job_that_its_ttl_has_removed_is_judged_by_how_it_ended() {
     for (ending, status) in [("completions: 0", 0), ("activeDeadlineSeconds: 1", 1)] {
         let lab = Lab::with_controllers();
-        let job = JOB.replace("spec: {template", &format!("spec: {{ttlSecondsAfterFinished: 0, {ending}, template"));
-        let (cluster, url) = (lab.cluster, lab.fill("/apis/batch/v1/namespaces/$NS/jobs/migrate"));
+        let job = JOB.replace(
+            "spec: {template",
+            &format!("spec: {{ttlSecondsAfterFinished: 0, {ending}, template"),
+        );
+        let (cluster, url) = (
+            lab.cluster,
+            lab.fill("/apis/batch/v1/namespaces/$NS/jobs/migrate"),
+        );
         let _proxy = lab.proxy(move |request, server| {
             if !request.is_write() {
                 return tfsafe_harness::Verdict::Relay;
@@ -122,6 +155,11 @@ fn a_job_that_its_ttl_has_removed_is_judged_by_how_it_ended() {
             tfsafe_harness::Verdict::Answer(response)
         });
         let ran = lab.apply(&job, "--wait").exits(status);
-        assert_eq!(ran.output().contains("longer than specified deadline"), status == 1, "{}", ran.output());
+        assert_eq!(
+            ran.output().contains("longer than specified deadline"),
+            status == 1,
+            "{}",
+            ran.output()
+        );
     }
 }

@@ -19,8 +19,14 @@ pub fn set_of(object: &Value) -> Option<&str> {
     metadata::label(object, PART_OF)
 }
 
-/// Whether `manager` put the label there. Controllers copy labels, as from a Service to its Endpoints.
+/// Whether `manager` put the label there. Controllers copy labels, as from a Service to
+/// its Endpoints.
 pub fn is_applied_by(live: &Value, manager: &str) -> bool {
-    let mut entries = live["metadata"]["managedFields"].as_array().into_iter().flatten();
-    entries.any(|entry| entry["manager"] == manager && FieldSet::parse(&entry["fieldsV1"]).touches(&path()))
+    let mut entries = live["metadata"]["managedFields"]
+        .as_array()
+        .into_iter()
+        .flatten();
+    entries.any(|entry| {
+        entry["manager"] == manager && FieldSet::parse(&entry["fieldsV1"]).touches(&path())
+    })
 }

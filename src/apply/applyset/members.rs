@@ -35,29 +35,55 @@ pub struct Membership {
 }
 
 impl Membership {
-    /// Reads what `parents` record. A kind among `known` is read at that version, and needs no discovery.
-    pub async fn of(context: Context<'_>, parents: &[Parent], known: &[Resource]) -> Result<Self, Error> {
+    /// Reads what `parents` record. A kind among `known` is read at that version, and
+    /// needs no discovery.
+    pub async fn of(
+        context: Context<'_>,
+        parents: &[Parent],
+        known: &[Resource],
+    ) -> Result<Self, Error> {
         let mut scope = Scope::default();
         for parent in parents {
             scope = scope.union(&parent.scope());
             scope.namespaces.insert(parent.namespace().into());
         }
-        let kinds: BTreeSet<_> = scope.kinds.union(&scope.released_kinds).map(|name| Scope::group_kind(name)).collect();
+        let kinds: BTreeSet<_> = scope
+            .kinds
+            .union(&scope.released_kinds)
+            .map(|name| Scope::group_kind(name))
+            .collect();
         let found = context.concurrently(kinds, |(group, kind)| async move {
-            match known.iter().find(|resource| resource.group == group && resource.kind == kind) {
+            match known
+                .iter()
+                .find(|resource| resource.group == group && resource.kind == kind)
+            {
                 Some(resource) => Ok(Some(resource.clone())),
                 None => context.cluster.find_kind(group, kind).await,
             }
         });
         // A recorded kind that is no longer served has no objects left.
-        let resources = found.await.into_iter().filter_map(Result::transpose).collect::<Result<_, _>>()?;
+        let resources = found
+            .await
+            .into_iter()
+            .filter_map(Result::transpose)
+            .collect::<Result<_, _>>()?;
         let ids = parents.iter().map(|parent| parent.id.clone()).collect();
-        Ok(Self { ids, scope, resources, ..Self::default() })
+        Ok(Self {
+            ids,
+            scope,
+            resources,
+            ..Self::default()
+        })
     }
 
     /// Whether `live` is a member. A label that a controller only copied makes none.
     pub fn has(&self, live: &Value) -> bool {
-        label::set_of(live).is_some_and(|id| self.is_ours(id)) && self.scope.managers.iter().any(|manager| label::is_applied_by(live, manager))
+        label::set_of(live).is_some_and(|id| self.is_ours(id))
+            && self
+                .scope
+                .managers
+                .iter()
+                .any(|manager| label::is_applied_by(live, manager))
     }
 
     /// Whether `id` is that of one of these sets.
@@ -74,24 +100,55 @@ impl Membership {
                 continue;
             }
             if resource.is_namespaced {
-                lists.extend(self.scope.namespaces.iter().map(|namespace| (resource, Some(namespace.as_str()))));
+                lists.extend(
+                    self.scope
+                        .namespaces
+                        .iter()
+                        .map(|namespace| (resource, Some(namespace.as_str()))),
+                );
             } else {
                 lists.push((resource, None));
             }
         }
         let mut members = Vec::new();
-        for found in context.concurrently(lists, |(resource, namespace)| self.list(context, resource, namespace)).await {
+        for found in context
+            .concurrently(lists, |(resource, namespace)| {
+                self.list(context, resource, namespace)
+            })
+            .await
+        {
             members.extend(found?);
         }
         members.sort_by_cached_key(|member| member.resource.subject(&member.live));
         Ok(members)
     }
 
-    async fn list(&self, context: Context<'_>, resource: &Resource, namespace: Option<&str>) -> Result<Vec<Member>, Error> {
+    async fn list(
+        &self,
+        context: Context<'_>,
+        resource: &Resource,
+        namespace: Option<&str>,
+    ) -> Result<Vec<Member>, Error> {
         let labels = format!("{} in ({})", label::PART_OF, self.ids.join(","));
-        let is_undeclared = |name: &str| !self.declared.contains(&Subject::new(&resource.group, &resource.kind, namespace, name));
-        let objects = context.cluster.collection(resource, namespace).list(Selector::Labels(&labels), is_undeclared).await?;
+        let is_undeclared = |name: &str| {
+            !self.declared.contains(&Subject::new(
+                &resource.group,
+                &resource.kind,
+                namespace,
+                name,
+            ))
+        };
+        let objects = context
+            .cluster
+            .collection(resource, namespace)
+            .list(Selector::Labels(&labels), is_undeclared)
+            .await?;
         let members = objects.into_iter().filter(|live| self.has(live));
-        Ok(members.map(|live| Member { resource: resource.clone(), live }).collect())
+        Ok(members
+            .map(|live| Member {
+                resource: resource.clone(),
+                live,
+            })
+            .collect())
     }
 }

@@ -1,6 +1,8 @@
-//! Sets of objects, recorded by the Kubernetes ApplySet convention so that what leaves the input can be found.
+//! Sets of objects, recorded by the Kubernetes ApplySet convention so that what leaves
+//! the input can be found.
 //!
-//! Reference: <https://github.com/kubernetes/enhancements/tree/master/keps/sig-cli/3659-kubectl-apply-prune>
+//! Reference:
+//! <https://github.com/kubernetes/enhancements/tree/master/keps/sig-cli/3659-kubectl-apply-prune>
 
 pub mod label;
 mod members;

@@ -54,38 +54,67 @@ impl Parent {
 
     /// The same parent as it is now. It need not exist.
     pub async fn read(&self, cluster: &Cluster) -> Result<Self, Error> {
-        let live = self.object(cluster).get().await.map_err(|error| self.error(error))?;
-        let parent = Self { live, ..self.clone() };
+        let live = self
+            .object(cluster)
+            .get()
+            .await
+            .map_err(|error| self.error(error))?;
+        let parent = Self {
+            live,
+            ..self.clone()
+        };
         if parent.live.is_some() && !parent.is_ours() {
-            return Err(self.error(Error::input("it exists and is not a parent that tfsafe made; give the set another name")));
+            return Err(self.error(Error::input(
+                "it exists and is not a parent that tfsafe made; give the set another name",
+            )));
         }
         Ok(parent)
     }
 
-    /// The parent of every set that this run's holder has. A user who may not look in all namespaces has
-    /// them in the default one.
+    /// The parent of every set that this run's holder has. A user who may not look in
+    /// all namespaces has them in the default one.
     pub async fn held(context: Context<'_>) -> Result<Vec<Self>, Error> {
-        let Some(holder) = &context.options.holder else { return Ok(Vec::new()) };
+        let Some(holder) = &context.options.holder else {
+            return Ok(Vec::new());
+        };
         let resource = Resource::of::<ConfigMap>();
         let labels = format!("{HOLDER}={holder}");
-        let mut found = context.cluster.collection(&resource, None).list(Selector::Labels(&labels), |_| true).await;
+        let mut found = context
+            .cluster
+            .collection(&resource, None)
+            .list(Selector::Labels(&labels), |_| true)
+            .await;
         if found.as_ref().is_err_and(cluster::Error::is_forbidden) {
-            found = context.cluster.collection(&resource, Some(context.namespace())).list(Selector::Labels(&labels), |_| true).await;
+            found = context
+                .cluster
+                .collection(&resource, Some(context.namespace()))
+                .list(Selector::Labels(&labels), |_| true)
+                .await;
         }
         let parents = found?.into_iter().map(|live| {
-            let Subject { namespace, name, .. } = resource.subject(&live);
-            Self { live: Some(live), ..Self::named(context, &SetName { namespace, name }) }
+            let Subject {
+                namespace, name, ..
+            } = resource.subject(&live);
+            Self {
+                live: Some(live),
+                ..Self::named(context, &SetName { namespace, name })
+            }
         });
         Ok(parents.filter(Self::is_ours).collect())
     }
 
     fn is_ours(&self) -> bool {
-        self.label(ID) == Some(&self.id) && self.annotation(TOOLING).is_some_and(|tool| tool.starts_with("tfsafe/"))
+        self.label(ID) == Some(&self.id)
+            && self
+                .annotation(TOOLING)
+                .is_some_and(|tool| tool.starts_with("tfsafe/"))
     }
 
     /// Says that `error` is about this parent.
     pub fn error(&self, error: impl Into<Error>) -> Error {
-        error.into().context(format_args!("{PARENT_NOTE}, {}", self.subject))
+        error
+            .into()
+            .context(format_args!("{PARENT_NOTE}, {}", self.subject))
     }
 
     /// The namespace that the parent lives in.
@@ -107,9 +136,17 @@ impl Parent {
     pub fn scope(&self) -> Scope {
         let list = |name| {
             let items = self.annotation(name).unwrap_or_default().split(',');
-            items.filter(|item| !item.is_empty()).map(String::from).collect()
+            items
+                .filter(|item| !item.is_empty())
+                .map(String::from)
+                .collect()
         };
-        Scope { kinds: list(KINDS), namespaces: list(NAMESPACES), managers: list(MANAGERS), released_kinds: list(RELEASED_KINDS) }
+        Scope {
+            kinds: list(KINDS),
+            namespaces: list(NAMESPACES),
+            managers: list(MANAGERS),
+            released_kinds: list(RELEASED_KINDS),
+        }
     }
 
     /// The kinds and namespaces of just these members.
@@ -130,12 +167,20 @@ impl Parent {
     }
 
     /// Records `scope` beside what is recorded, and stores `token` if one is given.
-    pub async fn extend_scope(&mut self, cluster: &Cluster, scope: &Scope, token: Option<&str>, run: Run) -> Result<(), cluster::Error> {
+    pub async fn extend_scope(
+        &mut self,
+        cluster: &Cluster,
+        scope: &Scope,
+        token: Option<&str>,
+        run: Run,
+    ) -> Result<(), cluster::Error> {
         let mut attempts = 1..MAX_ATTEMPTS;
         while !self.covers(scope) || token.is_some_and(|token| self.token() != Some(token)) {
             let body = self.body(&self.scope().union(scope), token);
             match self.write(cluster, body, run).await {
-                Err(error) if error.is_conflict() && attempts.next().is_some() => self.live = self.object(cluster).get().await?,
+                Err(error) if error.is_conflict() && attempts.next().is_some() => {
+                    self.live = self.object(cluster).get().await?
+                }
                 result => return result,
             }
         }
@@ -143,17 +188,30 @@ impl Parent {
     }
 
     /// Records just `scope`, unless another run has written the parent since it was read.
-    pub async fn narrow_scope(&mut self, cluster: &Cluster, scope: &Scope) -> Result<(), cluster::Error> {
+    pub async fn narrow_scope(
+        &mut self,
+        cluster: &Cluster,
+        scope: &Scope,
+    ) -> Result<(), cluster::Error> {
         match self.write(cluster, self.body(scope, None), Run::Real).await {
             Err(error) if error.is_conflict() => Ok(()),
             result => result,
         }
     }
 
-    async fn write(&mut self, cluster: &Cluster, body: Value, run: Run) -> Result<(), cluster::Error> {
+    async fn write(
+        &mut self,
+        cluster: &Cluster,
+        body: Value,
+        run: Run,
+    ) -> Result<(), cluster::Error> {
         let object = self.object(cluster);
         let answer = match &self.live {
-            Some(live) => object.apply(live, body, Precondition::Version, PARENT_MANAGER, run).await?,
+            Some(live) => {
+                object
+                    .apply(live, body, Precondition::Version, PARENT_MANAGER, run)
+                    .await?
+            }
             None => object.create_new(&body, PARENT_MANAGER, run).await?,
         };
         if run == Run::Real {
@@ -163,7 +221,8 @@ impl Parent {
     }
 
     fn body(&self, scope: &Scope, token: Option<&str>) -> Value {
-        let list = |items: &BTreeSet<String>| Vec::from_iter(items.iter().map(String::as_str)).join(",");
+        let list =
+            |items: &BTreeSet<String>| Vec::from_iter(items.iter().map(String::as_str)).join(",");
         let mut annotations = json!({
             TOOLING: concat!("tfsafe/v", env!("CARGO_PKG_VERSION")),
             KINDS: list(&scope.kinds),
@@ -198,6 +257,10 @@ impl Parent {
     }
 
     fn object<'c>(&self, cluster: &'c Cluster) -> Object<'c> {
-        cluster.object(&Resource::of::<ConfigMap>(), Some(self.namespace()), &self.subject.name)
+        cluster.object(
+            &Resource::of::<ConfigMap>(),
+            Some(self.namespace()),
+            &self.subject.name,
+        )
     }
 }

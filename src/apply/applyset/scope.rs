@@ -11,16 +11,22 @@ pub struct Scope {
     pub kinds: BTreeSet<String>,
     /// The namespaces of the members, other than the parent's own.
     pub namespaces: BTreeSet<String>,
-    /// The field managers that have labelled members. A label from any other was only inherited.
+    /// The field managers that have labelled members. A label from any other was only
+    /// inherited.
     pub managers: BTreeSet<String>,
-    /// The kinds of the kept objects that have ever left the set. No namespace goes unless these can be read.
+    /// The kinds of the kept objects that have ever left the set. No namespace goes
+    /// unless these can be read.
     pub released_kinds: BTreeSet<String>,
 }
 
 impl Scope {
     /// How a parent writes the kind of `subject`.
     pub fn kind_of(subject: &Subject) -> String {
-        if subject.group.is_empty() { subject.kind.clone() } else { format!("{}.{}", subject.kind, subject.group) }
+        if subject.group.is_empty() {
+            subject.kind.clone()
+        } else {
+            format!("{}.{}", subject.kind, subject.group)
+        }
     }
 
     /// The group and the kind that a parent writes as `name`.

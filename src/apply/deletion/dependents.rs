@@ -1,4 +1,5 @@
-//! Finds what a deletion would take along: the contents of a namespace or a CRD, or what an object owns.
+//! Finds what a deletion would take along: the contents of a namespace or a CRD, or
+//! what an object owns.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::sync::Arc;
@@ -28,7 +29,8 @@ pub struct Dependent {
 #[derive(Default)]
 pub struct Dependents {
     pub objects: Vec<Dependent>,
-    /// The kinds that could not be searched, each written `Kind.group`. A whole group is written `*.group`.
+    /// The kinds that could not be searched, each written `Kind.group`. A whole group
+    /// is written `*.group`.
     pub unsearched: BTreeSet<String>,
 }
 
@@ -39,7 +41,8 @@ type Collection = (Resource, Option<String>);
 /// Lists each collection once, for all the deletions that are judged at the same time.
 pub struct Inventory<'a> {
     context: Context<'a>,
-    /// The kinds among which to look for owned objects. To search every kind for every deletion costs too much.
+    /// The kinds among which to look for owned objects. To search every kind for every
+    /// deletion costs too much.
     kinds: &'a [Resource],
     listings: Mutex<HashMap<Collection, Arc<OnceCell<Listing>>>>,
     groups: OnceCell<BTreeMap<String, Result<Vec<Resource>, Error>>>,
@@ -48,7 +51,12 @@ pub struct Inventory<'a> {
 impl<'a> Inventory<'a> {
     /// Makes an inventory that has read nothing yet.
     pub fn new(context: Context<'a>, kinds: &'a [Resource]) -> Self {
-        Self { context, kinds, listings: Mutex::default(), groups: OnceCell::new() }
+        Self {
+            context,
+            kinds,
+            listings: Mutex::default(),
+            groups: OnceCell::new(),
+        }
     }
 
     /// What would go with `live`.
@@ -65,19 +73,25 @@ impl<'a> Inventory<'a> {
         let groups = self.groups.get_or_try_init(|| self.discover()).await?;
         let served = groups.values().flatten().flatten();
         // Events are no loss, and two groups serve each of them.
-        let searched: Vec<_> = served.filter(|resource| resource.is_namespaced && resource.kind != "Event").collect();
+        let searched: Vec<_> = served
+            .filter(|resource| resource.is_namespaced && resource.kind != "Event")
+            .collect();
         let mut found = self.search(searched, Some(namespace)).await;
         let unreadable = groups.iter().filter(|(_, kinds)| kinds.is_err());
-        found.unsearched.extend(unreadable.map(|(group, _)| format!("*.{group}")));
+        found
+            .unsearched
+            .extend(unreadable.map(|(group, _)| format!("*.{group}")));
         Ok(found)
     }
 
     async fn discover(&self) -> Result<BTreeMap<String, Result<Vec<Resource>, Error>>, Error> {
         let cluster = self.context.cluster;
-        let kinds = self.context.concurrently(cluster.groups().await?, |group| async move {
-            let kinds = cluster.kinds_of(&group).await;
-            (group, kinds)
-        });
+        let kinds = self
+            .context
+            .concurrently(cluster.groups().await?, |group| async move {
+                let kinds = cluster.kinds_of(&group).await;
+                (group, kinds)
+            });
         Ok(kinds.await.into_iter().collect())
     }
 
@@ -88,46 +102,70 @@ impl<'a> Inventory<'a> {
         Ok(self.search(served.iter().collect(), None).await)
     }
 
-    /// The garbage collector deletes an object once all of its owners are gone. Any one owner counts here,
-    /// since the same run may delete the others.
+    /// The garbage collector deletes an object once all of its owners are gone. Any one
+    /// owner counts here, since the same run may delete the others.
     async fn owned_by(&self, subject: &Subject, live: &Value) -> Dependents {
         let claims = Resource::of::<PersistentVolumeClaim>();
-        let has_claims = subject.group_kind() == STATEFUL_SET && live["spec"]["volumeClaimTemplates"][0].is_object();
+        let has_claims = subject.group_kind() == STATEFUL_SET
+            && live["spec"]["volumeClaimTemplates"][0].is_object();
         let mut kinds: BTreeMap<&str, &Resource> = BTreeMap::new();
         for resource in self.kinds.iter().chain(has_claims.then_some(&claims)) {
             if resource.is_namespaced || subject.namespace.is_none() {
                 kinds.insert(&resource.plural, resource);
             }
         }
-        let mut candidates = self.search(kinds.into_values().collect(), subject.namespace.as_deref()).await;
-        candidates.unsearched.retain(|kind| has_claims && *kind == claims.kind);
+        let mut candidates = self
+            .search(kinds.into_values().collect(), subject.namespace.as_deref())
+            .await;
+        candidates
+            .unsearched
+            .retain(|kind| has_claims && *kind == claims.kind);
 
         let mut owners = HashSet::from([metadata::uid(live).to_owned()]);
         let mut owned = Vec::new();
         loop {
             let is_owned = |candidate: &mut Dependent| {
                 let mut references = metadata::owners(&candidate.object).iter();
-                references.any(|owner| owner["uid"].as_str().is_some_and(|uid| owners.contains(uid)))
+                references.any(|owner| {
+                    owner["uid"]
+                        .as_str()
+                        .is_some_and(|uid| owners.contains(uid))
+                })
             };
             let next: Vec<_> = candidates.objects.extract_if(.., is_owned).collect();
             if next.is_empty() {
-                return Dependents { objects: owned, unsearched: candidates.unsearched };
+                return Dependents {
+                    objects: owned,
+                    unsearched: candidates.unsearched,
+                };
             }
-            owners = next.iter().map(|dependent| metadata::uid(&dependent.object).to_owned()).collect();
+            owners = next
+                .iter()
+                .map(|dependent| metadata::uid(&dependent.object).to_owned())
+                .collect();
             owned.extend(next);
         }
     }
 
-    /// With a namespace, every object of these kinds there. With none, those of the whole cluster.
+    /// With a namespace, every object of these kinds there. With none, those of the
+    /// whole cluster.
     async fn search(&self, resources: Vec<&Resource>, namespace: Option<&str>) -> Dependents {
-        let listings = self.context.concurrently(resources.clone(), |resource| self.list(resource, namespace)).await;
+        let listings = self
+            .context
+            .concurrently(resources.clone(), |resource| self.list(resource, namespace))
+            .await;
         let mut found = Dependents::default();
         for (resource, listing) in resources.into_iter().zip(listings) {
             match listing {
                 Ok(objects) => found.objects.extend(objects.iter().cloned()),
                 Err(error) if error.is_unsupported() => {}
                 Err(_) => {
-                    found.unsearched.insert(Scope::kind_of(&Subject::new(&resource.group, &resource.kind, None, "")));
+                    found.unsearched.insert(Scope::kind_of(&Subject::new(
+                        &resource.group,
+                        &resource.kind,
+                        None,
+                        "",
+                    )));
                 }
             }
         }
@@ -135,10 +173,23 @@ impl<'a> Inventory<'a> {
     }
 
     async fn list(&self, resource: &Resource, namespace: Option<&str>) -> Listing {
-        let cell = self.listings.lock().entry((resource.clone(), namespace.map(Into::into))).or_default().clone();
+        let cell = self
+            .listings
+            .lock()
+            .entry((resource.clone(), namespace.map(Into::into)))
+            .or_default()
+            .clone();
         let read = async {
-            let objects = self.context.cluster.collection(resource, namespace).list(Selector::Metadata, |_| true).await?;
-            let dependent = |object| Dependent { subject: resource.subject(&object), object: Arc::new(object) };
+            let objects = self
+                .context
+                .cluster
+                .collection(resource, namespace)
+                .list(Selector::Metadata, |_| true)
+                .await?;
+            let dependent = |object| Dependent {
+                subject: resource.subject(&object),
+                object: Arc::new(object),
+            };
             Ok(Arc::new(objects.into_iter().map(dependent).collect()))
         };
         cell.get_or_init(|| read).await.clone()

@@ -1,4 +1,5 @@
-//! Carries out many deletions: wave by wave, each through the guard, and seeing each wave go.
+//! Carries out many deletions: wave by wave, each through the guard, and seeing each
+//! wave go.
 
 use std::collections::BTreeMap;
 
@@ -28,26 +29,43 @@ pub struct Deleter<'a> {
 }
 
 impl Deleter<'_> {
-    /// Deletes those of `deletions` that the plan deletes, and returns whether none failed. Each wave is gone
-    /// before the next starts. The last is awaited too if `waits`.
-    pub async fn delete(self, deletions: Vec<&Deletion>, waits: bool, results: &mut Results) -> bool {
+    /// Deletes those of `deletions` that the plan deletes, and returns whether none
+    /// failed. Each wave is gone before the next starts. The last is awaited too if
+    /// `waits`.
+    pub async fn delete(
+        self,
+        deletions: Vec<&Deletion>,
+        waits: bool,
+        results: &mut Results,
+    ) -> bool {
         let mut waves: BTreeMap<Wave, Vec<&Deletion>> = BTreeMap::new();
         for deletion in deletions {
-            if deletion.record.action == Action::Delete && results.get(&deletion.record.subject).is_none() {
+            if deletion.record.action == Action::Delete
+                && results.get(&deletion.record.subject).is_none()
+            {
                 waves.entry(deletion.wave()).or_default().push(deletion);
             }
         }
-        self.context.progress.begin("deleting", waves.values().map(Vec::len).sum());
+        self.context
+            .progress
+            .begin("deleting", waves.values().map(Vec::len).sum());
         while let Some((_, wave)) = waves.pop_first() {
             let inventory = Inventory::new(self.context, self.kinds);
             let follows_a_write = results.has_written();
             self.context.cluster.forget_failures();
-            let mut records = self.context.concurrently(wave.clone(), |deletion| self.delete_one(&inventory, deletion, follows_a_write)).await;
+            let mut records = self
+                .context
+                .concurrently(wave.clone(), |deletion| {
+                    self.delete_one(&inventory, deletion, follows_a_write)
+                })
+                .await;
             if waits || !waves.is_empty() {
                 self.await_gone(&wave, &mut records).await;
             }
             let has_failed = records.iter().any(Record::is_blocked);
-            records.into_iter().for_each(|record| results.insert(record));
+            records
+                .into_iter()
+                .for_each(|record| results.insert(record));
             if has_failed || self.context.is_interrupted() {
                 return false;
             }
@@ -55,7 +73,12 @@ impl Deleter<'_> {
         true
     }
 
-    async fn delete_one(self, inventory: &Inventory<'_>, planned: &Deletion, follows_a_write: bool) -> Record {
+    async fn delete_one(
+        self,
+        inventory: &Inventory<'_>,
+        planned: &Deletion,
+        follows_a_write: bool,
+    ) -> Record {
         let subject = &planned.record.subject;
         if self.context.is_interrupted() {
             return planned.record.clone();
@@ -71,22 +94,45 @@ impl Deleter<'_> {
             }
             record
         };
-        let is_approved = |live: &Value, judgement: &Judgement| !shown(live, judgement).is_blocked();
+        let is_approved =
+            |live: &Value, judgement: &Judgement| !shown(live, judgement).is_blocked();
         let object = planned.object(self.context.cluster);
         let mut retries = RetryPolicy::for_admission(self.context.cluster.limits.timeout);
         let ending = loop {
-            let ending = delete_guarded(self.context, inventory, self.purpose, (subject, &object), planned.live.clone(), &is_approved).await;
-            // Admission takes a moment to notice that the policy which refused the dry run is gone.
-            let may_pass = follows_a_write && planned.record.refusal.is_some() && ending.as_ref().is_err_and(cluster::Error::is_refusal);
+            let ending = delete_guarded(
+                self.context,
+                inventory,
+                self.purpose,
+                (subject, &object),
+                planned.live.clone(),
+                &is_approved,
+            )
+            .await;
+            // Admission takes a moment to notice that the policy which refused the dry
+            // run is gone.
+            let may_pass = follows_a_write
+                && planned.record.refusal.is_some()
+                && ending.as_ref().is_err_and(cluster::Error::is_refusal);
             if !may_pass || !retries.pause(None).await {
                 break ending;
             }
         };
-        let unrefused = Record { refusal: None, ..planned.record.clone() };
+        let unrefused = Record {
+            refusal: None,
+            ..planned.record.clone()
+        };
         let mut record = match ending {
-            Ok(Ending::Deleted(judgement)) => Record { done: true, refusal: None, ..shown(&planned.live, &judgement) },
+            Ok(Ending::Deleted(judgement)) => Record {
+                done: true,
+                refusal: None,
+                ..shown(&planned.live, &judgement)
+            },
             Ok(Ending::Stopped(live, judgement)) => shown(&live, &judgement),
-            Ok(Ending::Replaced) => Record { action: Action::Gone, ..unrefused }.with_note("another object has taken its name"),
+            Ok(Ending::Replaced) => Record {
+                action: Action::Gone,
+                ..unrefused
+            }
+            .with_note("another object has taken its name"),
             Err(error) => unrefused.with_error(error),
         };
         record.warn(object.take_warnings());
@@ -95,10 +141,17 @@ impl Deleter<'_> {
     }
 
     async fn await_gone(self, wave: &[&Deletion], records: &mut [Record]) {
-        let mut deleted: Vec<_> = wave.iter().zip(records).filter(|(_, record)| record.done).collect();
+        let mut deleted: Vec<_> = wave
+            .iter()
+            .zip(records)
+            .filter(|(_, record)| record.done)
+            .collect();
         let mut targets = Vec::new();
         for (deletion, _) in &deleted {
-            let target = Target { resource: &deletion.resource, subject: &deletion.record.subject };
+            let target = Target {
+                resource: &deletion.resource,
+                subject: &deletion.record.subject,
+            };
             targets.push((target, metadata::uid(&deletion.live)));
         }
         for (position, error) in until_gone(self.context, &targets).await {
@@ -110,26 +163,53 @@ impl Deleter<'_> {
     }
 
     /// Those of `deletions` that are to leave their set, each with its latest record.
-    pub fn releases<'d>(deletions: &'d [Deletion], results: &Results) -> Vec<(&'d Deletion, Record)> {
-        let latest = deletions.iter().map(|deletion| (deletion, results.get(&deletion.record.subject).unwrap_or(&deletion.record)));
+    pub fn releases<'d>(
+        deletions: &'d [Deletion],
+        results: &Results,
+    ) -> Vec<(&'d Deletion, Record)> {
+        let latest = deletions.iter().map(|deletion| {
+            (
+                deletion,
+                results
+                    .get(&deletion.record.subject)
+                    .unwrap_or(&deletion.record),
+            )
+        });
         let leaving = latest.filter(|(_, record)| record.action == Action::Keep && record.writes());
-        leaving.map(|(deletion, record)| (deletion, record.clone())).collect()
+        leaving
+            .map(|(deletion, record)| (deletion, record.clone()))
+            .collect()
     }
 
-    /// Takes kept objects out of their set, and returns whether none failed. Namespaces and CRDs leave first:
-    /// were the run killed in between, a rerun could not tell why one had been spared.
-    pub async fn release(self, membership: &Membership, releases: Vec<(&Deletion, Record)>, results: &mut Results) -> bool {
-        let (containers, others): (Vec<_>, Vec<_>) = releases.into_iter().partition(|(_, record)| matches!(record.subject.group_kind(), NAMESPACE | CRD));
+    /// Takes kept objects out of their set, and returns whether none failed. Namespaces
+    /// and CRDs leave first: were the run killed in between, a rerun could not tell why
+    /// one had been spared.
+    pub async fn release(
+        self,
+        membership: &Membership,
+        releases: Vec<(&Deletion, Record)>,
+        results: &mut Results,
+    ) -> bool {
+        let (containers, others): (Vec<_>, Vec<_>) = releases
+            .into_iter()
+            .partition(|(_, record)| matches!(record.subject.group_kind(), NAMESPACE | CRD));
         for batch in [containers, others] {
-            let records = self.context.concurrently(batch, |(deletion, record)| async move {
-                match self.unlabel(membership, deletion).await {
-                    Ok(()) => Record { done: true, ..record },
-                    Err(error) => record.with_error(error),
-                }
-            });
+            let records = self
+                .context
+                .concurrently(batch, |(deletion, record)| async move {
+                    match self.unlabel(membership, deletion).await {
+                        Ok(()) => Record {
+                            done: true,
+                            ..record
+                        },
+                        Err(error) => record.with_error(error),
+                    }
+                });
             let records = records.await;
             let has_failed = records.iter().any(Record::is_blocked);
-            records.into_iter().for_each(|record| results.insert(record));
+            records
+                .into_iter()
+                .for_each(|record| results.insert(record));
             if has_failed {
                 return false;
             }
@@ -137,7 +217,11 @@ impl Deleter<'_> {
         true
     }
 
-    async fn unlabel(self, membership: &Membership, deletion: &Deletion) -> Result<(), cluster::Error> {
+    async fn unlabel(
+        self,
+        membership: &Membership,
+        deletion: &Deletion,
+    ) -> Result<(), cluster::Error> {
         let object = deletion.object(self.context.cluster);
         let mut live = deletion.live.clone();
         let mut precondition = Precondition::Version;
@@ -146,7 +230,16 @@ impl Deleter<'_> {
         while membership.has(&live) {
             let mut target = live.clone();
             label::path().remove(&mut target);
-            match object.rewrite(&live, &target, precondition, &self.context.options.field_manager, Run::Real).await {
+            match object
+                .rewrite(
+                    &live,
+                    &target,
+                    precondition,
+                    &self.context.options.field_manager,
+                    Run::Real,
+                )
+                .await
+            {
                 Err(error) if error.is_conflict() && attempts.next().is_some() => {}
                 Err(error) if !error.is_gone() => return Err(error),
                 _ => return Ok(()),

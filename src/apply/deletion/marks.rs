@@ -18,10 +18,19 @@ const KEEP_MARKS: [(&str, &str); 7] = [
 /// The annotation or label that marks `object` to be kept, as `key: value`.
 pub fn keep_mark(object: &Value) -> Option<String> {
     let is_present = |(key, mark): &(&str, &str)| {
-        let values = [metadata::annotation(object, key), metadata::label(object, key)];
+        let values = [
+            metadata::annotation(object, key),
+            metadata::label(object, key),
+        ];
         // Argo CD's options are a list.
-        let mut options = values.into_iter().flatten().flat_map(|value| value.split(','));
+        let mut options = values
+            .into_iter()
+            .flatten()
+            .flat_map(|value| value.split(','));
         options.any(|option| option.trim().eq_ignore_ascii_case(mark))
     };
-    KEEP_MARKS.into_iter().find(is_present).map(|(key, mark)| format!("{key}: {mark}"))
+    KEEP_MARKS
+        .into_iter()
+        .find(is_present)
+        .map(|(key, mark)| format!("{key}: {mark}"))
 }

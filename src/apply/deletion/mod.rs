@@ -1,7 +1,9 @@
-//! The one way in which an object is deleted, whether by `--prune`, `--recreate` or `delete`.
+//! The one way in which an object is deleted, whether by `--prune`, `--recreate` or
+//! `delete`.
 //!
-//! `dependents` finds what would go with the object, `guard` judges the two, and `send` judges once more
-//! and sends the DELETE. `planned` and `execute` do that for the many objects of a prune or a `delete`.
+//! `dependents` finds what would go with the object, `guard` judges the two, and `send`
+//! judges once more and sends the DELETE. `planned` and `execute` do that for the many
+//! objects of a prune or a `delete`.
 
 mod dependents;
 mod execute;

@@ -10,8 +10,8 @@ use crate::cluster::{Error, Object, Run};
 use crate::normalize::facts::{CRD, NAMESPACE};
 use crate::normalize::metadata;
 
-/// After this many 409s that changed no verdict, the UID alone is the precondition. Otherwise an object
-/// that a controller writes all the time could never be deleted.
+/// After this many 409s that changed no verdict, the UID alone is the precondition.
+/// Otherwise an object that a controller writes all the time could never be deleted.
 const CONFLICTS_BEFORE_UID_ALONE: usize = 3;
 
 /// How an attempt to delete ended.
@@ -25,8 +25,15 @@ pub enum Ending {
 }
 
 /// Looks up what would go with `live`, and judges its deletion.
-pub async fn judge_now(context: Context<'_>, inventory: &Inventory<'_>, purpose: Purpose<'_>, subject: &Subject, live: &Value) -> Result<Judgement, Error> {
-    let is_unguarded = matches!(purpose, Purpose::Named) && !matches!(subject.group_kind(), NAMESPACE | CRD);
+pub async fn judge_now(
+    context: Context<'_>,
+    inventory: &Inventory<'_>,
+    purpose: Purpose<'_>,
+    subject: &Subject,
+    live: &Value,
+) -> Result<Judgement, Error> {
+    let is_unguarded =
+        matches!(purpose, Purpose::Named) && !matches!(subject.group_kind(), NAMESPACE | CRD);
     let dependents = if is_unguarded || metadata::is_being_deleted(live) {
         Dependents::default()
     } else {
@@ -35,7 +42,8 @@ pub async fn judge_now(context: Context<'_>, inventory: &Inventory<'_>, purpose:
     Ok(judge(purpose, subject, live, &dependents, context.options))
 }
 
-/// Deletes `live` if the guard allows that and `is_as_planned` holds, both for the object as it is at that moment.
+/// Deletes `live` if the guard allows that and `is_as_planned` holds, both for the
+/// object as it is at that moment.
 pub async fn delete_guarded(
     context: Context<'_>,
     inventory: &Inventory<'_>,
@@ -53,8 +61,12 @@ pub async fn delete_guarded(
         if judgement.verdict != Verdict::Delete || !is_as_planned(&live, &judgement) {
             return Ok(Ending::Stopped(live, judgement));
         }
-        let version = (conflicts < CONFLICTS_BEFORE_UID_ALONE).then(|| metadata::resource_version(&live));
-        let conflict = match object.delete(&live, version, context.options.cascade.into(), Run::Real).await {
+        let version =
+            (conflicts < CONFLICTS_BEFORE_UID_ALONE).then(|| metadata::resource_version(&live));
+        let conflict = match object
+            .delete(&live, version, context.options.cascade.into(), Run::Real)
+            .await
+        {
             Ok(()) => return Ok(Ending::Deleted(judgement)),
             Err(error) if error.is_conflict() => error,
             Err(error) => return Err(error),
@@ -62,8 +74,14 @@ pub async fn delete_guarded(
         conflicts += 1;
         match object.get().await? {
             None => return Ok(Ending::Deleted(judgement)),
-            Some(now) if metadata::uid(&now) != metadata::uid(&live) => return Ok(Ending::Replaced),
-            Some(now) if conflicts > CONFLICTS_BEFORE_UID_ALONE && !metadata::is_being_deleted(&now) => return Err(conflict),
+            Some(now) if metadata::uid(&now) != metadata::uid(&live) => {
+                return Ok(Ending::Replaced);
+            }
+            Some(now)
+                if conflicts > CONFLICTS_BEFORE_UID_ALONE && !metadata::is_being_deleted(&now) =>
+            {
+                return Err(conflict);
+            }
             Some(now) => live = now,
         }
     }

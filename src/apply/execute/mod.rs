@@ -1,4 +1,5 @@
-//! Carries a plan out, and returns what became of each object. `run` has the order, and `object` the writes.
+//! Carries a plan out, and returns what became of each object. `run` has the order, and
+//! `object` the writes.
 
 mod object;
 mod run;

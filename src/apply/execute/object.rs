@@ -1,5 +1,6 @@
-//! Makes one object true: write, check the answer with the planner, and go round again if the object is not
-//! there yet or someone else wrote first. A plan that is made on the way runs only if it is approved.
+//! Makes one object true: write, check the answer with the planner, and go round again
+//! if the object is not there yet or someone else wrote first. A plan that is made on
+//! the way runs only if it is approved.
 
 use serde_json::Value;
 
@@ -14,7 +15,8 @@ use crate::cluster::{self, Object, Precondition, Resource, Run};
 use crate::normalize::{compare, metadata};
 use crate::retry::RetryPolicy;
 
-/// How many writes may go through and still leave a difference. Two are normal if admission acts only on creates.
+/// How many writes may go through and still leave a difference. Two are normal if
+/// admission acts only on creates.
 const MAX_WRITES: usize = 3;
 
 /// What all the writes of a run have in common.
@@ -41,7 +43,10 @@ impl Writer<'_> {
             writer: self,
             desired,
             object: desired.object(self.context.cluster),
-            written: Written { record: planned.record.clone(), resource_version: planned.resource_version.clone() },
+            written: Written {
+                record: planned.record.clone(),
+                resource_version: planned.resource_version.clone(),
+            },
             precondition: Precondition::Version,
             has_written: false,
         };
@@ -54,7 +59,11 @@ impl Writer<'_> {
         record.warn(attempt.object.take_warnings());
         record.done = attempt.has_written && !record.is_blocked();
         if attempt.has_written && record.is_blocked() {
-            let note = if record.action == Action::Recreate { "the old object was deleted" } else { "it was written in part" };
+            let note = if record.action == Action::Recreate {
+                "the old object was deleted"
+            } else {
+                "it was written in part"
+            };
             record.notes.push(note.into());
         }
         attempt.written
@@ -65,7 +74,8 @@ impl Writer<'_> {
 enum Step {
     /// This is the object after our write.
     Wrote(Value),
-    /// The object is not as it was planned against, and nothing of the operation's last request took effect.
+    /// The object is not as it was planned against, and nothing of the operation's last
+    /// request took effect.
     Outdated { may_have_written: bool },
 }
 
@@ -80,7 +90,8 @@ struct Attempt<'a> {
 
 impl Attempt<'_> {
     async fn run(&mut self, mut operation: Operation) -> Result<(), Error> {
-        // The replacement must be known to be possible now, and not only when the plan was made.
+        // The replacement must be known to be possible now, and not only when the plan
+        // was made.
         if matches!(operation, Operation::Deferred(_) | Operation::Recreate(_)) {
             let planned = self.plan_in_its_turn(&operation).await?;
             operation = self.accept(planned, true);
@@ -94,21 +105,30 @@ impl Attempt<'_> {
                 Operation::CreateWhenGone(uid) => self.create_when_gone(uid).await?,
                 Operation::Update(update) => step(self.update(update).await)?,
                 Operation::Recreate(live) => self.recreate(live).await?,
-                Operation::Deferred(_) => Step::Outdated { may_have_written: false },
+                Operation::Deferred(_) => Step::Outdated {
+                    may_have_written: false,
+                },
             };
             operation = match step {
                 Step::Wrote(answer) => {
                     writes += 1;
                     self.has_written = true;
                     let planned = self.replan(Some(answer)).await;
-                    // What our own write left to do needs no approval, unless it would undo someone's work.
-                    let needs_approval = planned.record.changes.iter().any(|change| change.author.is_some());
+                    // What our own write left to do needs no approval, unless it would
+                    // undo someone's work.
+                    let needs_approval = planned
+                        .record
+                        .changes
+                        .iter()
+                        .any(|change| change.author.is_some());
                     self.accept(planned, needs_approval)
                 }
                 Step::Outdated { may_have_written } => {
                     let now = self.object.get().await?;
                     self.precondition = match (&operation, &now) {
-                        (Operation::Update(update), Some(now)) => Precondition::after_conflict(&update.live, now),
+                        (Operation::Update(update), Some(now)) => {
+                            Precondition::after_conflict(&update.live, now)
+                        }
                         _ => Precondition::Version,
                     };
                     let planned = self.replan(now).await;
@@ -117,17 +137,29 @@ impl Attempt<'_> {
                 }
             };
         }
-        Err(Error::new(Code::Contended, "something else keeps changing it; --ignore PATH leaves a field to its other writer"))
+        Err(Error::new(
+            Code::Contended,
+            "something else keeps changing it; --ignore PATH leaves a field to its other writer",
+        ))
     }
 
     async fn replan(&self, live: Option<Value>) -> PlannedChange {
-        replan(self.writer.context, self.writer.kinds, self.desired, live, self.precondition).await
+        replan(
+            self.writer.context,
+            self.writer.kinds,
+            self.desired,
+            live,
+            self.precondition,
+        )
+        .await
     }
 
-    /// A webhook may take minutes to come up, and admission takes a moment to notice a changed CRD or policy.
+    /// A webhook may take minutes to come up, and admission takes a moment to notice a
+    /// changed CRD or policy.
     async fn plan_in_its_turn(&self, operation: &Operation) -> Result<PlannedChange, Error> {
         let cluster = self.writer.context.cluster;
-        let follows_a_write = self.desired.kind.crd.is_some() || matches!(operation, Operation::Deferred(after) if !after.is_empty());
+        let follows_a_write = self.desired.kind.crd.is_some()
+            || matches!(operation, Operation::Deferred(after) if !after.is_empty());
         let mut until_timeout = RetryPolicy::new(cluster.limits.timeout);
         let mut briefly = RetryPolicy::for_admission(cluster.limits.timeout);
         loop {
@@ -137,7 +169,12 @@ impl Attempt<'_> {
                 _ if follows_a_write && planned.obstacle.is_some() => &mut briefly,
                 _ => return Ok(planned),
             };
-            if cluster.interrupt.run_until_cancelled(retries.pause(None)).await != Some(true) {
+            if cluster
+                .interrupt
+                .run_until_cancelled(retries.pause(None))
+                .await
+                != Some(true)
+            {
                 return Ok(planned);
             }
         }
@@ -145,7 +182,12 @@ impl Attempt<'_> {
 
     /// Takes in a newer plan, and gives the operation that may run next.
     fn accept(&mut self, planned: PlannedChange, needs_approval: bool) -> Operation {
-        let PlannedChange { mut record, operation, resource_version, .. } = planned;
+        let PlannedChange {
+            mut record,
+            operation,
+            resource_version,
+            ..
+        } = planned;
         self.written.resource_version = resource_version;
         if needs_approval && !record.is_blocked() {
             record.refusal = self.writer.approval.check(&record).err();
@@ -155,28 +197,45 @@ impl Attempt<'_> {
             record.warn(std::mem::take(&mut shown.warnings));
             record.goes_with = shown.goes_with.take();
             *shown = record;
-            return if shown.is_blocked() { Operation::None } else { operation };
+            return if shown.is_blocked() {
+                Operation::None
+            } else {
+                operation
+            };
         }
-        // After a write the record keeps showing that write, and gains whatever else is done.
+        // After a write the record keeps showing that write, and gains whatever else is
+        // done.
         shown.warn(record.warnings);
         shown.error = record.error;
-        // An identity that may write but not preview cannot confirm what it wrote, and need not.
+        // An identity that may write but not preview cannot confirm what it wrote, and
+        // need not.
         if record.action.is_drift() {
             shown.refusal = record.refusal;
         }
         if record.action == Action::Recreate && !shown.is_blocked() {
-            shown.error = Some(Error::new(Code::Contended, "it was written, and now has to be recreated; run again"));
+            shown.error = Some(Error::new(
+                Code::Contended,
+                "it was written, and now has to be recreated; run again",
+            ));
         }
         if shown.action == Action::Own && record.action == Action::Update {
             shown.action = Action::Update;
         }
-        record.changes.retain(|change| shown.changes.iter().all(|known| known.path != change.path));
+        record
+            .changes
+            .retain(|change| shown.changes.iter().all(|known| known.path != change.path));
         shown.changes.extend(record.changes);
-        if shown.is_blocked() || matches!(operation, Operation::Deferred(_)) { Operation::None } else { operation }
+        if shown.is_blocked() || matches!(operation, Operation::Deferred(_)) {
+            Operation::None
+        } else {
+            operation
+        }
     }
 
     async fn create(&self) -> Result<Value, cluster::Error> {
-        self.object.create(&self.desired.value, self.manager(), Run::Real).await
+        self.object
+            .create(&self.desired.value, self.manager(), Run::Real)
+            .await
     }
 
     /// Only the first of these writes changes content, so a workload rolls once.
@@ -185,14 +244,30 @@ impl Attempt<'_> {
         let mut live = &update.live;
         let patched;
         if let Some(target) = &update.target {
-            patched = self.object.rewrite(live, target, self.precondition, manager, Run::Real).await?;
+            patched = self
+                .object
+                .rewrite(live, target, self.precondition, manager, Run::Real)
+                .await?;
             live = &patched;
             self.has_written = true;
         }
-        let applied = self.object.apply(live, update.body.clone(), self.precondition, manager, Run::Real).await?;
+        let applied = self
+            .object
+            .apply(
+                live,
+                update.body.clone(),
+                self.precondition,
+                manager,
+                Run::Real,
+            )
+            .await?;
         self.has_written = true;
         match without_update_entry(&applied, manager) {
-            Some(tidied) => self.object.rewrite(&applied, &tidied, self.precondition, manager, Run::Real).await,
+            Some(tidied) => {
+                self.object
+                    .rewrite(&applied, &tidied, self.precondition, manager, Run::Real)
+                    .await
+            }
             None => Ok(applied),
         }
     }
@@ -202,34 +277,65 @@ impl Attempt<'_> {
         let desired = self.desired;
         let departures = |live: &Value| -> Vec<_> {
             let differences = compare(&desired.value, live, desired.schema()).into_iter();
-            differences.map(|difference| (difference.path, difference.live)).collect()
+            differences
+                .map(|difference| (difference.path, difference.live))
+                .collect()
         };
-        let shown = self.written.record.takes_along.as_ref().map_or(0, |held| held.count);
+        let shown = self
+            .written
+            .record
+            .takes_along
+            .as_ref()
+            .map_or(0, |held| held.count);
         let is_as_planned = |live: &Value, judgement: &Judgement| {
-            departures(live) == departures(planned) && judgement.takes_along.as_ref().is_none_or(|held| held.count <= shown)
+            departures(live) == departures(planned)
+                && judgement
+                    .takes_along
+                    .as_ref()
+                    .is_none_or(|held| held.count <= shown)
         };
         let inventory = Inventory::new(context, kinds);
         let object = (&desired.subject, &self.object);
-        match delete_guarded(context, &inventory, Purpose::Recreate, object, planned.clone(), &is_as_planned).await? {
+        match delete_guarded(
+            context,
+            &inventory,
+            Purpose::Recreate,
+            object,
+            planned.clone(),
+            &is_as_planned,
+        )
+        .await?
+        {
             Ending::Deleted(_) => {
                 self.has_written = true;
                 self.create_when_gone(metadata::uid(planned)).await
             }
-            Ending::Stopped(..) | Ending::Replaced => Ok(Step::Outdated { may_have_written: false }),
+            Ending::Stopped(..) | Ending::Replaced => Ok(Step::Outdated {
+                may_have_written: false,
+            }),
         }
     }
 
     async fn create_when_gone(&self, uid: &str) -> Result<Step, Error> {
         let context = self.writer.context;
-        let target = Target { resource: &self.desired.kind.resource, subject: &self.desired.subject };
+        let target = Target {
+            resource: &self.desired.kind.resource,
+            subject: &self.desired.subject,
+        };
         if let Some((_, error)) = until_gone(context, &[(target, uid)]).await.pop() {
-            return Err(Error::new(error.code, format!("{error}; run again to create it")));
+            return Err(Error::new(
+                error.code,
+                format!("{error}; run again to create it"),
+            ));
         }
         // A quota learns of the deletion a moment later.
         let mut retries = RetryPolicy::new(context.cluster.limits.timeout);
         loop {
             match self.create().await {
-                Err(error) if error.is_over_quota() && !retries.attempts_are_spent() && retries.pause(None).await => {}
+                Err(error)
+                    if error.is_over_quota()
+                        && !retries.attempts_are_spent()
+                        && retries.pause(None).await => {}
                 result => return step(result),
             }
         }
@@ -243,7 +349,9 @@ impl Attempt<'_> {
 fn step(write: Result<Value, cluster::Error>) -> Result<Step, Error> {
     match write {
         Ok(answer) => Ok(Step::Wrote(answer)),
-        Err(error) if error.is_conflict() || error.is_gone() => Ok(Step::Outdated { may_have_written: error.follows_a_lost_reply() }),
+        Err(error) if error.is_conflict() || error.is_gone() => Ok(Step::Outdated {
+            may_have_written: error.follows_a_lost_reply(),
+        }),
         Err(error) => Err(error.into()),
     }
 }

@@ -15,17 +15,38 @@ use crate::change::{Action, Approval, Error, Record, Results, Subject};
 use crate::normalize::facts::CRD;
 
 /// Carries out `plan`, and returns what became of each object that was reached.
-pub async fn execute(context: Context<'_>, input: &Input, plan: &Plan, approval: &Approval) -> Results {
-    // `--server-check` has had its say, and the answer to a real write is the server's word.
-    let options = Options { server_check: false, ..context.options.clone() };
-    let context = Context { options: &options, ..context };
-    let mut deleter = Deleter { context, approval, purpose: Purpose::Named, kinds: &[] };
+pub async fn execute(
+    context: Context<'_>,
+    input: &Input,
+    plan: &Plan,
+    approval: &Approval,
+) -> Results {
+    // `--server-check` has had its say, and the answer to a real write is the server's
+    // word.
+    let options = Options {
+        server_check: false,
+        ..context.options.clone()
+    };
+    let context = Context {
+        options: &options,
+        ..context
+    };
+    let mut deleter = Deleter {
+        context,
+        approval,
+        purpose: Purpose::Named,
+        kinds: &[],
+    };
     if let Some(set) = &plan.set {
         deleter.purpose = Purpose::Orphan(&set.membership);
         deleter.kinds = &set.membership.resources;
     }
     let mut stages = Stages {
-        writer: Writer { context, approval, kinds: &input.kinds },
+        writer: Writer {
+            context,
+            approval,
+            kinds: &input.kinds,
+        },
         deleter,
         objects: &input.objects,
         changes: &plan.changes,
@@ -52,20 +73,27 @@ pub async fn execute(context: Context<'_>, input: &Input, plan: &Plan, approval:
 async fn write_set(stages: &mut Stages<'_>, set: &SetPlan) -> Result<(), Error> {
     let context = stages.writer.context;
     let is_open = set.parent_record.is_none()
-        || (stages.write(|subject| set.parent.lives_in(subject)).await && set::open(context, set, &mut stages.results).await);
+        || (stages.write(|subject| set.parent.lives_in(subject)).await
+            && set::open(context, set, &mut stages.results).await);
     if !is_open {
         return Ok(());
     }
     // What replaces an object is written, and is ready, before that object is pruned.
     let has_succeeded = write_objects(stages).await && prune(stages, set).await?;
-    let token = if has_succeeded { context.options.token.as_deref() } else { None };
+    let token = if has_succeeded {
+        context.options.token.as_deref()
+    } else {
+        None
+    };
     let has_changed_members = stages.results.has_written();
     if !has_changed_members && token.is_none() {
         return Ok(());
     }
     let parent = set::confirm(context, set, token).await?;
     if has_succeeded && has_changed_members && context.options.prune {
-        set::narrow(context, set, parent).await.map_err(|error| set.parent.error(error))?;
+        set::narrow(context, set, parent)
+            .await
+            .map_err(|error| set.parent.error(error))?;
     }
     Ok(())
 }
@@ -80,46 +108,90 @@ async fn write_objects(stages: &mut Stages<'_>) -> bool {
             return false;
         }
     }
-    let has_recreated = stages.items().any(|(desired, _)| has_done(&stages.results, &desired.subject, Action::Recreate));
+    let has_recreated = stages
+        .items()
+        .any(|(desired, _)| has_done(&stages.results, &desired.subject, Action::Recreate));
     if has_recreated && !stages.put_back().await {
         return false;
     }
     let context = stages.writer.context;
-    !context.options.wait || await_ready(context, stages.items().collect(), &stages.versions, &mut stages.results).await
+    !context.options.wait
+        || await_ready(
+            context,
+            stages.items().collect(),
+            &stages.versions,
+            &mut stages.results,
+        )
+        .await
 }
 
 async fn prune(stages: &mut Stages<'_>, set: &SetPlan) -> Result<bool, Error> {
     let deleter = stages.deleter;
     // What goes with a deleted object can be put back only once that object is gone.
-    let waits = deleter.context.options.wait || stages.items().any(|(_, planned)| planned.record.goes_with.is_some());
-    if !deleter.delete(set.orphans.iter().collect(), waits, &mut stages.results).await {
+    let waits = deleter.context.options.wait
+        || stages
+            .items()
+            .any(|(_, planned)| planned.record.goes_with.is_some());
+    if !deleter
+        .delete(set.orphans.iter().collect(), waits, &mut stages.results)
+        .await
+    {
         return Ok(false);
     }
-    let has_pruned = set.orphans.iter().any(|orphan| has_done(&stages.results, &orphan.record.subject, Action::Delete));
+    let has_pruned = set
+        .orphans
+        .iter()
+        .any(|orphan| has_done(&stages.results, &orphan.record.subject, Action::Delete));
     if has_pruned && !stages.put_back().await {
         return Ok(false);
     }
-    let of_parents = Deleter { purpose: Purpose::Named, ..deleter };
-    Ok(set::release(deleter, set, &mut stages.results).await? && of_parents.delete(set.former_parents.iter().collect(), false, &mut stages.results).await)
+    let of_parents = Deleter {
+        purpose: Purpose::Named,
+        ..deleter
+    };
+    Ok(set::release(deleter, set, &mut stages.results).await?
+        && of_parents
+            .delete(
+                set.former_parents.iter().collect(),
+                false,
+                &mut stages.results,
+            )
+            .await)
 }
 
 fn has_done(results: &Results, subject: &Subject, action: Action) -> bool {
-    results.get(subject).is_some_and(|record| record.done && record.action == action)
+    results
+        .get(subject)
+        .is_some_and(|record| record.done && record.action == action)
 }
 
 /// Waits until the CRDs that were just written can be used, and returns whether all can.
 async fn await_new_kinds(stages: &mut Stages<'_>) -> bool {
     let context = stages.writer.context;
-    let is_written_crd = |(desired, _): &Item<'_>| desired.subject.group_kind() == CRD && stages.versions.contains_key(&desired.subject);
+    let is_written_crd = |(desired, _): &Item<'_>| {
+        desired.subject.group_kind() == CRD && stages.versions.contains_key(&desired.subject)
+    };
     let crds: Vec<_> = stages.items().filter(is_written_crd).collect();
-    if !crds.is_empty() && !await_ready(context, crds, &stages.versions, &mut stages.results).await {
+    if !crds.is_empty() && !await_ready(context, crds, &stages.versions, &mut stages.results).await
+    {
         return false;
     }
-    let unserved = stages.objects.iter().filter(|desired| !desired.kind.is_served);
-    for resource in unserved.map(|desired| &desired.kind.resource).collect::<BTreeSet<_>>() {
+    let unserved = stages
+        .objects
+        .iter()
+        .filter(|desired| !desired.kind.is_served);
+    for resource in unserved
+        .map(|desired| &desired.kind.resource)
+        .collect::<BTreeSet<_>>()
+    {
         if let Err(error) = until_served(context, resource).await {
-            for (_, planned) in stages.items().filter(|(desired, _)| desired.kind.resource == *resource) {
-                stages.results.insert(planned.record.clone().with_error(error.clone()));
+            for (_, planned) in stages
+                .items()
+                .filter(|(desired, _)| desired.kind.resource == *resource)
+            {
+                stages
+                    .results
+                    .insert(planned.record.clone().with_error(error.clone()));
             }
             return false;
         }
@@ -127,12 +199,24 @@ async fn await_new_kinds(stages: &mut Stages<'_>) -> bool {
     true
 }
 
-/// Waits for `items`, and returns whether all got ready. `versions` are those of the objects that were written.
-pub async fn await_ready(context: Context<'_>, items: Vec<Item<'_>>, versions: &HashMap<Subject, String>, results: &mut Results) -> bool {
+/// Waits for `items`, and returns whether all got ready. `versions` are those of the
+/// objects that were written.
+pub async fn await_ready(
+    context: Context<'_>,
+    items: Vec<Item<'_>>,
+    versions: &HashMap<Subject, String>,
+    results: &mut Results,
+) -> bool {
     context.progress.begin("waiting", 0);
     let mut objects = Vec::new();
     for (desired, planned) in &items {
-        objects.push((*desired, versions.get(&desired.subject).unwrap_or(&planned.resource_version).as_str()));
+        objects.push((
+            *desired,
+            versions
+                .get(&desired.subject)
+                .unwrap_or(&planned.resource_version)
+                .as_str(),
+        ));
     }
     let unready = until_ready(context, &objects).await;
     let is_ready = unready.is_empty();

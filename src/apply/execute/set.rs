@@ -1,7 +1,9 @@
-//! Keeps a set's parent true, so that it leads to every member whenever a run stops and whatever runs beside it.
+//! Keeps a set's parent true, so that it leads to every member whenever a run stops and
+//! whatever runs beside it.
 //!
-//! A run that adds members records their kinds before, and reads the parent again after. A run that forgets
-//! a kind looks for members before, and again after. So of two runs that overlap, one sees the other's write.
+//! A run that adds members records their kinds before, and reads the parent again
+//! after. A run that forgets a kind looks for members before, and again after. So of
+//! two runs that overlap, one sees the other's write.
 
 use crate::apply::applyset::{Membership, Parent, Scope};
 use crate::apply::context::Context;
@@ -13,64 +15,133 @@ use crate::normalize::metadata;
 
 /// Records where the declared objects are, before any of them is written.
 pub async fn open(context: Context<'_>, set: &SetPlan, results: &mut Results) -> bool {
-    let Some(record) = &set.parent_record else { return true };
-    let unrefused = Record { refusal: None, ..record.clone() };
-    let written = set.parent.clone().extend_scope(context.cluster, &set.scope, None, Run::Real).await;
+    let Some(record) = &set.parent_record else {
+        return true;
+    };
+    let unrefused = Record {
+        refusal: None,
+        ..record.clone()
+    };
+    let written = set
+        .parent
+        .clone()
+        .extend_scope(context.cluster, &set.scope, None, Run::Real)
+        .await;
     let has_succeeded = written.is_ok();
     results.insert(match written {
-        Ok(()) => Record { done: true, ..unrefused },
+        Ok(()) => Record {
+            done: true,
+            ..unrefused
+        },
         Err(error) => unrefused.with_error(error),
     });
     has_succeeded
 }
 
-/// Takes the kept members out of the set, once the parent says which kinds to search for them later.
-pub async fn release(deleter: Deleter<'_>, set: &SetPlan, results: &mut Results) -> Result<bool, Error> {
+/// Takes the kept members out of the set, once the parent says which kinds to search
+/// for them later.
+pub async fn release(
+    deleter: Deleter<'_>,
+    set: &SetPlan,
+    results: &mut Results,
+) -> Result<bool, Error> {
     let releases = Deleter::releases(&set.orphans, results);
     if releases.is_empty() {
         return Ok(true);
     }
-    let released_kinds = releases.iter().map(|(_, record)| Scope::kind_of(&record.subject)).collect();
-    extend(deleter.context, set, &Scope { released_kinds, ..Scope::default() }, None).await?;
+    let released_kinds = releases
+        .iter()
+        .map(|(_, record)| Scope::kind_of(&record.subject))
+        .collect();
+    extend(
+        deleter.context,
+        set,
+        &Scope {
+            released_kinds,
+            ..Scope::default()
+        },
+        None,
+    )
+    .await?;
     Ok(deleter.release(&set.membership, releases, results).await)
 }
 
 /// Sees that the parent still records the declared objects, and stores `token`.
-pub async fn confirm(context: Context<'_>, set: &SetPlan, token: Option<&str>) -> Result<Parent, Error> {
+pub async fn confirm(
+    context: Context<'_>,
+    set: &SetPlan,
+    token: Option<&str>,
+) -> Result<Parent, Error> {
     extend(context, set, &set.scope, token).await
 }
 
-async fn extend(context: Context<'_>, set: &SetPlan, scope: &Scope, token: Option<&str>) -> Result<Parent, Error> {
+async fn extend(
+    context: Context<'_>,
+    set: &SetPlan,
+    scope: &Scope,
+    token: Option<&str>,
+) -> Result<Parent, Error> {
     let mut parent = set.parent.read(context.cluster).await?;
-    parent.extend_scope(context.cluster, scope, token, Run::Real).await.map_err(|error| set.parent.error(error))?;
+    parent
+        .extend_scope(context.cluster, scope, token, Run::Real)
+        .await
+        .map_err(|error| set.parent.error(error))?;
     Ok(parent)
 }
 
 /// Forgets the kinds, namespaces and managers that no member has any more.
-pub async fn narrow(context: Context<'_>, set: &SetPlan, mut parent: Parent) -> Result<(), cluster::Error> {
+pub async fn narrow(
+    context: Context<'_>,
+    set: &SetPlan,
+    mut parent: Parent,
+) -> Result<(), cluster::Error> {
     let recorded = parent.scope();
-    let declared = Scope { released_kinds: recorded.released_kinds.clone(), ..set.scope.clone() };
+    let declared = Scope {
+        released_kinds: recorded.released_kinds.clone(),
+        ..set.scope.clone()
+    };
     if declared == recorded {
         return Ok(());
     }
     let membership = Membership {
         declared: set.membership.declared.clone(),
-        ..Membership::of(context, std::slice::from_ref(&parent), &set.membership.resources).await?
+        ..Membership::of(
+            context,
+            std::slice::from_ref(&parent),
+            &set.membership.resources,
+        )
+        .await?
     };
     let needed = declared.union(&scope_of_orphans(context, set, &membership).await?);
     if needed != recorded {
         parent.narrow_scope(context.cluster, &needed).await?;
         let latecomers = scope_of_orphans(context, set, &membership).await?;
-        parent.extend_scope(context.cluster, &latecomers, None, Run::Real).await?;
+        parent
+            .extend_scope(context.cluster, &latecomers, None, Run::Real)
+            .await?;
     }
     Ok(())
 }
 
-/// What the parent must record for the members that are spared, or that another run has added.
-async fn scope_of_orphans(context: Context<'_>, set: &SetPlan, membership: &Membership) -> Result<Scope, cluster::Error> {
+/// What the parent must record for the members that are spared, or that another run has
+/// added.
+async fn scope_of_orphans(
+    context: Context<'_>,
+    set: &SetPlan,
+    membership: &Membership,
+) -> Result<Scope, cluster::Error> {
     let mut orphans = membership.orphans(context).await?;
-    orphans.retain(|orphan| !metadata::is_being_deleted(&orphan.live) && !set.membership.declared_uids.contains(metadata::uid(&orphan.live)));
-    let subjects: Vec<_> = orphans.iter().map(|orphan| orphan.resource.subject(&orphan.live)).collect();
+    orphans.retain(|orphan| {
+        !metadata::is_being_deleted(&orphan.live)
+            && !set
+                .membership
+                .declared_uids
+                .contains(metadata::uid(&orphan.live))
+    });
+    let subjects: Vec<_> = orphans
+        .iter()
+        .map(|orphan| orphan.resource.subject(&orphan.live))
+        .collect();
     let mut scope = set.parent.scope_of(&subjects);
     if !orphans.is_empty() {
         scope.managers = membership.scope.managers.clone();

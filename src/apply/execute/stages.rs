@@ -1,4 +1,5 @@
-//! Writes the declared objects: stage by stage, and concurrently within each. A stage that fails is the last.
+//! Writes the declared objects: stage by stage, and concurrently within each. A stage
+//! that fails is the last.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::time::Duration;
@@ -10,7 +11,7 @@ use crate::apply::options::Options;
 use crate::apply::plan::{Operation, PlannedChange, find_missing};
 use crate::apply::resolve::Desired;
 use crate::apply::wait::{Target, until_gone};
-use crate::change::{Action, Code, Record, Results, Subject};
+use crate::change::{Action, Code, Error, Record, Results, Subject};
 
 /// How long the garbage collector is given to delete an object whose owner is gone.
 const COLLECTION_TIME: Duration = Duration::from_secs(10);
@@ -24,7 +25,8 @@ pub struct Stages<'a> {
     pub deleter: Deleter<'a>,
     pub objects: &'a [Desired],
     pub changes: &'a [PlannedChange],
-    /// The members that the run prunes. One that stands in the way of a write goes before that write.
+    /// The members that the run prunes. One that stands in the way of a write goes
+    /// before that write.
     pub orphans: &'a [Deletion],
     pub results: Results,
     /// The last `resourceVersion` of each object that was written.
@@ -39,17 +41,29 @@ impl<'a> Stages<'a> {
 
     /// The objects that are still to be written.
     pub fn pending(&self) -> impl Iterator<Item = Item<'a>> {
-        self.items().filter(|(desired, planned)| planned.operation != Operation::None && self.results.get(&desired.subject).is_none())
+        self.items().filter(|(desired, planned)| {
+            planned.operation != Operation::None && self.results.get(&desired.subject).is_none()
+        })
     }
 
-    /// Writes the pending objects for which `is_due` holds, each after whatever it was planned to follow.
-    /// Returns whether none failed.
+    /// Writes the pending objects for which `is_due` holds, each after whatever it was
+    /// planned to follow. Returns whether none failed.
     pub async fn write(&mut self, is_due: impl Fn(&Subject) -> bool) -> bool {
-        let mut due: BTreeSet<&Subject> = self.pending().map(|(desired, _)| &desired.subject).filter(|subject| is_due(subject)).collect();
+        let mut due: BTreeSet<&Subject> = self
+            .pending()
+            .map(|(desired, _)| &desired.subject)
+            .filter(|subject| is_due(subject))
+            .collect();
         loop {
-            let items = self.pending().filter(|(desired, _)| due.contains(&desired.subject));
-            let (ready, waiting): (Vec<_>, Vec<_>) = items.partition(|(_, planned)| self.awaited(planned).is_empty());
-            let awaited: BTreeSet<&Subject> = waiting.iter().flat_map(|(_, planned)| self.awaited(planned)).collect();
+            let items = self
+                .pending()
+                .filter(|(desired, _)| due.contains(&desired.subject));
+            let (ready, waiting): (Vec<_>, Vec<_>) =
+                items.partition(|(_, planned)| self.awaited(planned).is_empty());
+            let awaited: BTreeSet<&Subject> = waiting
+                .iter()
+                .flat_map(|(_, planned)| self.awaited(planned))
+                .collect();
             let has_succeeded = if !ready.is_empty() {
                 self.write_batch(ready).await
             } else if awaited.is_empty() {
@@ -58,9 +72,18 @@ impl<'a> Stages<'a> {
                 due.extend(awaited);
                 true
             } else {
-                // All that is left to wait for is a deletion, since no write waits for itself.
-                let in_the_way: Vec<_> = self.orphans.iter().filter(|orphan| awaited.contains(&orphan.record.subject)).collect();
-                !in_the_way.is_empty() && self.deleter.delete(in_the_way, true, &mut self.results).await
+                // All that is left to wait for is a deletion, since no write waits for
+                // itself.
+                let in_the_way: Vec<_> = self
+                    .orphans
+                    .iter()
+                    .filter(|orphan| awaited.contains(&orphan.record.subject))
+                    .collect();
+                !in_the_way.is_empty()
+                    && self
+                        .deleter
+                        .delete(in_the_way, true, &mut self.results)
+                        .await
             };
             if !has_succeeded {
                 return false;
@@ -70,65 +93,134 @@ impl<'a> Stages<'a> {
 
     /// What `planned` must follow and has not happened yet.
     fn awaited(&self, planned: &'a PlannedChange) -> Vec<&'a Subject> {
-        let Operation::Deferred(after) = &planned.operation else { return Vec::new() };
-        after.iter().filter(|subject| self.results.get(subject).is_none()).collect()
+        let Operation::Deferred(after) = &planned.operation else {
+            return Vec::new();
+        };
+        after
+            .iter()
+            .filter(|subject| self.results.get(subject).is_none())
+            .collect()
     }
 
     async fn write_batch(&mut self, mut batch: Vec<Item<'a>>) -> bool {
         let writer = self.writer;
         writer.context.cluster.forget_failures();
-        // What waits for a webhook must not take the turn of the Deployment that serves it.
+        // What waits for a webhook must not take the turn of the Deployment that serves
+        // it.
         batch.sort_by_key(|(_, planned)| matches!(planned.operation, Operation::Deferred(_)));
-        let (recreations, others): (Vec<Item<'a>>, Vec<Item<'a>>) = batch.iter().partition(|(_, planned)| planned.record.action == Action::Recreate);
-        self.store(writer.context.concurrently(others, |item| write_in_turn(writer, vec![item])).await);
+        let (recreations, others): (Vec<Item<'a>>, Vec<Item<'a>>) = batch
+            .iter()
+            .partition(|(_, planned)| planned.record.action == Action::Recreate);
+        self.store(
+            writer
+                .context
+                .concurrently(others, |item| write_in_turn(writer, vec![item]))
+                .await,
+        );
 
-        // Each replacement was found to fit its namespace's quota alone, so no other write runs beside it there.
+        // Each replacement was found to fit its namespace's quota alone, so no other
+        // write runs beside it there.
         let mut by_namespace: BTreeMap<_, Vec<Item<'a>>> = BTreeMap::new();
         for item in recreations {
-            by_namespace.entry(&item.0.subject.namespace).or_default().push(item);
+            by_namespace
+                .entry(&item.0.subject.namespace)
+                .or_default()
+                .push(item);
         }
-        self.store(writer.context.concurrently(by_namespace.into_values(), |items| write_in_turn(writer, items)).await);
+        self.store(
+            writer
+                .context
+                .concurrently(by_namespace.into_values(), |items| {
+                    write_in_turn(writer, items)
+                })
+                .await,
+        );
 
-        // A dry run does not notice that a cluster IP is taken, and another write may just have freed it.
-        let has_progressed = batch.iter().any(|(desired, _)| self.results.get(&desired.subject).is_some_and(|record| record.done));
+        // A dry run does not notice that a cluster IP is taken, and another write may
+        // just have freed it.
+        let has_progressed = batch.iter().any(|(desired, _)| {
+            self.results
+                .get(&desired.subject)
+                .is_some_and(|record| record.done)
+        });
         let mut invalid = batch.clone();
-        invalid.retain(|(desired, _)| has_progressed && self.results.get(&desired.subject).and_then(Record::code) == Some(Code::Invalid));
+        invalid.retain(|(desired, _)| {
+            has_progressed
+                && self.results.get(&desired.subject).and_then(Record::code) == Some(Code::Invalid)
+        });
         invalid.retain(|(_, planned)| planned.operation == Operation::Create);
-        self.store(writer.context.concurrently(invalid, |item| write_in_turn(writer, vec![item])).await);
+        self.store(
+            writer
+                .context
+                .concurrently(invalid, |item| write_in_turn(writer, vec![item]))
+                .await,
+        );
 
-        let has_succeeded = |(desired, _): &Item<'_>| self.results.get(&desired.subject).is_some_and(|record| !record.is_blocked());
+        let has_succeeded = |(desired, _): &Item<'_>| {
+            self.results
+                .get(&desired.subject)
+                .is_some_and(|record| !record.is_blocked())
+        };
         batch.iter().all(has_succeeded) && !writer.context.is_interrupted()
     }
 
     fn store(&mut self, written: Vec<Vec<Written>>) {
-        for Written { record, resource_version } in written.into_iter().flatten() {
-            self.versions.insert(record.subject.clone(), resource_version);
+        for Written {
+            record,
+            resource_version,
+        } in written.into_iter().flatten()
+        {
+            self.versions
+                .insert(record.subject.clone(), resource_version);
             self.results.insert(record);
         }
     }
 
-    /// Reads the declared objects again after a deletion, and creates those that went with it.
-    /// Returns whether all are there.
+    /// Reads the declared objects again after a deletion, and creates those that went
+    /// with it. Returns whether all are there.
     pub async fn put_back(&mut self) -> bool {
         let context = self.writer.context;
         self.await_collection().await;
-        let options = Options { wait: true, ..context.options.clone() };
-        let writer = Writer { context: Context { options: &options, ..context }, ..self.writer };
+        let options = Options {
+            wait: true,
+            ..context.options.clone()
+        };
+        let writer = Writer {
+            context: Context {
+                options: &options,
+                ..context
+            },
+            ..self.writer
+        };
         let mut missing = Vec::new();
-        for ((desired, planned), is_missing) in self.items().zip(find_missing(context, self.objects).await) {
+        for ((desired, planned), is_missing) in
+            self.items().zip(find_missing(context, self.objects).await)
+        {
             match is_missing {
                 Ok(true) if !desired.removes_itself() || planned.record.goes_with.is_some() => {
-                    missing.push((desired, PlannedChange::new(planned.record.clone(), Operation::Deferred(Vec::new()))));
+                    missing.push((
+                        desired,
+                        PlannedChange::new(planned.record.clone(), Operation::Deferred(Vec::new())),
+                    ));
                 }
                 Ok(_) => {}
                 Err(error) => {
-                    self.results.errors.push(crate::change::Error::from(error).context("cannot check what the deletions took along"));
+                    self.results.errors.push(
+                        Error::from(error).context("cannot check what the deletions took along"),
+                    );
                     return false;
                 }
             }
         }
-        let written = context.concurrently(&missing, |(desired, planned)| write_in_turn(writer, vec![(desired, planned)])).await;
-        let has_succeeded = written.iter().flatten().all(|written| !written.record.is_blocked());
+        let written = context
+            .concurrently(&missing, |(desired, planned)| {
+                write_in_turn(writer, vec![(desired, planned)])
+            })
+            .await;
+        let has_succeeded = written
+            .iter()
+            .flatten()
+            .all(|written| !written.record.is_blocked());
         self.store(written);
         has_succeeded && !context.is_interrupted()
     }
@@ -137,12 +229,25 @@ impl<'a> Stages<'a> {
     async fn await_collection(&self) {
         let mut doomed = Vec::new();
         for (desired, planned) in self.items() {
-            let holder = planned.record.goes_with.as_ref().and_then(|holder| self.results.get(holder));
-            if let Some(uid) = &planned.record.uid && holder.is_some_and(|holder| holder.done && holder.action.deletes()) {
-                doomed.push((Target { resource: &desired.kind.resource, subject: &desired.subject }, uid.as_str()));
+            let holder = planned
+                .record
+                .goes_with
+                .as_ref()
+                .and_then(|holder| self.results.get(holder));
+            if let Some(uid) = &planned.record.uid
+                && holder.is_some_and(|holder| holder.done && holder.action.deletes())
+            {
+                doomed.push((
+                    Target {
+                        resource: &desired.kind.resource,
+                        subject: &desired.subject,
+                    },
+                    uid.as_str(),
+                ));
             }
         }
-        let _ = tokio::time::timeout(COLLECTION_TIME, until_gone(self.writer.context, &doomed)).await;
+        let _ =
+            tokio::time::timeout(COLLECTION_TIME, until_gone(self.writer.context, &doomed)).await;
     }
 }
 

@@ -1,5 +1,5 @@
-//! One entry of `managedFields`. It is read in place: a `ManagedFieldsEntry` would copy every field set of
-//! every live object.
+//! One entry of `managedFields`. It is read in place: a `ManagedFieldsEntry` would copy
+//! every field set of every live object.
 
 use serde_json::Value;
 
@@ -9,6 +9,7 @@ use crate::normalize::{FieldSet, Path};
 /// The server's name for whoever set the fields of an object that had no `managedFields`.
 const BEFORE_FIRST_APPLY: &str = "before-first-apply";
 
+/// Whose an entry is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Role {
     OurApply,
@@ -19,6 +20,7 @@ pub enum Role {
     Other,
 }
 
+/// One manager, and the fields that it owns.
 pub struct Entry {
     pub role: Role,
     pub manager: String,
@@ -29,10 +31,14 @@ pub struct Entry {
     pub fields: FieldSet,
 }
 
+/// The entries of `object`, as the server sent them.
 pub fn raw(object: &Value) -> &[Value] {
-    object["metadata"]["managedFields"].as_array().map_or(&[], Vec::as_slice)
+    object["metadata"]["managedFields"]
+        .as_array()
+        .map_or(&[], Vec::as_slice)
 }
 
+/// Whose the entry `raw` is.
 pub fn role(raw: &Value, our_manager: &str) -> Role {
     match raw["manager"].as_str() {
         _ if !raw["subresource"].is_null() => Role::Other,
@@ -43,6 +49,7 @@ pub fn role(raw: &Value, our_manager: &str) -> Role {
     }
 }
 
+/// The entries of `object`, parsed.
 pub fn read(object: &Value, our_manager: &str) -> Vec<Entry> {
     let entry = |raw: &Value| Entry {
         role: role(raw, our_manager),
@@ -57,8 +64,12 @@ pub fn read(object: &Value, our_manager: &str) -> Vec<Entry> {
 }
 
 impl Entry {
+    /// The manager, and the time of its latest write.
     pub fn author(&self) -> Author {
-        Author { manager: self.manager.clone(), time: self.time.clone() }
+        Author {
+            manager: self.manager.clone(),
+            time: self.time.clone(),
+        }
     }
 
     /// Another manager whose entry we may edit.
@@ -66,6 +77,7 @@ impl Entry {
         self.role == Role::Other && self.is_same_version && !self.is_subresource
     }
 
+    /// Whether client-side `kubectl apply`, which writes `annotation`, made this entry.
     pub fn is_client_side(&self, annotation: &Path) -> bool {
         let wrote_it = !self.is_apply && self.fields.touches(annotation);
         self.role == Role::Other && (wrote_it || self.manager == "kubectl-client-side-apply")

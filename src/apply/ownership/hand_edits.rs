@@ -7,10 +7,15 @@ use super::owners::Owners;
 use crate::change::Author;
 use crate::normalize::{FieldSet, LAST_APPLIED, Path, Schema};
 
-/// Annotations that kubectl writes for its own ends. Removing the first would restart a workload again.
-const BOOKKEEPING: [&str; 3] =
-    ["kubectl.kubernetes.io/restartedAt", "kubernetes.io/change-cause", LAST_APPLIED];
+/// Annotations that kubectl writes for its own ends. Removing the first would restart a
+/// workload again.
+const BOOKKEEPING: [&str; 3] = [
+    "kubectl.kubernetes.io/restartedAt",
+    "kubernetes.io/change-cause",
+    LAST_APPLIED,
+];
 
+/// An undeclared field, and the person who added it.
 pub struct HandAddition {
     pub path: Path,
     pub author: Author,
@@ -23,7 +28,8 @@ impl Entry {
 }
 
 impl Owners {
-    /// The outermost parts of `live` that people own, and that neither we declare nor a controller needs.
+    /// The outermost parts of `live` that people own, and that neither we declare nor a
+    /// controller needs.
     pub fn hand_additions(
         &self,
         live: &Value,
@@ -33,10 +39,19 @@ impl Owners {
     ) -> Vec<HandAddition> {
         let mut found: Vec<HandAddition> = Vec::new();
         for person in self.others().filter(|entry| entry.is_person()) {
-            let search = Search { owners: self, live, declared, ignored, schema };
+            let search = Search {
+                owners: self,
+                live,
+                declared,
+                ignored,
+                schema,
+            };
             for path in search.beneath(&Path::default(), &person.fields) {
                 if !found.iter().any(|addition| addition.path == path) {
-                    found.push(HandAddition { path, author: person.author() });
+                    found.push(HandAddition {
+                        path,
+                        author: person.author(),
+                    });
                 }
             }
         }
@@ -69,16 +84,21 @@ impl Search<'_> {
 
     fn can_go_whole(&self, path: &Path, value: &Value, theirs: &FieldSet) -> bool {
         let schema = self.schema.at(path).unwrap_or(Schema::ANY);
-        // A map or list is named entry by entry, since bookkeeping may lie in it; so is a template's metadata.
+        // A map or list is named entry by entry, since bookkeeping may lie in it; so is
+        // a template's metadata.
         let is_collection = !schema.is_atomic(value)
             && (schema.is_free_form() || value.is_array() || path.ends_with_field("metadata"));
         // A built-in type has its empty structs whether or not anyone wrote them.
-        let is_written_empty = !schema.is_built_in() && value.as_object().is_some_and(|it| it.is_empty());
+        let is_written_empty =
+            !schema.is_built_in() && value.as_object().is_some_and(|fields| fields.is_empty());
         let is_only_a_shell = theirs.is_empty() && !schema.is_atomic(value) && !is_written_empty;
         !is_collection
             && !is_only_a_shell
             && path.get(self.declared).is_none()
             && !self.ignored.iter().any(|ignored| ignored.overlaps(path))
-            && !self.owners.others().any(|other| !other.is_person() && other.fields.touches(path))
+            && !self
+                .owners
+                .others()
+                .any(|other| !other.is_person() && other.fields.touches(path))
     }
 }

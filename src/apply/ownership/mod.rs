@@ -1,4 +1,5 @@
-//! Who owns which field of a live object, by its `managedFields` and its last-applied annotation.
+//! Who owns which field of a live object, by its `managedFields` and its last-applied
+//! annotation.
 
 mod entry;
 mod hand_edits;

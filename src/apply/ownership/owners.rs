@@ -34,7 +34,9 @@ impl Owners {
         let mut ours = FieldSet::default();
         let mut state = OwnershipState::Settled;
         let mut has_applied = false;
-        for entry in entries.iter_mut().filter(|entry| matches!(entry.role, Role::OurApply | Role::OurUpdate))
+        for entry in entries
+            .iter_mut()
+            .filter(|entry| matches!(entry.role, Role::OurApply | Role::OurUpdate))
         {
             has_applied |= entry.role == Role::OurApply;
             ours.add(std::mem::take(&mut entry.fields));
@@ -46,19 +48,26 @@ impl Owners {
                 _ => {}
             }
         }
-        let mut owners = Self { entries, ours, state };
-        if !has_applied && let Some(last_applied) = metadata::annotation(live, LAST_APPLIED)
-        {
+        let mut owners = Self {
+            entries,
+            ours,
+            state,
+        };
+        if !has_applied && let Some(last_applied) = metadata::annotation(live, LAST_APPLIED) {
             owners.adopt(last_applied, live, desired);
         }
         owners
     }
 
-    /// What was ours is what was last applied, less what others have taken since. The client-side entry cannot
-    /// say, because it also owns every default.
+    /// What was ours is what was last applied, less what others have taken since. The
+    /// client-side entry cannot say, because it also owns every default.
     fn adopt(&mut self, last_applied: &str, live: &Value, desired: &Desired) {
         let annotation = Path::fields(&["metadata", "annotations", LAST_APPLIED]);
-        for entry in self.entries.iter_mut().filter(|entry| entry.is_client_side(&annotation)) {
+        for entry in self
+            .entries
+            .iter_mut()
+            .filter(|entry| entry.is_client_side(&annotation))
+        {
             entry.role = Role::Nobody;
         }
         let manifest: Value = serde_json::from_str(last_applied).unwrap_or_default();
@@ -68,11 +77,13 @@ impl Owners {
             desired.schema(),
             desired.kind.resource.has_status,
         );
-        let mut adopted = FieldSet::declared_by(&value, desired.schema()).difference_with_empty(&FieldSet::default());
+        let mut adopted = FieldSet::declared_by(&value, desired.schema())
+            .difference_with_empty(&FieldSet::default());
         // An empty map was ours only if nothing has come into it.
         let is_filled = |path: &Path| {
-            path.get(&value)
-                .is_some_and(|it| (*it == json!({}) || *it == json!([])) && path.get(live) != Some(it))
+            path.get(&value).is_some_and(|applied| {
+                (*applied == json!({}) || *applied == json!([])) && path.get(live) != Some(applied)
+            })
         };
         let is_taken =
             |path: &&Path| is_filled(path) || self.others().any(|other| other.fields.touches(path));
@@ -85,7 +96,9 @@ impl Owners {
 
     /// The entries of the other managers.
     pub(super) fn others(&self) -> impl Iterator<Item = &Entry> {
-        self.entries.iter().filter(|entry| entry.role == Role::Other)
+        self.entries
+            .iter()
+            .filter(|entry| entry.role == Role::Other)
     }
 
     /// The other manager that last wrote at or beneath `path`.
@@ -96,24 +109,41 @@ impl Owners {
             .map(Entry::author)
     }
 
-    /// A manager whose paths are those of another API version, and whom the server took fields from in `after`.
+    /// A manager whose paths are those of another API version, and whom the server took
+    /// fields from in `after`.
     pub fn displaced_author(&self, after: &Self) -> Option<Author> {
-        let is_intact =
-            |entry: &Entry| after.others().any(|it| it.manager == entry.manager && it.fields == entry.fields);
-        self.others().find(|entry| !entry.is_same_version && !is_intact(entry)).map(Entry::author)
+        let is_intact = |entry: &Entry| {
+            after
+                .others()
+                .any(|later| later.manager == entry.manager && later.fields == entry.fields)
+        };
+        self.others()
+            .find(|entry| !entry.is_same_version && !is_intact(entry))
+            .map(Entry::author)
     }
 
-    /// Whether another manager keeps `path` alive when we let go of it, as the server judges: a field for as long
-    /// as anything beneath it is owned, a list entry only for as long as the entry itself is.
+    /// Whether another manager keeps `path` alive when we let go of it, as the server
+    /// judges: a field for as long as anything beneath it is owned, a list entry only
+    /// for as long as the entry itself is.
     pub fn is_held(&self, path: &Path) -> bool {
         let is_field = matches!(path.0.last(), Some(Step::Field(_)));
-        self.others()
-            .any(|other| if is_field { other.fields.touches(path) } else { other.fields.contains(path) })
+        self.others().any(|other| {
+            if is_field {
+                other.fields.touches(path)
+            } else {
+                other.fields.contains(path)
+            }
+        })
     }
 
     /// Whether anyone else has any of `paths`, short of a subresource's manager.
     pub fn shares(&self, paths: &[Path]) -> bool {
-        let rivals = self.entries.iter().filter(|entry| entry.role == Role::Nobody || entry.is_rival());
-        rivals.into_iter().any(|entry| paths.iter().any(|path| entry.fields.touches(path)))
+        let rivals = self
+            .entries
+            .iter()
+            .filter(|entry| entry.role == Role::Nobody || entry.is_rival());
+        rivals
+            .into_iter()
+            .any(|entry| paths.iter().any(|path| entry.fields.touches(path)))
     }
 }

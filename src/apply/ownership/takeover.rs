@@ -1,6 +1,7 @@
-//! Takeover. Applying an equal value only shares it, and a shared field stays when we drop it; so on first
-//! gaining a field we remove it from the other entries. This happens in the first write, so that a run that is
-//! cut off after it leaves nothing half owned.
+//! Takeover. Applying an equal value only shares it, and a shared field stays when we
+//! drop it; so on first gaining a field we remove it from the other entries. This
+//! happens in the first write, so that a run that is cut off after it leaves nothing
+//! half owned.
 
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::{FieldsV1, ManagedFieldsEntry, Time};
 use k8s_openapi::jiff::Timestamp;
@@ -17,26 +18,31 @@ pub struct Takeover<'a> {
     pub fields: FieldSet,
     /// What others lose.
     pub gained: &'a FieldSet,
-    /// Whether a field only holds a default. Whoever created the parent owns those too, and would keep the
-    /// parent alive through them.
+    /// Whether a field only holds a default. Whoever created the parent owns those too,
+    /// and would keep the parent alive through them.
     pub is_default: &'a dyn Fn(&Path) -> bool,
 }
 
 impl Owners {
-    /// Rewrites the `managedFields` of `target`, which must still be those that `self` was read from.
+    /// Rewrites the `managedFields` of `target`, which must still be those that `self`
+    /// was read from.
     pub fn take_over(&self, takeover: &Takeover<'_>, target: &mut Value) {
         let mut entries = Vec::new();
         let mut is_entry_kept = false;
         for (entry, raw) in self.entries.iter().zip(entry::raw(target)) {
             let mut fields = entry.fields.clone();
             if entry.is_rival() && fields.subtract(takeover.gained) {
-                let defaults =
-                    fields.leaves().into_iter().filter(|path| !entry.is_apply && (takeover.is_default)(path));
+                let defaults = fields
+                    .leaves()
+                    .into_iter()
+                    .filter(|path| !entry.is_apply && (takeover.is_default)(path));
                 defaults.for_each(|path| fields.remove(&path));
                 let mut raw = raw.clone();
                 Path::fields(&["fieldsV1"]).set(&mut raw, Some(fields.to_json()));
                 entries.extend((!fields.is_empty()).then_some(raw));
-            } else if entry.role == Role::Other || (entry.role == Role::OurApply && !entry.is_same_version) {
+            } else if entry.role == Role::Other
+                || (entry.role == Role::OurApply && !entry.is_same_version)
+            {
                 is_entry_kept |= entry.role == Role::OurApply;
                 entries.push(raw.clone());
             }
@@ -59,11 +65,15 @@ impl Owners {
     }
 }
 
-/// Moves every entry of `managedFields` to the object's own API version. An apply converts the object to the
-/// version of each entry, and fails if a field does not exist there: <https://github.com/fluxcd/flux2/issues/5715>
+/// Moves every entry of `managedFields` to the object's own API version. An apply
+/// converts the object to the version of each entry, and fails if a field does not
+/// exist there: <https://github.com/fluxcd/flux2/issues/5715>
 pub fn migrate_entries(object: &mut Value) {
     let mut entries = entry::raw(object).to_vec();
-    for entry in entries.iter_mut().filter_map(|entry| entry.get_mut("apiVersion")) {
+    for entry in entries
+        .iter_mut()
+        .filter_map(|entry| entry.get_mut("apiVersion"))
+    {
         *entry = object["apiVersion"].clone();
     }
     store(entries, object);
@@ -74,7 +84,14 @@ pub fn without_update_entry(object: &Value, manager: &str) -> Option<Value> {
     let is_left_over = |raw: &Value| entry::role(raw, manager) == Role::OurUpdate;
     entry::raw(object).iter().any(is_left_over).then(|| {
         let mut tidied = object.clone();
-        store(entry::raw(object).iter().filter(|raw| !is_left_over(raw)).cloned().collect(), &mut tidied);
+        store(
+            entry::raw(object)
+                .iter()
+                .filter(|raw| !is_left_over(raw))
+                .cloned()
+                .collect(),
+            &mut tidied,
+        );
         tidied
     })
 }

@@ -1,8 +1,10 @@
-//! Finds the writes that another write of the same run makes possible, and puts them after it.
+//! Finds the writes that another write of the same run makes possible, and puts them
+//! after it.
 //!
-//! The server cannot preview two writes together. But a refusal says what stands in the way: it names a
-//! webhook, a policy, a quota, an object that is missing or that holds something, or a value that is taken. If
-//! the run changes that very thing, the refused write is planned again afterwards. Any other refusal stands.
+//! The server cannot preview two writes together. But a refusal says what stands in the
+//! way: it names a webhook, a policy, a quota, an object that is missing or that holds
+//! something, or a value that is taken. If the run changes that very thing, the refused
+//! write is planned again afterwards. Any other refusal stands.
 
 use std::collections::{BTreeSet, HashMap};
 
@@ -35,16 +37,24 @@ struct Refused<'a> {
     parameter_kind: Option<&'a str>,
 }
 
-/// For each policy that refused something, the kind of its parameters. A policy that cannot be read is left out.
+/// For each policy that refused something, the kind of its parameters. A policy that
+/// cannot be read is left out.
 type Policies = HashMap<String, Option<String>>;
 
-/// Defers each of `changes` whose refusal another of them, or one of `deletions`, may lift.
-pub async fn defer_blocked(context: Context<'_>, objects: &[Desired], changes: &mut [PlannedChange], deletions: &[Deletion]) {
+/// Defers each of `changes` whose refusal another of them, or one of `deletions`, may
+/// lift.
+pub async fn defer_blocked(
+    context: Context<'_>,
+    objects: &[Desired],
+    changes: &mut [PlannedChange],
+    deletions: &[Deletion],
+) {
     if changes.iter().all(|planned| planned.obstacle.is_none()) {
         return;
     }
     let policies = read_policies(context, changes).await;
-    // A write that is deferred may lift the next refusal. Two that wait for each other are never reached.
+    // A write that is deferred may lift the next refusal. Two that wait for each other
+    // are never reached.
     loop {
         let deferrals = find_deferrals(objects, changes, deletions, &policies);
         if deferrals.is_empty() {
@@ -56,11 +66,19 @@ pub async fn defer_blocked(context: Context<'_>, objects: &[Desired], changes: &
             }
         }
     }
-    let written = changes.iter().filter(|planned| is_possible(&planned.record));
-    let first_stage = written.map(|planned| Stage::of(&planned.record.subject)).min();
+    let written = changes
+        .iter()
+        .filter(|planned| is_possible(&planned.record));
+    let first_stage = written
+        .map(|planned| Stage::of(&planned.record.subject))
+        .min();
     for planned in changes {
-        let follows_a_write = first_stage.is_some_and(|stage| stage < Stage::of(&planned.record.subject));
-        if follows_a_write && has_unknown_reasons(planned, &policies) && let Some(Refusal::Denied { is_retried, .. }) = &mut planned.record.refusal {
+        let follows_a_write =
+            first_stage.is_some_and(|stage| stage < Stage::of(&planned.record.subject));
+        if follows_a_write
+            && has_unknown_reasons(planned, &policies)
+            && let Some(Refusal::Denied { is_retried, .. }) = &mut planned.record.refusal
+        {
             *is_retried = true;
             planned.operation = Operation::Deferred(Vec::new());
         }
@@ -68,24 +86,44 @@ pub async fn defer_blocked(context: Context<'_>, objects: &[Desired], changes: &
 }
 
 async fn read_policies(context: Context<'_>, changes: &[PlannedChange]) -> Policies {
-    let names: BTreeSet<&str> = changes.iter().filter_map(|planned| refusal_of(planned)?.policy_name()).collect();
+    let names: BTreeSet<&str> = changes
+        .iter()
+        .filter_map(|planned| refusal_of(planned)?.policy_name())
+        .collect();
     let mut policies = Policies::new();
     for name in names {
-        let policy = context.cluster.object(&Resource::of::<ValidatingAdmissionPolicy>(), None, name);
+        let policy =
+            context
+                .cluster
+                .object(&Resource::of::<ValidatingAdmissionPolicy>(), None, name);
         if let Ok(Some(policy)) = policy.get().await {
-            policies.insert(name.into(), policy["spec"]["paramKind"]["kind"].as_str().map(String::from));
+            policies.insert(
+                name.into(),
+                policy["spec"]["paramKind"]["kind"]
+                    .as_str()
+                    .map(String::from),
+            );
         }
     }
     policies
 }
 
 fn refusal_of(planned: &PlannedChange) -> Option<&Error> {
-    if let Some(Obstacle::Refused(error)) = &planned.obstacle { Some(error) } else { None }
+    if let Some(Obstacle::Refused(error)) = &planned.obstacle {
+        Some(error)
+    } else {
+        None
+    }
 }
 
 /// A webhook may look at any object, and so may a policy that we cannot read.
 fn has_unknown_reasons(planned: &PlannedChange, policies: &Policies) -> bool {
-    refusal_of(planned).is_some_and(|error| error.is_from_a_webhook() || error.policy_name().is_some_and(|name| !policies.contains_key(name)))
+    refusal_of(planned).is_some_and(|error| {
+        error.is_from_a_webhook()
+            || error
+                .policy_name()
+                .is_some_and(|name| !policies.contains_key(name))
+    })
 }
 
 fn is_possible(record: &Record) -> bool {
@@ -93,23 +131,60 @@ fn is_possible(record: &Record) -> bool {
 }
 
 /// The position of each blocked change that can now be deferred, and what it must follow.
-fn find_deferrals(objects: &[Desired], changes: &[PlannedChange], deletions: &[Deletion], policies: &Policies) -> Vec<(usize, Vec<Subject>)> {
-    let writes = objects.iter().zip(changes).filter(|(_, planned)| is_possible(&planned.record));
-    let writes: Vec<_> = writes.map(|(desired, planned)| Possible { record: &planned.record, declared: Some(&desired.value), live: planned.live() }).collect();
-    let deletions = deletions.iter().filter(|deletion| is_possible(&deletion.record));
-    let deletions: Vec<_> = deletions.map(|deletion| Possible { record: &deletion.record, declared: None, live: Some(&deletion.live) }).collect();
+fn find_deferrals(
+    objects: &[Desired],
+    changes: &[PlannedChange],
+    deletions: &[Deletion],
+    policies: &Policies,
+) -> Vec<(usize, Vec<Subject>)> {
+    let writes = objects
+        .iter()
+        .zip(changes)
+        .filter(|(_, planned)| is_possible(&planned.record));
+    let writes: Vec<_> = writes
+        .map(|(desired, planned)| Possible {
+            record: &planned.record,
+            declared: Some(&desired.value),
+            live: planned.live(),
+        })
+        .collect();
+    let deletions = deletions
+        .iter()
+        .filter(|deletion| is_possible(&deletion.record));
+    let deletions: Vec<_> = deletions
+        .map(|deletion| Possible {
+            record: &deletion.record,
+            declared: None,
+            live: Some(&deletion.live),
+        })
+        .collect();
 
     let mut deferrals = Vec::new();
     for (position, (desired, planned)) in objects.iter().zip(changes).enumerate() {
-        let Some(obstacle) = &planned.obstacle else { continue };
+        let Some(obstacle) = &planned.obstacle else {
+            continue;
+        };
         let lifts = |other: &&Possible<'_>| match obstacle {
             Obstacle::AddressHeldBy(holder) => other.record.subject == *holder,
             Obstacle::Refused(error) => {
-                let parameter_kind = error.policy_name().and_then(|name| policies.get(name)?.as_deref());
-                Refused { desired, error, parameter_kind }.may_be_lifted_by(other)
+                let parameter_kind = error
+                    .policy_name()
+                    .and_then(|name| policies.get(name)?.as_deref());
+                Refused {
+                    desired,
+                    error,
+                    parameter_kind,
+                }
+                .may_be_lifted_by(other)
             }
         };
-        let lifters = |candidates: &[Possible<'_>]| -> Vec<Subject> { candidates.iter().filter(lifts).map(|other| other.record.subject.clone()).collect() };
+        let lifters = |candidates: &[Possible<'_>]| -> Vec<Subject> {
+            candidates
+                .iter()
+                .filter(lifts)
+                .map(|other| other.record.subject.clone())
+                .collect()
+        };
         // Nothing is pruned ahead of its turn if a write may do as well.
         let mut after = lifters(&writes);
         if after.is_empty() {
@@ -129,7 +204,10 @@ fn defer(planned: &mut PlannedChange, after: Vec<Subject>) {
     };
     let names: Vec<String> = after.iter().map(Subject::to_string).collect();
     let record = &mut planned.record;
-    record.notes.push(format!("it follows {}, and is refused until then: {cause}", names.join(", ")));
+    record.notes.push(format!(
+        "it follows {}, and is refused until then: {cause}",
+        names.join(", ")
+    ));
     record.refusal = None;
     record.error = None;
     record.is_confirmed = false;
@@ -145,19 +223,33 @@ impl Refused<'_> {
         self.error.unmasked_message()
     }
 
-    /// Whether the refusal names the other object, or names its kind while the manifest refers to it.
+    /// Whether the refusal names the other object, or names its kind while the manifest
+    /// refers to it.
     fn is_about(&self, other: &Possible<'_>) -> bool {
-        let Subject { group, kind, name, .. } = &other.record.subject;
+        let Subject {
+            group, kind, name, ..
+        } = &other.record.subject;
         // The engines of admission webhooks name a rule, and not its kind.
-        if !is_built_in_group(group) && self.error.is_from_a_webhook() && *name != self.desired.subject.name && mentions(self.message(), name) {
+        if !is_built_in_group(group)
+            && self.error.is_from_a_webhook()
+            && *name != self.desired.subject.name
+            && mentions(self.message(), name)
+        {
             return true;
         }
-        // Messages say "quota" for a ResourceQuota, and "binding" for a ValidatingAdmissionPolicyBinding.
-        let last_word = kind.rfind(char::is_uppercase).map_or(kind.as_str(), |start| &kind[start..]);
+        // Messages say "quota" for a ResourceQuota, and "binding" for a
+        // ValidatingAdmissionPolicyBinding.
+        let last_word = kind
+            .rfind(char::is_uppercase)
+            .map_or(kind.as_str(), |start| &kind[start..]);
         let is_own_kind = other.record.subject.group_kind() == self.desired.subject.group_kind();
         other.record.subject.group_kind() != NAMESPACE
-            && self.message().to_lowercase().contains(&last_word.to_lowercase())
-            && (mentions(self.message(), name) || (!is_own_kind && scalars(&self.desired.value["spec"]).contains(name)))
+            && self
+                .message()
+                .to_lowercase()
+                .contains(&last_word.to_lowercase())
+            && (mentions(self.message(), name)
+                || (!is_own_kind && scalars(&self.desired.value["spec"]).contains(name)))
     }
 
     /// Whether the other object configures or serves the admission that refused.
@@ -165,44 +257,91 @@ impl Refused<'_> {
         let subject = &other.record.subject;
         let is_pod_security = self.message().contains("PodSecurity");
         let is_extension = self.error.is_from_a_webhook() || self.error.policy_name().is_some();
-        let mut webhooks = other.declared.into_iter().chain(other.live).filter_map(|object| object["webhooks"].as_array()).flatten();
+        let mut webhooks = other
+            .declared
+            .into_iter()
+            .chain(other.live)
+            .filter_map(|object| object["webhooks"].as_array())
+            .flatten();
         match subject.group_kind() {
-            ("admissionregistration.k8s.io", _) => webhooks.any(|webhook| self.message().contains(&format!("webhook {}", webhook["name"]))),
+            ("admissionregistration.k8s.io", _) => webhooks.any(|webhook| {
+                self.message()
+                    .contains(&format!("webhook {}", webhook["name"]))
+            }),
             NAMESPACE if self.desired.subject.namespace.as_ref() == Some(&subject.name) => {
                 let mut paths = other.record.changes.iter().map(|change| &change.path);
-                paths.any(|path| if is_pod_security { path.contains("pod-security") } else { !path.contains(label::PART_OF) })
+                paths.any(|path| {
+                    if is_pod_security {
+                        path.contains("pod-security")
+                    } else {
+                        !path.contains(label::PART_OF)
+                    }
+                })
             }
             ("", "LimitRange") => {
                 let is_limited = matches!(self.desired.subject.group_kind(), CLAIM | ("", "Pod"));
-                is_limited && subject.namespace == self.desired.subject.namespace && !is_pod_security && !is_extension
+                is_limited
+                    && subject.namespace == self.desired.subject.namespace
+                    && !is_pod_security
+                    && !is_extension
             }
-            // The message of a webhook that does not answer has the address of its Service.
-            ("apps", _) => self.error.is_transient() && subject.namespace.as_ref().is_some_and(|namespace| self.message().contains(&format!(".{namespace}.svc"))),
+            // The message of a webhook that does not answer has the address of its
+            // Service.
+            ("apps", _) => {
+                self.error.is_transient()
+                    && subject.namespace.as_ref().is_some_and(|namespace| {
+                        self.message().contains(&format!(".{namespace}.svc"))
+                    })
+            }
             (_, kind) => self.parameter_kind == Some(kind),
         }
     }
 
-    /// Whether the other object gives up a value that only one may hold, or room in a quota.
+    /// Whether the other object gives up a value that only one may hold, or room in a
+    /// quota.
     fn wants_what_is_freed_by(&self, other: &Possible<'_>) -> bool {
-        let deleted = if other.record.action == Action::Delete { other.live } else { None };
+        let deleted = if other.record.action == Action::Delete {
+            other.live
+        } else {
+            None
+        };
         if self.error.is_over_quota() {
             let is_beside_it = other.record.subject.namespace == self.desired.subject.namespace;
-            return is_beside_it && deleted.is_some_and(|live| quota::fits_without(self.message(), live));
+            return is_beside_it
+                && deleted.is_some_and(|live| quota::fits_without(self.message(), live));
         }
-        if !self.error.is_invalid() || other.record.subject.group_kind() != self.desired.subject.group_kind() {
+        if !self.error.is_invalid()
+            || other.record.subject.group_kind() != self.desired.subject.group_kind()
+        {
             return false;
         }
-        let old_values = other.record.changes.iter().filter_map(|change| if let Side::Shown(value) = &change.from { Some(value) } else { None });
-        let mut freed = old_values.chain(deleted.map(|live| &live["spec"])).flat_map(scalars);
-        // Validation quotes the value that it objects to. One that another object has can only be invalid for that.
-        freed.any(|value| [format!("value: {value}:"), format!("value: {value:?}:")].iter().any(|quoted| self.message().contains(quoted)))
+        let old_values = other.record.changes.iter().filter_map(|change| {
+            if let Side::Shown(value) = &change.from {
+                Some(value)
+            } else {
+                None
+            }
+        });
+        let mut freed = old_values
+            .chain(deleted.map(|live| &live["spec"]))
+            .flat_map(scalars);
+        // Validation quotes the value that it objects to. One that another object has
+        // can only be invalid for that.
+        freed.any(|value| {
+            [format!("value: {value}:"), format!("value: {value:?}:")]
+                .iter()
+                .any(|quoted| self.message().contains(quoted))
+        })
     }
 }
 
 /// Whether `text` has `name` whole, and not only as a part of a longer name.
 fn mentions(text: &str, name: &str) -> bool {
     let is_name_char = |c: char| c.is_alphanumeric() || c == '-';
-    text.match_indices(name).any(|(start, _)| !text[..start].ends_with(is_name_char) && !text[start + name.len()..].starts_with(is_name_char))
+    text.match_indices(name).any(|(start, _)| {
+        !text[..start].ends_with(is_name_char)
+            && !text[start + name.len()..].starts_with(is_name_char)
+    })
 }
 
 /// Every string and number in `value`, as text.

@@ -1,4 +1,5 @@
-//! Reads the server's answer to a dry run: what the write changes, and which declared values it replaces.
+//! Reads the server's answer to a dry run: what the write changes, and which declared
+//! values it replaces.
 
 use serde_json::Value;
 
@@ -22,28 +23,54 @@ impl Changes {
     pub fn of(local: &LocalDiff<'_>, write: &Write, answer: &Value) -> Self {
         let mut touched = local.given_up.leaves();
         touched.extend(write.removals(local).cloned());
-        touched.extend(local.differences.iter().map(|difference| difference.unit.clone()));
+        touched.extend(
+            local
+                .differences
+                .iter()
+                .map(|difference| difference.unit.clone()),
+        );
         let is_ours = |change: &Difference| match change.kind {
-            DifferenceKind::Order => local.differences.iter().any(|declared| declared.kind == DifferenceKind::Order && declared.path == change.path),
-            _ => local.owners.state == OwnershipState::OtherVersion || touched.iter().any(|path| path.overlaps(&change.path)),
+            DifferenceKind::Order => local.differences.iter().any(|declared| {
+                declared.kind == DifferenceKind::Order && declared.path == change.path
+            }),
+            _ => {
+                local.owners.state == OwnershipState::OtherVersion
+                    || touched.iter().any(|path| path.overlaps(&change.path))
+            }
         };
-        let all = diff(&local.content(answer.clone()), &local.content(local.live.clone()), local.schema());
+        let all = diff(
+            &local.content(answer.clone()),
+            &local.content(local.live.clone()),
+            local.schema(),
+        );
         let (ours, others) = all.into_iter().partition(is_ours);
         Self { ours, others }
     }
 
-    /// Whether a value becomes one that was not declared. A second dry run shows whether that is a webhook's stamp.
+    /// Whether a value becomes one that was not declared. A second dry run shows
+    /// whether that is a webhook's stamp.
     pub fn has_undeclared_value(&self, local: &LocalDiff<'_>, answer: &Value) -> bool {
-        self.ours.iter().any(|change| replaces_a_value(change) && !equal(answer, &local.declared, &change.path, local.schema()))
+        self.ours.iter().any(|change| {
+            replaces_a_value(change)
+                && !equal(answer, &local.declared, &change.path, local.schema())
+        })
     }
 
-    /// What a report shows. `stamps` differ between two equal requests, so that no write would settle them.
+    /// What a report shows. `stamps` differ between two equal requests, so that no
+    /// write would settle them.
     pub fn shown(self, stamps: &[Difference]) -> Vec<Difference> {
         let mut shown = self.ours;
-        shown.retain(|change| !(replaces_a_value(change) && stamps.iter().any(|stamp| stamp.path == change.path)));
-        // What the server drops along with a change, such as a Service's node ports, belongs in the diff.
+        shown.retain(|change| {
+            !(replaces_a_value(change) && stamps.iter().any(|stamp| stamp.path == change.path))
+        });
+        // What the server drops along with a change, such as a Service's node ports,
+        // belongs in the diff.
         if !shown.is_empty() {
-            shown.extend(self.others.into_iter().filter(|other| other.wanted.is_none()));
+            shown.extend(
+                self.others
+                    .into_iter()
+                    .filter(|other| other.wanted.is_none()),
+            );
         }
         shown
     }
@@ -53,17 +80,37 @@ fn replaces_a_value(change: &Difference) -> bool {
     change.wanted.is_some() && change.live.is_some() && change.kind != DifferenceKind::Order
 }
 
-/// Warns of each declared value that the server replaces in `answer`. With `--strict` that is an error.
-pub fn note_overrides(record: &mut Record, declared: &Value, answer: &Value, schema: Schema<'_>, options: &Options) {
+/// Warns of each declared value that the server replaces in `answer`. With `--strict`
+/// that is an error.
+pub fn note_overrides(
+    record: &mut Record,
+    declared: &Value,
+    answer: &Value,
+    schema: Schema<'_>,
+    options: &Options,
+) {
     let is_override = |departure: &Difference| {
-        departure.is_certain() && departure.wanted.is_some() && !(schema.is_built_in() && departure.asks_for_default())
+        departure.is_certain()
+            && departure.wanted.is_some()
+            && !(schema.is_built_in() && departure.asks_for_default())
     };
-    let overrides = compare(declared, answer, schema).into_iter().filter(is_override);
-    let paths: Vec<String> = overrides.map(|departure| departure.path.to_string()).collect();
+    let overrides = compare(declared, answer, schema)
+        .into_iter()
+        .filter(is_override);
+    let paths: Vec<String> = overrides
+        .map(|departure| departure.path.to_string())
+        .collect();
     if options.strict && !paths.is_empty() {
-        let message = format!("the server's admission replaces the declared {}, and --strict forbids that", paths.join(", "));
+        let message = format!(
+            "the server's admission replaces the declared {}, and --strict forbids that",
+            paths.join(", ")
+        );
         record.error = Some(Error::new(Code::Overridden, message));
     } else {
-        record.warn(paths.iter().map(|path| format!("the server's admission replaces the declared {path}")));
+        record.warn(
+            paths
+                .iter()
+                .map(|path| format!("the server's admission replaces the declared {path}")),
+        );
     }
 }

@@ -1,4 +1,5 @@
-//! Decides what to do with an object that exists, from its local diff and the server's evidence. No I/O.
+//! Decides what to do with an object that exists, from its local diff and the server's
+//! evidence. No I/O.
 
 use std::collections::BTreeSet;
 
@@ -33,24 +34,39 @@ pub fn decide(local: &LocalDiff<'_>, evidence: Evidence) -> PlannedChange {
 
 fn decide_locally(local: &LocalDiff<'_>) -> PlannedChange {
     if metadata::is_being_deleted(local.live) {
-        let record = local.desired.record(Action::Create).with_note(format!("it is being deleted{}", held_by(local.live)));
+        let record = local
+            .desired
+            .record(Action::Create)
+            .with_note(format!("it is being deleted{}", held_by(local.live)));
         if !local.options.wait {
             return PlannedChange::idle(record.with_refusal(Refusal::BeingDeleted));
         }
-        return PlannedChange::new(record, Operation::CreateWhenGone(metadata::uid(local.live).into()));
+        return PlannedChange::new(
+            record,
+            Operation::CreateWhenGone(metadata::uid(local.live).into()),
+        );
     }
     match local.other_set() {
-        Some(id) => PlannedChange::idle(local.desired.record(Action::Update).with_refusal(Refusal::OtherSet(id.into()))),
+        Some(id) => PlannedChange::idle(
+            local
+                .desired
+                .record(Action::Update)
+                .with_refusal(Refusal::OtherSet(id.into())),
+        ),
         None => PlannedChange::idle(local.record(Action::InSync)),
     }
 }
 
-/// What can be told when the server will not preview a write, as for a read-only credential: drift if
-/// something plainly differs, only ownership if nothing could, and otherwise unknown.
+/// What can be told when the server will not preview a write, as for a read-only
+/// credential: drift if something plainly differs, only ownership if nothing could, and
+/// otherwise unknown.
 fn estimate(local: &LocalDiff<'_>) -> Record {
     let changes = local.certain_changes();
     let nothing_could_differ = local.dropped().is_empty()
-        && local.differences.iter().all(|difference| local.is_dropped_zero(difference))
+        && local
+            .differences
+            .iter()
+            .all(|difference| local.is_dropped_zero(difference))
         && !local.options.server_check;
     let action = if !changes.is_empty() {
         Action::Update
@@ -60,14 +76,22 @@ fn estimate(local: &LocalDiff<'_>) -> Record {
         Action::Unknown
     };
     let (record, conflicts) = describe(local, action, changes, &[]);
-    Record { is_confirmed: false, refusal: refuse_conflicts(local, conflicts), ..record }
+    Record {
+        is_confirmed: false,
+        refusal: refuse_conflicts(local, conflicts),
+        ..record
+    }
 }
 
 fn decide_update(local: &LocalDiff<'_>, preview: &Preview) -> PlannedChange {
     let Preview { write, answer, .. } = preview;
     let after = Owners::of(answer, local.desired, &local.options.field_manager);
     let changes = Changes::of(local, write, answer).shown(&preview.stamps);
-    let owned_afterwards = if write.is_patch { &local.fields } else { &after.ours };
+    let owned_afterwards = if write.is_patch {
+        &local.fields
+    } else {
+        &after.ours
+    };
     let action = if !changes.is_empty() {
         Action::Update
     } else if changes_ownership(local, owned_afterwards) {
@@ -75,40 +99,75 @@ fn decide_update(local: &LocalDiff<'_>, preview: &Preview) -> PlannedChange {
     } else {
         Action::InSync
     };
-    let changes_an_unowned_field = changes.iter().any(|change| !local.owners.ours.touches(&change.unit));
+    let changes_an_unowned_field = changes
+        .iter()
+        .any(|change| !local.owners.ours.touches(&change.unit));
     let (mut record, mut conflicts) = describe(local, action, changes, &write.clashing);
-    // The paths of a manager of another API version mean nothing to us, but the server takes fields from it.
-    if changes_an_unowned_field && !write.is_patch && let Some(author) = local.owners.displaced_author(&after) {
-        for change in record.changes.iter_mut().filter(|change| change.author.is_none()) {
+    // The paths of a manager of another API version mean nothing to us, but the server
+    // takes fields from it.
+    if changes_an_unowned_field
+        && !write.is_patch
+        && let Some(author) = local.owners.displaced_author(&after)
+    {
+        for change in record
+            .changes
+            .iter_mut()
+            .filter(|change| change.author.is_none())
+        {
             change.author = Some(author.clone());
         }
         if conflicts.is_empty() {
-            conflicts.insert(Conflict { path: "a declared value".into(), manager: author.manager });
+            conflicts.insert(Conflict {
+                path: "a declared value".into(),
+                manager: author.manager,
+            });
         }
     }
     record.refusal = refuse_conflicts(local, conflicts);
     record.warn(preview.warnings.iter().cloned());
-    note_overrides(&mut record, &local.declared, answer, local.schema(), local.options);
+    note_overrides(
+        &mut record,
+        &local.declared,
+        answer,
+        local.schema(),
+        local.options,
+    );
     if !action.writes() || record.is_blocked() {
         return PlannedChange::idle(record);
     }
-    let update = Update { live: local.live.clone(), target: patch_target(local, preview, &after), body: write.body(local) };
+    let update = Update {
+        live: local.live.clone(),
+        target: patch_target(local, preview, &after),
+        body: write.body(local),
+    };
     PlannedChange::new(record, Operation::Update(Box::new(update)))
 }
 
-/// Whether our entry would hold something else after a write. A field with no value is not worth releasing.
+/// Whether our entry would hold something else after a write. A field with no value is
+/// not worth releasing.
 fn changes_ownership(local: &LocalDiff<'_>, after: &FieldSet) -> bool {
-    let is_released = |path: &Path| !after.touches(path) && path.get(local.live).is_some_and(|value| !value.is_object());
+    let is_released = |path: &Path| {
+        !after.touches(path) && path.get(local.live).is_some_and(|value| !value.is_object())
+    };
     local.owners.state != OwnershipState::Settled
         || local.gained.leaves().iter().any(|path| after.touches(path))
         || local.given_up.leaves().iter().any(is_released)
 }
 
-/// The object to patch to before the apply, with the fields that we gain taken from their other owners.
+/// The object to patch to before the apply, with the fields that we gain taken from
+/// their other owners.
 fn patch_target(local: &LocalDiff<'_>, preview: &Preview, after: &Owners) -> Option<Value> {
-    let LocalDiff { live, owners, fields, .. } = local;
+    let LocalDiff {
+        live,
+        owners,
+        fields,
+        ..
+    } = local;
     let write = &preview.write;
-    let takes_over = matches!(owners.state, OwnershipState::Adopting | OwnershipState::Interrupted) || after.shares(&local.gained.leaves());
+    let takes_over = matches!(
+        owners.state,
+        OwnershipState::Adopting | OwnershipState::Interrupted
+    ) || after.shares(&local.gained.leaves());
     if !write.is_patch && !takes_over {
         return None;
     }
@@ -121,7 +180,12 @@ fn patch_target(local: &LocalDiff<'_>, preview: &Preview, after: &Owners) -> Opt
         (*live).clone()
     };
     let is_default = |path: &Path| {
-        !fields.touches(path) && !path.is_key_field() && preview.fresh.as_ref().is_some_and(|fresh| equal(fresh, live, path, local.schema()))
+        !fields.touches(path)
+            && !path.is_key_field()
+            && preview
+                .fresh
+                .as_ref()
+                .is_some_and(|fresh| equal(fresh, live, path, local.schema()))
     };
     let takeover = Takeover {
         manager: &local.options.field_manager,
@@ -137,50 +201,110 @@ fn patch_target(local: &LocalDiff<'_>, preview: &Preview, after: &Owners) -> Opt
 }
 
 fn decide_recreation(local: &LocalDiff<'_>, recreation: Recreation) -> PlannedChange {
-    let Recreation { what, replacement, judgement } = recreation;
+    let Recreation {
+        what,
+        replacement,
+        judgement,
+    } = recreation;
     let (mut record, conflicts) = describe(local, Action::Recreate, local.all_changes(), &[]);
     record.takes_along = judgement.takes_along;
     record.orphans_dependents = local.options.cascade == Cascade::Orphan;
     record.warn(judgement.warnings);
     let lacks_consent = match judgement.verdict {
-        Verdict::Refuse(Refusal::DataLoss { .. }) if !local.options.recreate => Some(Refusal::Immutable { what: what.clone(), loses_data: true }),
+        Verdict::Refuse(Refusal::DataLoss { .. }) if !local.options.recreate => {
+            Some(Refusal::Immutable {
+                what: what.clone(),
+                loses_data: true,
+            })
+        }
         Verdict::Refuse(refusal) => Some(refusal),
-        _ if !local.options.recreate => Some(Refusal::Immutable { what: what.clone(), loses_data: false }),
+        _ if !local.options.recreate => Some(Refusal::Immutable {
+            what: what.clone(),
+            loses_data: false,
+        }),
         _ => refuse_conflicts(local, conflicts),
     };
     let (cause, obstacle) = match replacement {
         // The fault is the manifest's, and not the change's.
-        Replacement::Refused(error) if error.is_invalid() => return PlannedChange::refused(estimate(local), error),
+        Replacement::Refused(error) if error.is_invalid() => {
+            return PlannedChange::refused(estimate(local), error);
+        }
         Replacement::Refused(error) => (error.to_string(), Some(Obstacle::Refused(error))),
-        Replacement::AddressHeldBy(holder) => (format!("{holder} has its cluster IP"), Some(Obstacle::AddressHeldBy(holder))),
+        Replacement::AddressHeldBy(holder) => (
+            format!("{holder} has its cluster IP"),
+            Some(Obstacle::AddressHeldBy(holder)),
+        ),
         Replacement::Doubtful(cause) => (cause, None),
         Replacement::Possible => {
             return match lacks_consent {
-                Some(refusal @ Refusal::Immutable { .. }) => PlannedChange::idle(record.with_refusal(refusal)),
-                Some(refusal) => PlannedChange::idle(record.with_note(what.to_string()).with_refusal(refusal)),
-                None => PlannedChange::new(record.with_note(what.to_string()), Operation::Recreate(Box::new(local.live.clone()))),
+                Some(refusal @ Refusal::Immutable { .. }) => {
+                    PlannedChange::idle(record.with_refusal(refusal))
+                }
+                Some(refusal) => {
+                    PlannedChange::idle(record.with_note(what.to_string()).with_refusal(refusal))
+                }
+                None => PlannedChange::new(
+                    record.with_note(what.to_string()),
+                    Operation::Recreate(Box::new(local.live.clone())),
+                ),
             };
         }
     };
     let planned = PlannedChange::idle(record.with_refusal(Refusal::Irreplaceable { what, cause }));
-    PlannedChange { obstacle: if lacks_consent.is_none() { obstacle } else { None }, ..planned }
+    PlannedChange {
+        obstacle: if lacks_consent.is_none() {
+            obstacle
+        } else {
+            None
+        },
+        ..planned
+    }
 }
 
-/// The record that shows `differences`, and the conflicts among them. A conflict is a real change to a field
-/// that another manager owns. The server's own list would also hold values that are only spelled differently.
-fn describe(local: &LocalDiff<'_>, action: Action, differences: Vec<Difference>, clashing: &[Path]) -> (Record, BTreeSet<Conflict>) {
-    let declared = local.differences.iter().filter(|declared| declared.kind != DifferenceKind::Order);
-    let contested: Vec<&Path> = declared.map(|declared| &declared.unit).chain(&local.contradictions).chain(clashing).collect();
+/// The record that shows `differences`, and the conflicts among them. A conflict is a
+/// real change to a field that another manager owns. The server's own list would also
+/// hold values that are only spelled differently.
+fn describe(
+    local: &LocalDiff<'_>,
+    action: Action,
+    differences: Vec<Difference>,
+    clashing: &[Path],
+) -> (Record, BTreeSet<Conflict>) {
+    let declared = local
+        .differences
+        .iter()
+        .filter(|declared| declared.kind != DifferenceKind::Order);
+    let contested: Vec<&Path> = declared
+        .map(|declared| &declared.unit)
+        .chain(&local.contradictions)
+        .chain(clashing)
+        .collect();
     let mut record = local.record(action);
     let mut conflicts = BTreeSet::new();
     for difference in differences {
         let path = &difference.path;
-        let author = if difference.kind == DifferenceKind::Order { None } else { local.owners.author(&difference.unit) };
-        let is_reverted = local.options.revert_edits && local.hand_additions.iter().any(|addition| path.is_within(&addition.path));
-        if let Some(author) = &author && !is_reverted && contested.iter().any(|other| other.overlaps(path)) {
-            conflicts.insert(Conflict { path: difference.unit.to_string(), manager: author.manager.clone() });
+        let author = if difference.kind == DifferenceKind::Order {
+            None
+        } else {
+            local.owners.author(&difference.unit)
+        };
+        let is_reverted = local.options.revert_edits
+            && local
+                .hand_additions
+                .iter()
+                .any(|addition| path.is_within(&addition.path));
+        if let Some(author) = &author
+            && !is_reverted
+            && contested.iter().any(|other| other.overlaps(path))
+        {
+            conflicts.insert(Conflict {
+                path: difference.unit.to_string(),
+                manager: author.manager.clone(),
+            });
         }
-        let is_dropped = author.is_none() && path.get(&local.declared).is_none() && (difference.wanted.is_none() || local.given_up.touches(path));
+        let is_dropped = author.is_none()
+            && path.get(&local.declared).is_none()
+            && (difference.wanted.is_none() || local.given_up.touches(path));
         let is_secret = is_secret_at(local.live, path) || is_secret_at(&local.declared, path);
         let mut change = difference.into_change(is_secret);
         change.author = author;

@@ -24,26 +24,51 @@ pub struct DryRun<'a> {
 impl<'a> DryRun<'a> {
     /// Prepares to ask about the object of `local`.
     pub fn new(context: Context<'a>, local: &'a LocalDiff<'a>, precondition: Precondition) -> Self {
-        Self { context, local, object: local.desired.object(context.cluster), precondition, fresh: OnceCell::new() }
+        Self {
+            context,
+            local,
+            object: local.desired.object(context.cluster),
+            precondition,
+            fresh: OnceCell::new(),
+        }
     }
 
     /// What `write` would make of the object.
     pub async fn update(&self, write: &Write) -> Result<Value, Error> {
-        let (live, manager) = (self.local.live, &self.context.options.field_manager);
+        let live = self.local.live;
+        let manager = &self.context.options.field_manager;
         if write.is_patch {
-            self.object.rewrite(live, &write.target(self.local), self.precondition, manager, Run::Dry).await
+            self.object
+                .rewrite(
+                    live,
+                    &write.target(self.local),
+                    self.precondition,
+                    manager,
+                    Run::Dry,
+                )
+                .await
         } else {
-            self.object.apply(live, write.body(self.local), self.precondition, manager, Run::Dry).await
+            self.object
+                .apply(
+                    live,
+                    write.body(self.local),
+                    self.precondition,
+                    manager,
+                    Run::Dry,
+                )
+                .await
         }
     }
 
-    /// What a create would make of the manifest, apart from the object's history, if the server will say.
+    /// What a create would make of the manifest, apart from the object's history, if
+    /// the server will say.
     pub async fn fresh(&self) -> Result<Option<&Value>, Error> {
         let create = || self.create_renamed(Value::clone(&self.local.desired.value));
         Ok(self.fresh.get_or_try_init(create).await?.as_ref())
     }
 
-    /// What a create would make of `body` under another name. The server refuses that for some kinds, such as a CRD.
+    /// What a create would make of `body` under another name. The server refuses that
+    /// for some kinds, such as a CRD.
     pub async fn create_renamed(&self, body: Value) -> Result<Option<Value>, Error> {
         let name = &self.local.desired.subject.name;
         let stem: String = name.chars().take(KEPT_OF_NAME).collect();
@@ -58,16 +83,24 @@ impl<'a> DryRun<'a> {
         }
     }
 
-    /// What a create would make of `body`. Its warnings are not about the real write, and are dropped.
+    /// What a create would make of `body`. Its warnings are not about the real write,
+    /// and are dropped.
     pub async fn create(&self, body: &Value) -> Result<Value, Error> {
         let object = self.local.desired.object(self.context.cluster);
-        object.create_new(body, &self.context.options.field_manager, Run::Dry).await
+        object
+            .create_new(body, &self.context.options.field_manager, Run::Dry)
+            .await
     }
 
-    /// `body` less the addresses and ports that only the live object's existence keeps from it.
+    /// `body` less the addresses and ports that only the live object's existence keeps
+    /// from it.
     pub fn without_held_addresses(&self, mut body: Value) -> Value {
-        let (subject, live) = (&self.local.desired.subject, self.local.live);
-        let held: Vec<_> = facts::allocations(subject, live).iter().filter_map(|path| path.get(live)).collect();
+        let subject = &self.local.desired.subject;
+        let live = self.local.live;
+        let held: Vec<_> = facts::allocations(subject, live)
+            .iter()
+            .filter_map(|path| path.get(live))
+            .collect();
         for path in facts::allocations(subject, &body) {
             if path.get(&body).is_some_and(|wanted| held.contains(&wanted)) {
                 path.remove(&mut body);

@@ -39,40 +39,61 @@ pub struct Preview {
     pub answer: Value,
     /// Where a second, equal dry run gave another answer.
     pub stamps: Vec<Difference>,
-    /// What a create would make of the manifest. It is there if fields are taken over, to tell their defaults.
+    /// What a create would make of the manifest. It is there if fields are taken over,
+    /// to tell their defaults.
     pub fresh: Option<Value>,
     pub warnings: Vec<String>,
 }
 
-/// Asks the server. This fails only if there is no answer, or if the object has changed since it was read.
-pub async fn gather(context: Context<'_>, inventory: &Inventory<'_>, local: &LocalDiff<'_>, precondition: Precondition) -> Result<Evidence, Error> {
+/// Asks the server. This fails only if there is no answer, or if the object has changed
+/// since it was read.
+pub async fn gather(
+    context: Context<'_>,
+    inventory: &Inventory<'_>,
+    local: &LocalDiff<'_>,
+    precondition: Precondition,
+) -> Result<Evidence, Error> {
     if !local.needs_dry_run() {
         return Ok(Evidence::NotNeeded);
     }
     let dry_run = DryRun::new(context, local, precondition);
     match ask(&dry_run, inventory, Write::new(local, precondition)).await {
-        Err(error) if error.is_refusal() && !error.is_conflict() && !error.is_gone() => Ok(Evidence::Refused(error)),
+        Err(error) if error.is_refusal() && !error.is_conflict() && !error.is_gone() => {
+            Ok(Evidence::Refused(error))
+        }
         other => other,
     }
 }
 
-async fn ask(dry_run: &DryRun<'_>, inventory: &Inventory<'_>, mut write: Write) -> Result<Evidence, Error> {
+async fn ask(
+    dry_run: &DryRun<'_>,
+    inventory: &Inventory<'_>,
+    mut write: Write,
+) -> Result<Evidence, Error> {
     let what = match find_write(dry_run, &mut write).await {
         Ok(answer) => {
             let stuck = immutable_values(dry_run, &write, &answer).await?;
             if stuck.is_empty() {
-                return Ok(Evidence::Accepted(Box::new(preview(dry_run, write, answer).await?)));
+                return Ok(Evidence::Accepted(Box::new(
+                    preview(dry_run, write, answer).await?,
+                )));
             }
             let fields = stuck.iter().map(Path::to_string).collect();
-            Immutability { fields, reason: Some(ServerText("the server keeps the old value".into())) }
+            Immutability {
+                fields,
+                reason: Some(ServerText("the server keeps the old value".into())),
+            }
         }
         Err(error) if error.is_invalid() && !blames_status(&error) => immutability(&error),
         Err(error) => return Err(error),
     };
-    Ok(Evidence::Immutable(Box::new(recreate::examine(dry_run, inventory, what).await?)))
+    Ok(Evidence::Immutable(Box::new(
+        recreate::examine(dry_run, inventory, what).await?,
+    )))
 }
 
-/// Refines `write` until it comes as near to the manifest as any can, and gives its answer.
+/// Refines `write` until it comes as near to the manifest as any can, and gives its
+/// answer.
 async fn find_write(dry_run: &DryRun<'_>, write: &mut Write) -> Result<Value, Error> {
     let answer = match dry_run.update(write).await {
         Err(error) if error.is_invalid() || error.is_unmergeable() => {
@@ -89,16 +110,34 @@ async fn preview(dry_run: &DryRun<'_>, write: Write, answer: Value) -> Result<Pr
     let mut stamps = Vec::new();
     if Changes::of(local, &write, &answer).has_undeclared_value(local, &answer) {
         let again = dry_run.update(&write).await?;
-        stamps = diff(&local.content(again), &local.content(answer.clone()), local.schema());
+        stamps = diff(
+            &local.content(again),
+            &local.content(answer.clone()),
+            local.schema(),
+        );
     }
     let takes_over = local.owners.shares(&local.gained.leaves());
-    let fresh = if takes_over { dry_run.fresh().await?.cloned() } else { None };
-    Ok(Preview { write, answer, stamps, fresh, warnings: dry_run.object.take_warnings() })
+    let fresh = if takes_over {
+        dry_run.fresh().await?.cloned()
+    } else {
+        None
+    };
+    Ok(Preview {
+        write,
+        answer,
+        stamps,
+        fresh,
+        warnings: dry_run.object.take_warnings(),
+    })
 }
 
-/// A CRD's `status.storedVersions` is such a field. The cure is to change what it records, never to delete.
+/// A CRD's `status.storedVersions` is such a field. The cure is to change what it
+/// records, never to delete.
 fn blames_status(error: &Error) -> bool {
-    error.invalid_fields().iter().any(|field| field.starts_with("status."))
+    error
+        .invalid_fields()
+        .iter()
+        .any(|field| field.starts_with("status."))
 }
 
 fn immutability(error: &Error) -> Immutability {
@@ -106,5 +145,8 @@ fn immutability(error: &Error) -> Immutability {
     fields.dedup();
     fields.retain(|field| field != "<nil>");
     let reason = error.to_string();
-    Immutability { fields, reason: (reason.len() <= MAX_QUOTED).then_some(ServerText(reason)) }
+    Immutability {
+        fields,
+        reason: (reason.len() <= MAX_QUOTED).then_some(ServerText(reason)),
+    }
 }

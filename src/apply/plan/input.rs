@@ -32,7 +32,8 @@ pub struct Input {
     pub former_parents: Vec<Parent>,
 }
 
-/// All that a run is to do. `verify`, `--dry-run` and `apply` build the same one, and nothing changes it.
+/// All that a run is to do. `verify`, `--dry-run` and `apply` build the same one, and
+/// nothing changes it.
 pub struct Plan {
     /// One for each object of the input, in order.
     pub changes: Vec<PlannedChange>,
@@ -44,16 +45,29 @@ impl Input {
     pub async fn plan(&self, context: Context<'_>) -> Result<Plan, Error> {
         context.progress.begin("comparing", self.objects.len());
         let read_set = async {
-            let Some(parent) = &self.parent else { return Ok(None) };
-            LiveSet::read(context, parent, &self.former_parents, &self.objects, &self.kinds).await.map(Some)
+            let Some(parent) = &self.parent else {
+                return Ok(None);
+            };
+            LiveSet::read(
+                context,
+                parent,
+                &self.former_parents,
+                &self.objects,
+                &self.kinds,
+            )
+            .await
+            .map(Some)
         };
         let (readings, live_set) = futures::join!(read(context, &self.objects), read_set);
         let live_set = live_set?;
-        // A run that finds all in sync shows no value and no message, and so need not look for secrets.
+        // A run that finds all in sync shows no value and no message, and so need not
+        // look for secrets.
         let is_in_sync = |reading: &Reading| matches!(reading, Reading::Settled(planned) if planned.record.action == Action::InSync);
         if context.options.wait || context.options.prune || !readings.iter().all(is_in_sync) {
             let mut secrets = context.cluster.secrets.write();
-            self.objects.iter().for_each(|desired| secrets.learn(&desired.value));
+            self.objects
+                .iter()
+                .for_each(|desired| secrets.learn(&desired.value));
         }
 
         let mut changes = self.plan_objects(context, readings).await;
@@ -63,8 +77,14 @@ impl Input {
         };
         let orphans = set.as_ref().map_or(&[][..], |set| &set.orphans);
         defer_blocked(context, &self.objects, &mut changes, orphans).await;
-        let records = changes.iter().map(|planned| &planned.record).chain(orphans.iter().map(|orphan| &orphan.record));
-        let deleted: Vec<Record> = records.filter(|record| record.action.deletes()).cloned().collect();
+        let records = changes
+            .iter()
+            .map(|planned| &planned.record)
+            .chain(orphans.iter().map(|orphan| &orphan.record));
+        let deleted: Vec<Record> = records
+            .filter(|record| record.action.deletes())
+            .cloned()
+            .collect();
         let deleted = Deleted::of(&deleted, context.options.cascade);
         let secrets = context.cluster.secrets.read();
         for (desired, planned) in self.objects.iter().zip(&mut changes) {
@@ -74,22 +94,34 @@ impl Input {
         Ok(Plan { changes, set })
     }
 
-    /// Namespaces and CRDs come first: whether they are to be written decides what can be asked about the rest.
-    async fn plan_objects(&self, context: Context<'_>, readings: Vec<Reading>) -> Vec<PlannedChange> {
+    /// Namespaces and CRDs come first: whether they are to be written decides what can
+    /// be asked about the rest.
+    async fn plan_objects(
+        &self,
+        context: Context<'_>,
+        readings: Vec<Reading>,
+    ) -> Vec<PlannedChange> {
         let inventory = &Inventory::new(context, &self.kinds);
         let mut changes = Vec::with_capacity(readings.len());
-        let (mut definitions, mut others) = (Vec::new(), Vec::new());
+        let mut definitions = Vec::new();
+        let mut others = Vec::new();
         for (position, (desired, reading)) in self.objects.iter().zip(readings).enumerate() {
             match reading {
                 Reading::Settled(planned) => changes.push((position, *planned)),
-                Reading::Open(stored) if Stage::of(&desired.subject) == Stage::Definitions => definitions.push((position, desired, stored)),
+                Reading::Open(stored) if Stage::of(&desired.subject) == Stage::Definitions => {
+                    definitions.push((position, desired, stored))
+                }
                 Reading::Open(stored) => others.push((position, desired, stored)),
             }
         }
         for open in [definitions, others] {
             let records = changes.iter().map(|(_, planned)| &planned.record);
-            let written = records.filter(|record| record.action.is_drift() && Stage::of(&record.subject) == Stage::Definitions);
-            let written: &HashMap<Subject, Action> = &written.map(|record| (record.subject.clone(), record.action)).collect();
+            let written = records.filter(|record| {
+                record.action.is_drift() && Stage::of(&record.subject) == Stage::Definitions
+            });
+            let written: &HashMap<Subject, Action> = &written
+                .map(|record| (record.subject.clone(), record.action))
+                .collect();
             let planned = context.concurrently(open, |(position, desired, stored)| async move {
                 let planned = plan_open(context, inventory, desired, stored, written).await;
                 context.progress.advance();
@@ -102,25 +134,55 @@ impl Input {
     }
 }
 
-/// Plans an object that the local diff did not settle. `definitions` are the namespaces and CRDs to be written.
-async fn plan_open(context: Context<'_>, inventory: &Inventory<'_>, desired: &Desired, stored: Option<Stored>, definitions: &HashMap<Subject, Action>) -> PlannedChange {
-    let live = match stored.map(|stored| stored.parse(&desired.kind.resource)).transpose() {
+/// Plans an object that the local diff did not settle. `definitions` are the namespaces
+/// and CRDs to be written.
+async fn plan_open(
+    context: Context<'_>,
+    inventory: &Inventory<'_>,
+    desired: &Desired,
+    stored: Option<Stored>,
+    definitions: &HashMap<Subject, Action>,
+) -> PlannedChange {
+    let live = match stored
+        .map(|stored| stored.parse(&desired.kind.resource))
+        .transpose()
+    {
         Ok(live) => live,
         Err(error) => return failed(desired, error),
     };
-    let namespace = desired.subject.namespace.as_deref().map(|name| Subject::new(NAMESPACE.0, NAMESPACE.1, None, name));
-    let is_namespace_new = namespace.is_some_and(|namespace| definitions.get(&namespace) == Some(&Action::Create));
-    let crd_action = desired.kind.crd.as_ref().and_then(|crd| definitions.get(crd));
-    let unconfirmed = |action| Record { is_confirmed: false, ..desired.record(action) };
+    let namespace = desired
+        .subject
+        .namespace
+        .as_deref()
+        .map(|name| Subject::new(NAMESPACE.0, NAMESPACE.1, None, name));
+    let is_namespace_new =
+        namespace.is_some_and(|namespace| definitions.get(&namespace) == Some(&Action::Create));
+    let crd_action = desired
+        .kind
+        .crd
+        .as_ref()
+        .and_then(|crd| definitions.get(crd));
+    let unconfirmed = |action| Record {
+        is_confirmed: false,
+        ..desired.record(action)
+    };
     let deferred = || Operation::Deferred(Vec::new());
     match (live, crd_action) {
         // The object may well exist, at a version that is served.
-        (None, Some(Action::Update)) if !desired.kind.is_served => {
-            PlannedChange::new(unconfirmed(Action::Unknown).with_note("compared once its CRD serves this version"), deferred())
+        (None, Some(Action::Update)) if !desired.kind.is_served => PlannedChange::new(
+            unconfirmed(Action::Unknown).with_note("compared once its CRD serves this version"),
+            deferred(),
+        ),
+        (None, _) if is_namespace_new || crd_action == Some(&Action::Create) => {
+            PlannedChange::new(unconfirmed(Action::Create), Operation::Create)
         }
-        (None, _) if is_namespace_new || crd_action == Some(&Action::Create) => PlannedChange::new(unconfirmed(Action::Create), Operation::Create),
-        (None, _) if crd_action.is_some() || !desired.kind.is_served => PlannedChange::new(unconfirmed(Action::Create), deferred()),
-        (Some(live), Some(_)) => decide(&LocalDiff::new(context.options, desired, &live), Evidence::AwaitsCrd),
+        (None, _) if crd_action.is_some() || !desired.kind.is_served => {
+            PlannedChange::new(unconfirmed(Action::Create), deferred())
+        }
+        (Some(live), Some(_)) => decide(
+            &LocalDiff::new(context.options, desired, &live),
+            Evidence::AwaitsCrd,
+        ),
         (live, _) => plan_object(context, inventory, desired, live, Precondition::Version).await,
     }
 }
@@ -134,10 +196,17 @@ struct Deleted<'r> {
 
 impl<'r> Deleted<'r> {
     fn of(records: &'r [Record], cascade: Cascade) -> Self {
-        let owners = records.iter().filter(|_| cascade != Cascade::Orphan);
+        let owners = if cascade == Cascade::Orphan {
+            &[]
+        } else {
+            records
+        };
         Self {
             subjects: records.iter().map(|record| &record.subject).collect(),
-            by_uid: owners.filter_map(|record| Some((record.uid.as_deref()?, &record.subject))).collect(),
+            by_uid: owners
+                .iter()
+                .filter_map(|record| Some((record.uid.as_deref()?, &record.subject)))
+                .collect(),
         }
     }
 
@@ -146,14 +215,20 @@ impl<'r> Deleted<'r> {
         if self.subjects.is_empty() {
             return None;
         }
-        if planned.owners.iter().all(|uid| self.by_uid.contains_key(uid.as_str())) && let Some(uid) = planned.owners.first() {
+        if planned
+            .owners
+            .iter()
+            .all(|uid| self.by_uid.contains_key(uid.as_str()))
+            && let Some(uid) = planned.owners.first()
+        {
             return self.by_uid.get(uid.as_str()).copied().cloned();
         }
         let subject = &desired.subject;
         let beside = |kind, name| Subject::new("", kind, subject.namespace.as_deref(), name);
         let holder = match subject.group_kind() {
             ("", "Endpoints") => Some(beside(SERVICE.1, &subject.name)),
-            SECRET => metadata::annotation(&desired.value, "kubernetes.io/service-account.name").map(|name| beside("ServiceAccount", name)),
+            SECRET => metadata::annotation(&desired.value, "kubernetes.io/service-account.name")
+                .map(|name| beside("ServiceAccount", name)),
             _ => desired.kind.crd.clone(),
         };
         holder.filter(|holder| self.subjects.contains(holder))

@@ -1,4 +1,5 @@
-//! All that can be said about a live object without asking the server, and the local proof that it is in sync.
+//! All that can be said about a live object without asking the server, and the local
+//! proof that it is in sync.
 
 use std::borrow::Cow;
 
@@ -9,7 +10,10 @@ use crate::apply::options::Options;
 use crate::apply::ownership::{HandAddition, Owners, OwnershipState};
 use crate::apply::resolve::Desired;
 use crate::change::{Action, Record};
-use crate::normalize::{Difference, DifferenceKind, FieldSet, Path, Schema, compare, diff, facts, leave_alone, metadata, strip_server_fields};
+use crate::normalize::{
+    Difference, DifferenceKind, FieldSet, Path, Schema, compare, diff, facts, leave_alone,
+    metadata, strip_server_fields,
+};
 
 /// A manifest beside its live object: what differs, and who owns what.
 pub struct LocalDiff<'a> {
@@ -36,7 +40,7 @@ impl<'a> LocalDiff<'a> {
     /// Compares `desired` with `live`.
     pub fn new(options: &'a Options, desired: &'a Desired, live: &'a Value) -> Self {
         let schema = desired.schema();
-let owners = Owners::of(live, desired, &options.field_manager);
+        let owners = Owners::of(live, desired, &options.field_manager);
         let mut declared = Cow::Borrowed(&*desired.value);
         let mut ignored = Vec::new();
         if desired
@@ -44,7 +48,13 @@ let owners = Owners::of(live, desired, &options.field_manager);
             .iter()
             .any(|pattern| pattern.could_match(live) || pattern.could_match(&desired.value))
         {
-            ignored = leave_alone(declared.to_mut(), live, &owners.ours, &desired.ignore, schema);
+            ignored = leave_alone(
+                declared.to_mut(),
+                live,
+                &owners.ours,
+                &desired.ignore,
+                schema,
+            );
             // Ignoring all labels does not take an object out of its set.
             if let Some(id) = label::set_of(&desired.value) {
                 label::path().set(declared.to_mut(), Some(id.into()));
@@ -76,7 +86,9 @@ let owners = Owners::of(live, desired, &options.field_manager);
 
     /// Whether the server must be asked before anything can be decided.
     pub fn needs_dry_run(&self) -> bool {
-        let is_settled = metadata::is_being_deleted(self.live) || self.other_set().is_some() || (!self.options.server_check && self.is_proven_in_sync());
+        let is_settled = metadata::is_being_deleted(self.live)
+            || self.other_set().is_some()
+            || (!self.options.server_check && self.is_proven_in_sync());
         !is_settled
     }
 
@@ -84,7 +96,12 @@ let owners = Owners::of(live, desired, &options.field_manager);
     pub fn other_set(&self) -> Option<&'a str> {
         let ours = label::set_of(&self.desired.value)?;
         let theirs = label::set_of(self.live)?;
-        let is_ours = theirs == ours || self.desired.former_sets.iter().any(|former| former == theirs);
+        let is_ours = theirs == ours
+            || self
+                .desired
+                .former_sets
+                .iter()
+                .any(|former| former == theirs);
         (!is_ours).then_some(theirs)
     }
 
@@ -94,10 +111,14 @@ let owners = Owners::of(live, desired, &options.field_manager);
             && self.gained.is_empty()
             && self.given_up.is_empty()
             && self.unwanted().next().is_none()
-            && self.differences.iter().all(|difference| self.is_dropped_zero(difference))
+            && self
+                .differences
+                .iter()
+                .all(|difference| self.is_dropped_zero(difference))
     }
 
-    /// Whoever removes a field takes it from its owner, so a zero that we own and that is absent was never stored.
+    /// Whoever removes a field takes it from its owner, so a zero that we own and that
+    /// is absent was never stored.
     pub fn is_dropped_zero(&self, difference: &Difference) -> bool {
         difference.kind == DifferenceKind::Zero
             && difference.unit == difference.path
@@ -106,8 +127,14 @@ let owners = Owners::of(live, desired, &options.field_manager);
 
     /// What must go although it was never ours.
     pub fn unwanted(&self) -> impl Iterator<Item = &Path> {
-        let reverted = if self.options.revert_edits { &self.hand_additions[..] } else { &[] };
-        self.contradictions.iter().chain(reverted.iter().map(|addition| &addition.path))
+        let reverted = if self.options.revert_edits {
+            &self.hand_additions[..]
+        } else {
+            &[]
+        };
+        self.contradictions
+            .iter()
+            .chain(reverted.iter().map(|addition| &addition.path))
     }
 
     /// The outermost fields that go because we no longer declare them.
@@ -121,15 +148,23 @@ let owners = Owners::of(live, desired, &options.field_manager);
             let (Some(value), Some(schema)) = (path.get(self.live), self.schema().at(&path)) else {
                 return Vec::new();
             };
-            // An unowned field of a struct is a default; an unowned entry of a map or list is somebody's.
-            let is_collection = (schema.is_free_form() || value.is_array()) && !schema.is_atomic(value);
-            let has_strangers =
-                is_collection && schema.children(value).any(|(step, ..)| beneath.child(&step).is_none());
+            // An unowned field of a struct is a default; an unowned entry of a map or
+            // list is somebody's.
+            let is_collection =
+                (schema.is_free_form() || value.is_array()) && !schema.is_atomic(value);
+            let has_strangers = is_collection
+                && schema
+                    .children(value)
+                    .any(|(step, ..)| beneath.child(&step).is_none());
             let stays = has_strangers
                 || path.is_key_field()
                 || self.owners.is_held(&path)
                 || path.get(&self.declared).is_some();
-            if stays { self.dropped_beneath(&path, beneath) } else { vec![path] }
+            if stays {
+                self.dropped_beneath(&path, beneath)
+            } else {
+                vec![path]
+            }
         };
         given_up.children().flat_map(visit).collect()
     }
@@ -140,10 +175,14 @@ let owners = Owners::of(live, desired, &options.field_manager);
         object
     }
 
-    /// The changes that are sure to come. A dropped field of a struct is not among them, since it may come
-    /// back as a default. A dropped entry of a map or list does not.
+    /// The changes that are sure to come. A dropped field of a struct is not among
+    /// them, since it may come back as a default. A dropped entry of a map or list does
+    /// not.
     pub fn certain_changes(&self) -> Vec<Difference> {
-        let is_collection = |path: &Path| self.schema().at(path).is_some_and(Schema::is_free_form) || path.get(self.live).is_some_and(Value::is_array);
+        let is_collection = |path: &Path| {
+            self.schema().at(path).is_some_and(Schema::is_free_form)
+                || path.get(self.live).is_some_and(Value::is_array)
+        };
         let mut dropped = self.dropped();
         dropped.retain(|path| is_collection(&path.parent()) || is_collection(path));
         self.changes_without(&dropped)
@@ -157,18 +196,29 @@ let owners = Owners::of(live, desired, &options.field_manager);
     fn changes_without(&self, dropped: &[Path]) -> Vec<Difference> {
         let live = self.content(self.live.clone());
         let mut rest = live.clone();
-        dropped.iter().chain(self.unwanted()).for_each(|path| path.remove(&mut rest));
-        let certain = self.differences.iter().filter(|difference| difference.is_certain()).cloned();
+        dropped
+            .iter()
+            .chain(self.unwanted())
+            .for_each(|path| path.remove(&mut rest));
+        let certain = self
+            .differences
+            .iter()
+            .filter(|difference| difference.is_certain())
+            .cloned();
         certain.chain(diff(&rest, &live, self.schema())).collect()
     }
 
     /// A record of `action`, with a note for each field that a person added.
     pub fn record(&self, action: Action) -> Record {
         let mut record = self.desired.record(action);
-        // Before a takeover, all that `kubectl create` set would count as added, defaults too.
+        // Before a takeover, all that `kubectl create` set would count as added,
+        // defaults too.
         if !self.options.revert_edits && !self.owners.ours.is_empty() {
             for HandAddition { path, author } in &self.hand_additions {
-                record.notes.push(format!("{path} was added by {}; --revert-edits removes it", author.manager));
+                record.notes.push(format!(
+                    "{path} was added by {}; --revert-edits removes it",
+                    author.manager
+                ));
             }
         }
         record

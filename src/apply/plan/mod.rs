@@ -1,9 +1,10 @@
-//! The one planner behind `apply`, `apply --dry-run` and `verify`. `input` plans the whole input, and
-//! `object` one object of it:
+//! The one planner behind `apply`, `apply --dry-run` and `verify`. `input` plans the
+//! whole input, and `object` one object of it:
 //!
 //! 1. `read` reads the object, in bulk with others.
 //! 2. `local_diff` compares it with the manifest, which settles most objects.
-//! 3. `evidence` asks the server about the rest by `dry_run`, with the help of `rejected`, `stale` and `recreate`.
+//! 3. `evidence` asks the server about the rest by `dry_run`, with the help of
+//!    `rejected`, `stale` and `recreate`.
 //! 4. `decide` turns the two into a `PlannedChange`, with no I/O.
 //! 5. `blockers` puts a refused write after the write that lifts the refusal.
 

@@ -1,4 +1,5 @@
-//! Plans one object: compare, gather evidence, decide. If the object changes meanwhile, start again.
+//! Plans one object: compare, gather evidence, decide. If the object changes meanwhile,
+//! start again.
 
 use serde_json::Value;
 
@@ -14,27 +15,53 @@ use crate::change::{Action, Code, Error, Record};
 use crate::cluster::{self, Precondition, Resource};
 use crate::normalize::Secrets;
 
-/// Plans one object, given its live state. Its record may still hold copies of secrets; see `conceal`.
-pub async fn plan_object(context: Context<'_>, inventory: &Inventory<'_>, desired: &Desired, mut live: Option<Value>, mut precondition: Precondition) -> PlannedChange {
+/// Plans one object, given its live state. Its record may still hold copies of secrets;
+/// see `conceal`.
+pub async fn plan_object(
+    context: Context<'_>,
+    inventory: &Inventory<'_>,
+    desired: &Desired,
+    mut live: Option<Value>,
+    mut precondition: Precondition,
+) -> PlannedChange {
     for _ in 0..MAX_ATTEMPTS {
         let now = match attempt(context, inventory, desired, live.as_ref(), precondition).await {
             Ok(planned) => return planned,
-            Err(error) if error.is_conflict() || error.is_gone() => desired.object(context.cluster).get().await,
+            Err(error) if error.is_conflict() || error.is_gone() => {
+                desired.object(context.cluster).get().await
+            }
             Err(error) => Err(error),
         };
         match now {
             Ok(now) => {
-                precondition = Precondition::after_conflict(&live.unwrap_or_default(), now.as_ref().unwrap_or(&Value::Null));
+                precondition = Precondition::after_conflict(
+                    &live.unwrap_or_default(),
+                    now.as_ref().unwrap_or(&Value::Null),
+                );
                 live = now;
             }
             Err(error) => return failed(desired, error),
         }
     }
-    failed(desired, Error::new(Code::Contended, "it changes faster than it can be compared; try again"))
+    failed(
+        desired,
+        Error::new(
+            Code::Contended,
+            "it changes faster than it can be compared; try again",
+        ),
+    )
 }
 
-async fn attempt(context: Context<'_>, inventory: &Inventory<'_>, desired: &Desired, live: Option<&Value>, precondition: Precondition) -> Result<PlannedChange, cluster::Error> {
-    let Some(live) = live else { return plan_create(context, desired).await };
+async fn attempt(
+    context: Context<'_>,
+    inventory: &Inventory<'_>,
+    desired: &Desired,
+    live: Option<&Value>,
+    precondition: Precondition,
+) -> Result<PlannedChange, cluster::Error> {
+    let Some(live) = live else {
+        return plan_create(context, desired).await;
+    };
     let local = LocalDiff::new(context.options, desired, live);
     if local.needs_dry_run() {
         context.cluster.secrets.write().learn(live);
@@ -44,9 +71,26 @@ async fn attempt(context: Context<'_>, inventory: &Inventory<'_>, desired: &Desi
 }
 
 /// Plans one object again during a run. `kinds` are those of the input.
-pub async fn replan(context: Context<'_>, kinds: &[Resource], desired: &Desired, live: Option<Value>, precondition: Precondition) -> PlannedChange {
-    let mut planned = plan_object(context, &Inventory::new(context, kinds), desired, live, precondition).await;
-    conceal(&mut planned.record, desired, &context.cluster.secrets.read());
+pub async fn replan(
+    context: Context<'_>,
+    kinds: &[Resource],
+    desired: &Desired,
+    live: Option<Value>,
+    precondition: Precondition,
+) -> PlannedChange {
+    let mut planned = plan_object(
+        context,
+        &Inventory::new(context, kinds),
+        desired,
+        live,
+        precondition,
+    )
+    .await;
+    conceal(
+        &mut planned.record,
+        desired,
+        &context.cluster.secrets.read(),
+    );
     planned
 }
 
@@ -55,8 +99,9 @@ pub fn failed(desired: &Desired, error: impl Into<Error>) -> PlannedChange {
     PlannedChange::idle(desired.record(Action::Unknown).with_error(error))
 }
 
-/// Hides the copies of secrets in `record`, and adds the content by which it may be approved. This comes last,
-/// since an old value may be that of a Secret that was planned later.
+/// Hides the copies of secrets in `record`, and adds the content by which it may be
+/// approved. This comes last, since an old value may be that of a Secret that was
+/// planned later.
 pub fn conceal(record: &mut Record, desired: &Desired, secrets: &Secrets) {
     secrets.hide_changes(&mut record.changes);
     if record.writes() || record.is_approved_by_content() {

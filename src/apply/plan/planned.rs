@@ -30,7 +30,8 @@ pub enum Operation {
     Update(Box<Update>),
     /// Delete this live object, wait until it is gone, and create.
     Recreate(Box<Value>),
-    /// Plan again in the object's turn, since earlier writes change the answer. These are made first.
+    /// Plan again in the object's turn, since earlier writes change the answer. These
+    /// are made first.
     Deferred(Vec<Subject>),
 }
 
@@ -39,7 +40,8 @@ pub enum Operation {
 pub struct Update {
     /// The object that was planned against.
     pub live: Value,
-    /// What to turn it into by JSON patch first, where an apply alone would not get there.
+    /// What to turn it into by JSON patch first, where an apply alone would not get
+    /// there.
     pub target: Option<Value>,
     /// What to apply.
     pub body: Value,
@@ -57,21 +59,45 @@ pub enum Obstacle {
 impl PlannedChange {
     /// Plans `operation`, as `record` shows it.
     pub fn new(record: Record, operation: Operation) -> Self {
-        Self { record, operation, resource_version: String::new(), owners: Vec::new(), obstacle: None }
+        Self {
+            record,
+            operation,
+            resource_version: String::new(),
+            owners: Vec::new(),
+            obstacle: None,
+        }
     }
 
-    /// Plans to write nothing, either because nothing differs or because `record` says why not.
+    /// Plans to write nothing, either because nothing differs or because `record` says
+    /// why not.
     pub fn idle(record: Record) -> Self {
         Self::new(record, Operation::None)
     }
 
-    /// Plans a write whose dry run the server refused. `record` is the local estimate of that write.
+    /// Plans a write whose dry run the server refused. `record` is the local estimate
+    /// of that write.
     pub fn refused(record: Record, error: cluster::Error) -> Self {
-        let may_be_lifted = record.refusal.is_none() && !error.is_unpermitted() && !error.is_missing_namespace();
-        let record = Record { is_confirmed: false, refusal: None, ..record };
-        let record = if error.is_invalid() || error.is_ill_typed() { record.with_error(error.clone()) } else { record.with_refusal(error.refusal()) };
-        let operation = if record.stops_the_run() { Operation::None } else { Operation::Deferred(Vec::new()) };
-        Self { obstacle: may_be_lifted.then_some(Obstacle::Refused(error)), ..Self::new(record, operation) }
+        let may_be_lifted =
+            record.refusal.is_none() && !error.is_unpermitted() && !error.is_missing_namespace();
+        let record = Record {
+            is_confirmed: false,
+            refusal: None,
+            ..record
+        };
+        let record = if error.is_invalid() || error.is_ill_typed() {
+            record.with_error(error.clone())
+        } else {
+            record.with_refusal(error.refusal())
+        };
+        let operation = if record.stops_the_run() {
+            Operation::None
+        } else {
+            Operation::Deferred(Vec::new())
+        };
+        Self {
+            obstacle: may_be_lifted.then_some(Obstacle::Refused(error)),
+            ..Self::new(record, operation)
+        }
     }
 
     /// Notes which object the plan is for.

@@ -1,4 +1,5 @@
-//! Reads the declared objects in bulk, and settles each as its reply comes in if no dry run is needed.
+//! Reads the declared objects in bulk, and settles each as its reply comes in if no dry
+//! run is needed.
 
 use std::collections::{BTreeMap, HashMap};
 
@@ -15,21 +16,30 @@ use crate::normalize::metadata;
 /// What reading an object came to.
 pub enum Reading {
     Settled(Box<PlannedChange>),
-    /// The server must be asked. The object stays unparsed until then, since there may be tens of thousands.
+    /// The server must be asked. The object stays unparsed until then, since there may
+    /// be tens of thousands.
     Open(Option<Stored>),
 }
 
 /// One reading for each of `objects`, in order.
 pub async fn read(context: Context<'_>, objects: &[Desired]) -> Vec<Reading> {
-    let examine = |desired: &Desired, stored: Result<Option<Stored>, Error>| match examine(context, desired, stored) {
+    let examine = |desired: &Desired, stored: Result<Option<Stored>, Error>| match examine(
+        context, desired, stored,
+    ) {
         Ok(reading) => reading,
         Err(error) => Reading::Settled(Box::new(failed(desired, error))),
     };
     read_each(context, objects, |desired| desired.kind.is_served, &examine).await
 }
 
-fn examine(context: Context<'_>, desired: &Desired, stored: Result<Option<Stored>, Error>) -> Result<Reading, Error> {
-    let Some(stored) = stored? else { return Ok(Reading::Open(None)) };
+fn examine(
+    context: Context<'_>,
+    desired: &Desired,
+    stored: Result<Option<Stored>, Error>,
+) -> Result<Reading, Error> {
+    let Some(stored) = stored? else {
+        return Ok(Reading::Open(None));
+    };
     let live = stored.parse(&desired.kind.resource)?;
     let local = LocalDiff::new(context.options, desired, &live);
     if local.needs_dry_run() {
@@ -37,13 +47,18 @@ fn examine(context: Context<'_>, desired: &Desired, stored: Result<Option<Stored
         return Ok(Reading::Open(Some(stored.detach())));
     }
     context.progress.advance();
-    Ok(Reading::Settled(Box::new(decide(&local, Evidence::NotNeeded))))
+    Ok(Reading::Settled(Box::new(decide(
+        &local,
+        Evidence::NotNeeded,
+    ))))
 }
 
 /// For each of `objects`, whether it is gone or going.
 pub async fn find_missing(context: Context<'_>, objects: &[Desired]) -> Vec<Result<bool, Error>> {
     let is_missing = |desired: &Desired, stored: Result<Option<Stored>, Error>| match stored? {
-        Some(stored) => Ok(metadata::is_being_deleted(&stored.parse(&desired.kind.resource)?)),
+        Some(stored) => Ok(metadata::is_being_deleted(
+            &stored.parse(&desired.kind.resource)?,
+        )),
         None => Ok(true),
     };
     read_each(context, objects, |_| true, &is_missing).await
@@ -54,27 +69,46 @@ type Collection<'d> = HashMap<&'d str, (usize, &'d Desired)>;
 /// Makes something of an object's live state, or of the failure to read it.
 type Examiner<'e, T> = dyn Fn(&Desired, Result<Option<Stored>, Error>) -> T + Sync + 'e;
 
-/// Reads `objects` one kind and namespace at a time. One that cannot exist yet is not asked for.
-async fn read_each<T: Send>(context: Context<'_>, objects: &[Desired], may_exist: fn(&Desired) -> bool, examine: &Examiner<'_, T>) -> Vec<T> {
+/// Reads `objects` one kind and namespace at a time. One that cannot exist yet is not
+/// asked for.
+async fn read_each<T: Send>(
+    context: Context<'_>,
+    objects: &[Desired],
+    may_exist: fn(&Desired) -> bool,
+    examine: &Examiner<'_, T>,
+) -> Vec<T> {
     let mut collections: BTreeMap<(&Resource, Option<&str>), Collection<'_>> = BTreeMap::new();
     for (position, desired) in objects.iter().enumerate() {
-        let collection = collections.entry((&desired.kind.resource, desired.subject.namespace.as_deref())).or_default();
+        let collection = collections
+            .entry((&desired.kind.resource, desired.subject.namespace.as_deref()))
+            .or_default();
         collection.insert(&desired.subject.name, (position, desired));
     }
-    let reads = context.concurrently(collections, |((resource, namespace), mut unread)| async move {
-        let names = unread.iter().filter(|(_, (_, desired))| may_exist(desired)).map(|(name, _)| *name).collect();
-        let mut examined = Vec::with_capacity(unread.len());
-        let each = |name: &str, stored| {
-            if let Some((position, desired)) = unread.remove(name) {
-                examined.push((position, examine(desired, Ok(stored))));
+    let reads = context.concurrently(
+        collections,
+        |((resource, namespace), mut unread)| async move {
+            let names = unread
+                .iter()
+                .filter(|(_, (_, desired))| may_exist(desired))
+                .map(|(name, _)| *name)
+                .collect();
+            let mut examined = Vec::with_capacity(unread.len());
+            let each = |name: &str, stored| {
+                if let Some((position, desired)) = unread.remove(name) {
+                    examined.push((position, examine(desired, Ok(stored))));
+                }
+            };
+            let end = context
+                .cluster
+                .collection(resource, namespace)
+                .read(names, each)
+                .await;
+            for (position, desired) in unread.into_values() {
+                examined.push((position, examine(desired, end.clone().map(|()| None))));
             }
-        };
-        let end = context.cluster.collection(resource, namespace).read(names, each).await;
-        for (position, desired) in unread.into_values() {
-            examined.push((position, examine(desired, end.clone().map(|()| None))));
-        }
-        examined
-    });
+            examined
+        },
+    );
     let mut all: Vec<(usize, T)> = reads.await.into_iter().flatten().collect();
     all.sort_by_key(|(position, _)| *position);
     all.into_iter().map(|(_, examined)| examined).collect()

@@ -1,4 +1,5 @@
-//! Finds out whether an object that cannot be updated may be deleted, and could then be created.
+//! Finds out whether an object that cannot be updated may be deleted, and could then be
+//! created.
 
 use k8s_openapi::api::core::v1::{ResourceQuota, Service};
 use serde_json::Value;
@@ -29,11 +30,26 @@ pub enum Replacement {
 }
 
 /// Examines the recreation that `what` calls for.
-pub async fn examine(dry_run: &DryRun<'_>, inventory: &Inventory<'_>, what: Immutability) -> Result<Recreation, Error> {
+pub async fn examine(
+    dry_run: &DryRun<'_>,
+    inventory: &Inventory<'_>,
+    what: Immutability,
+) -> Result<Recreation, Error> {
     let local = dry_run.local;
     let replacement = try_replacement(dry_run).await?;
-    let judgement = judge_now(dry_run.context, inventory, Purpose::Recreate, &local.desired.subject, local.live).await?;
-    Ok(Recreation { what, replacement, judgement })
+    let judgement = judge_now(
+        dry_run.context,
+        inventory,
+        Purpose::Recreate,
+        &local.desired.subject,
+        local.live,
+    )
+    .await?;
+    Ok(Recreation {
+        what,
+        replacement,
+        judgement,
+    })
 }
 
 /// The server checks a name last of all, so `AlreadyExists` means that all else is well.
@@ -43,7 +59,9 @@ async fn try_replacement(dry_run: &DryRun<'_>) -> Result<Replacement, Error> {
     // If it is the ignored values that make an update invalid, nothing is immutable.
     let mut as_updated = body.clone();
     for path in &local.ignored {
-        if path.get(&body).is_some() && !facts::is_allocated(&local.desired.subject, local.live, path) {
+        if path.get(&body).is_some()
+            && !facts::is_allocated(&local.desired.subject, local.live, path)
+        {
             path.set(&mut as_updated, path.get(local.live).cloned());
         }
     }
@@ -52,7 +70,12 @@ async fn try_replacement(dry_run: &DryRun<'_>) -> Result<Replacement, Error> {
     let mut is_short_of_quota = false;
     for body in &bodies {
         match dry_run.create(body).await {
-            Err(error) if error.is_over_quota() && quota::fits_without(error.unmasked_message(), local.live) => is_short_of_quota = true,
+            Err(error)
+                if error.is_over_quota()
+                    && quota::fits_without(error.unmasked_message(), local.live) =>
+            {
+                is_short_of_quota = true
+            }
             Err(error) if !error.is_refusal() => return Err(error),
             Err(error) if !error.is_already_exists() => return Ok(Replacement::Refused(error)),
             _ => {}
@@ -68,8 +91,14 @@ async fn try_replacement(dry_run: &DryRun<'_>) -> Result<Replacement, Error> {
 async fn check_other_quotas(dry_run: &DryRun<'_>) -> Replacement {
     let local = dry_run.local;
     let resource = Resource::of::<ResourceQuota>();
-    let quotas = dry_run.context.cluster.collection(&resource, metadata::namespace(local.live));
-    let quotas = quotas.list(Selector::All, |_| true).await.unwrap_or_default();
+    let quotas = dry_run
+        .context
+        .cluster
+        .collection(&resource, metadata::namespace(local.live));
+    let quotas = quotas
+        .list(Selector::All, |_| true)
+        .await
+        .unwrap_or_default();
     match quota::first_exceeded(&quotas, &local.desired.value, local.live) {
         Some(name) => Replacement::Doubtful(format!("the ResourceQuota {name} has no room for it")),
         None => check_addresses(dry_run).await,
@@ -86,17 +115,38 @@ async fn check_addresses(dry_run: &DryRun<'_>) -> Replacement {
         return Replacement::Possible;
     }
     let resource = Resource::of::<Service>();
-    match dry_run.context.cluster.collection(&resource, None).list(Selector::All, |_| true).await {
+    match dry_run
+        .context
+        .cluster
+        .collection(&resource, None)
+        .list(Selector::All, |_| true)
+        .await
+    {
         Ok(services) => {
-            let holder = services.iter().find(|service| cluster_ips(service).iter().any(|address| wanted.contains(address)));
-            holder.map_or(Replacement::Possible, |holder| Replacement::AddressHeldBy(resource.subject(holder)))
+            let holder = services.iter().find(|service| {
+                cluster_ips(service)
+                    .iter()
+                    .any(|address| wanted.contains(address))
+            });
+            holder.map_or(Replacement::Possible, |holder| {
+                Replacement::AddressHeldBy(resource.subject(holder))
+            })
         }
-        Err(error) => Replacement::Doubtful(format!("cannot tell whether its cluster IP is free: {error}")),
+        Err(error) => Replacement::Doubtful(format!(
+            "cannot tell whether its cluster IP is free: {error}"
+        )),
     }
 }
 
 fn cluster_ips(service: &Value) -> Vec<&str> {
     let spec = &service["spec"];
-    let addresses = spec["clusterIPs"].as_array().into_iter().flatten().chain([&spec["clusterIP"]]);
-    addresses.filter_map(Value::as_str).filter(|address| *address != "None").collect()
+    let addresses = spec["clusterIPs"]
+        .as_array()
+        .into_iter()
+        .flatten()
+        .chain([&spec["clusterIP"]]);
+    addresses
+        .filter_map(Value::as_str)
+        .filter(|address| *address != "None")
+        .collect()
 }

@@ -23,7 +23,8 @@ pub struct SetPlan {
     pub membership: Membership,
     /// The members that have left the input.
     pub orphans: Vec<Deletion>,
-    /// The parents that the set had before it was renamed. They go once their members have moved.
+    /// The parents that the set had before it was renamed. They go once their members
+    /// have moved.
     pub former_parents: Vec<Deletion>,
 }
 
@@ -36,57 +37,128 @@ pub struct LiveSet {
 
 impl LiveSet {
     /// Reads the parent and, with `--prune`, the members that are not among `objects`.
-    pub async fn read(context: Context<'_>, parent: &Parent, former: &[Parent], objects: &[Desired], kinds: &[Resource]) -> Result<Self, Error> {
+    pub async fn read(
+        context: Context<'_>,
+        parent: &Parent,
+        former: &[Parent],
+        objects: &[Desired],
+        kinds: &[Resource],
+    ) -> Result<Self, Error> {
         let parent = parent.read(context.cluster).await?;
         if !context.options.prune {
-            return Ok(Self { parent, membership: Membership::default(), orphans: Vec::new() });
+            return Ok(Self {
+                parent,
+                membership: Membership::default(),
+                orphans: Vec::new(),
+            });
         }
         let cannot_list = |error| Error::from(error).context("cannot list the set's members");
         let parents: Vec<Parent> = former.iter().chain([&parent]).cloned().collect();
         let membership = Membership {
             lasting_id: Some(parent.id.clone()),
-            declared: objects.iter().map(|desired| &desired.subject).chain([&parent.subject]).cloned().collect(),
-            ..Membership::of(context, &parents, kinds).await.map_err(cannot_list)?
+            declared: objects
+                .iter()
+                .map(|desired| &desired.subject)
+                .chain([&parent.subject])
+                .cloned()
+                .collect(),
+            ..Membership::of(context, &parents, kinds)
+                .await
+                .map_err(cannot_list)?
         };
         let mut orphans = membership.orphans(context).await.map_err(cannot_list)?;
-        // No write would hasten a deletion that has begun, so it is drift only to whoever waits.
+        // No write would hasten a deletion that has begun, so it is drift only to
+        // whoever waits.
         orphans.retain(|orphan| context.options.wait || !metadata::is_being_deleted(&orphan.live));
-        orphans.iter().for_each(|orphan| context.cluster.secrets.write().learn(&orphan.live));
-        Ok(Self { parent, membership, orphans })
+        orphans
+            .iter()
+            .for_each(|orphan| context.cluster.secrets.write().learn(&orphan.live));
+        Ok(Self {
+            parent,
+            membership,
+            orphans,
+        })
     }
 
     /// Plans the set, given the `changes` of the declared objects.
-    pub async fn plan(self, context: Context<'_>, former: &[Parent], changes: &[PlannedChange]) -> SetPlan {
-        let Self { parent, mut membership, orphans } = self;
-        membership.declared_uids = changes.iter().filter_map(|planned| planned.record.uid.clone()).collect::<HashSet<_>>();
+    pub async fn plan(
+        self,
+        context: Context<'_>,
+        former: &[Parent],
+        changes: &[PlannedChange],
+    ) -> SetPlan {
+        let Self {
+            parent,
+            mut membership,
+            orphans,
+        } = self;
+        membership.declared_uids = changes
+            .iter()
+            .filter_map(|planned| planned.record.uid.clone())
+            .collect::<HashSet<_>>();
         let inventory = &Inventory::new(context, &membership.resources);
         let purpose = Purpose::Orphan(&membership);
-        let orphans = context.concurrently(orphans, |Member { resource, live }| async move { Deletion::plan(context, inventory, purpose, &resource, live).await }).await;
+        let orphans = context
+            .concurrently(orphans, |Member { resource, live }| async move {
+                Deletion::plan(context, inventory, purpose, &resource, live).await
+            })
+            .await;
         let mut former_parents = Vec::new();
         for live in former.iter().filter_map(|former| former.live.clone()) {
-            let mut deletion = Deletion::plan(context, inventory, Purpose::Named, &Resource::of::<ConfigMap>(), live).await;
+            let mut deletion = Deletion::plan(
+                context,
+                inventory,
+                Purpose::Named,
+                &Resource::of::<ConfigMap>(),
+                live,
+            )
+            .await;
             deletion.record.notes.push(PARENT_NOTE.into());
             former_parents.push(deletion);
         }
         let scope = Scope {
             managers: [context.options.field_manager.clone()].into(),
-            released_kinds: former.iter().flat_map(|former| former.scope().released_kinds).collect(),
+            released_kinds: former
+                .iter()
+                .flat_map(|former| former.scope().released_kinds)
+                .collect(),
             ..parent.scope_of(changes.iter().map(|planned| &planned.record.subject))
         };
         let parent_record = plan_parent(context, &parent, &scope, changes).await;
-        SetPlan { parent, parent_record, scope, membership: membership.clone(), orphans, former_parents }
+        SetPlan {
+            parent,
+            parent_record,
+            scope,
+            membership: membership.clone(),
+            orphans,
+            former_parents,
+        }
     }
 }
 
-async fn plan_parent(context: Context<'_>, parent: &Parent, scope: &Scope, changes: &[PlannedChange]) -> Option<Record> {
+async fn plan_parent(
+    context: Context<'_>,
+    parent: &Parent,
+    scope: &Scope,
+    changes: &[PlannedChange],
+) -> Option<Record> {
     if parent.covers(scope) {
         return None;
     }
-    let action = if parent.live.is_some() { Action::Update } else { Action::Create };
+    let action = if parent.live.is_some() {
+        Action::Update
+    } else {
+        Action::Create
+    };
     let mut record = Record::new(parent.subject.clone(), action).with_note(PARENT_NOTE);
-    let is_namespace_new = changes.iter().any(|planned| planned.record.action == Action::Create && parent.lives_in(&planned.record.subject));
+    let is_namespace_new = changes.iter().any(|planned| {
+        planned.record.action == Action::Create && parent.lives_in(&planned.record.subject)
+    });
     if !is_namespace_new {
-        let preview = parent.clone().extend_scope(context.cluster, scope, None, Run::Dry).await;
+        let preview = parent
+            .clone()
+            .extend_scope(context.cluster, scope, None, Run::Dry)
+            .await;
         record.refusal = preview.err().map(|error| error.refusal());
     }
     Some(record)

@@ -1,5 +1,6 @@
-//! Checks the server's answer against the manifest. Where it departs, a create under another name tells a
-//! default or an admission override, which would happen anyway, from a stale value, which must go.
+//! Checks the server's answer against the manifest. Where it departs, a create under
+//! another name tells a default or an admission override, which would happen anyway,
+//! from a stale value, which must go.
 
 use serde_json::Value;
 
@@ -9,8 +10,13 @@ use super::write::Write;
 use crate::cluster::Error;
 use crate::normalize::{Difference, Path, compare, equal, facts, undeclared};
 
-/// Changes `write` until its answer has no stale value, or as few as can be had, and gives that answer.
-pub async fn remove_stale_values(dry_run: &DryRun<'_>, write: &mut Write, mut answer: Value) -> Result<Value, Error> {
+/// Changes `write` until its answer has no stale value, or as few as can be had, and
+/// gives that answer.
+pub async fn remove_stale_values(
+    dry_run: &DryRun<'_>,
+    write: &mut Write,
+    mut answer: Value,
+) -> Result<Value, Error> {
     if !write.is_patch && !stale_values(dry_run, write, &answer).await?.is_empty() {
         write.is_patch = true;
         answer = dry_run.update(write).await?;
@@ -19,7 +25,11 @@ pub async fn remove_stale_values(dry_run: &DryRun<'_>, write: &mut Write, mut an
         for alias in aliases_of(dry_run.local, &stale, &answer) {
             write.aliases.push(alias);
             match dry_run.update(write).await {
-                Ok(better) if !stale_values(dry_run, write, &better).await?.contains(&stale) => {
+                Ok(better)
+                    if !stale_values(dry_run, write, &better)
+                        .await?
+                        .contains(&stale) =>
+                {
                     answer = better;
                     break;
                 }
@@ -32,38 +42,56 @@ pub async fn remove_stale_values(dry_run: &DryRun<'_>, write: &mut Write, mut an
 }
 
 /// The stale values that stay as they are whatever is sent, and so are immutable.
-pub async fn immutable_values(dry_run: &DryRun<'_>, write: &Write, answer: &Value) -> Result<Vec<Path>, Error> {
+pub async fn immutable_values(
+    dry_run: &DryRun<'_>,
+    write: &Write,
+    answer: &Value,
+) -> Result<Vec<Path>, Error> {
     let local = dry_run.local;
     let mut stuck = stale_values(dry_run, write, answer).await?;
     stuck.retain(|path| equal(answer, local.live, path, local.schema()));
     if stuck.is_empty() {
         return Ok(stuck);
     }
-    // With no create to compare with, what comes back after being removed is taken for a default.
+    // With no create to compare with, what comes back after being removed is taken for
+    // a default.
     if dry_run.fresh().await?.is_none() {
         stuck.retain(|path| local.contradictions.contains(path));
     }
-    // A default may come only with a struct that another manager keeps alive, which the manifest alone lacks.
-    if let Some(created) = dry_run.create_renamed(local.content(write.target(local))).await? {
+    // A default may come only with a struct that another manager keeps alive, which the
+    // manifest alone lacks.
+    if let Some(created) = dry_run
+        .create_renamed(local.content(write.target(local)))
+        .await?
+    {
         stuck.retain(|path| !equal(answer, &created, path, local.schema()));
     }
     Ok(stuck)
 }
 
 /// Where `answer` departs from the manifest, and a create would not.
-async fn stale_values(dry_run: &DryRun<'_>, write: &Write, answer: &Value) -> Result<Vec<Path>, Error> {
+async fn stale_values(
+    dry_run: &DryRun<'_>,
+    write: &Write,
+    answer: &Value,
+) -> Result<Vec<Path>, Error> {
     let local = dry_run.local;
     let declared = write.body(local);
     let departures = |object: &Value| -> Vec<Path> {
         let differences = compare(&declared, object, local.schema()).into_iter();
-        differences.filter(Difference::is_certain).map(|difference| difference.path).collect()
+        differences
+            .filter(Difference::is_certain)
+            .map(|difference| difference.path)
+            .collect()
     };
     let mut replaced = departures(answer);
     let mut lingering = lingering(local, answer);
     if replaced.is_empty() && lingering.is_empty() {
         return Ok(Vec::new());
     }
-    let Some(fresh) = dry_run.fresh().await? else { return Ok(lingering) };
+    let Some(fresh) = dry_run.fresh().await? else {
+        return Ok(lingering);
+    };
     let replaced_anyway = departures(fresh);
     replaced.retain(|path| !replaced_anyway.iter().any(|other| other.overlaps(path)));
     lingering.retain(|path| !equal(answer, fresh, path, local.schema()));
@@ -77,16 +105,21 @@ fn lingering(local: &LocalDiff<'_>, answer: &Value) -> Vec<Path> {
     paths.retain(|leaf| dropped.iter().any(|path| leaf.is_within(path)));
     paths.extend(local.unwanted().cloned());
     paths.retain(|path| {
-        path.get(answer).is_some() && equal(answer, local.live, path, local.schema()) && !facts::is_allocated(&local.desired.subject, answer, path)
+        path.get(answer).is_some()
+            && equal(answer, local.live, path, local.schema())
+            && !facts::is_allocated(&local.desired.subject, answer, path)
     });
     paths.sort();
     paths.dedup();
     paths
 }
 
-/// Undeclared siblings with the same value, from which the server may be copying it: `serviceAccount` is one.
+/// Undeclared siblings with the same value, from which the server may be copying it:
+/// `serviceAccount` is one.
 fn aliases_of(local: &LocalDiff<'_>, stale: &Path, answer: &Value) -> Vec<Path> {
     let mut siblings = undeclared(answer, &local.declared, local.schema());
-    siblings.retain(|path| path != stale && path.parent() == stale.parent() && path.get(answer) == stale.get(answer));
+    siblings.retain(|path| {
+        path != stale && path.parent() == stale.parent() && path.get(answer) == stale.get(answer)
+    });
     siblings
 }

@@ -22,29 +22,53 @@ pub struct Target<'a> {
 /// Says how far the target at a position is, given its live state.
 pub type Judge<'a> = dyn Fn(usize, Option<&Value>) -> Readiness + Sync + 'a;
 
-/// Follows `targets` until `judge` finds all ready or one failed, or time is up. Returns the position of each
-/// that is not yet `goal`, and why.
-pub async fn follow(context: Context<'_>, goal: &str, targets: &[Target<'_>], judge: &Judge<'_>) -> Vec<(usize, String)> {
-    let unread = (0..targets.len()).map(|position| (position, Readiness::Pending("not read yet".into())));
-    let waiting = Waiting { context, judge, states: Mutex::new(unread.collect()), failure: CancellationToken::new() };
+/// Follows `targets` until `judge` finds all ready or one failed, or time is up.
+/// Returns the position of each that is not yet `goal`, and why.
+pub async fn follow(
+    context: Context<'_>,
+    goal: &str,
+    targets: &[Target<'_>],
+    judge: &Judge<'_>,
+) -> Vec<(usize, String)> {
+    let unread =
+        (0..targets.len()).map(|position| (position, Readiness::Pending("not read yet".into())));
+    let waiting = Waiting {
+        context,
+        judge,
+        states: Mutex::new(unread.collect()),
+        failure: CancellationToken::new(),
+    };
     let mut collections: BTreeMap<_, Members<'_>> = BTreeMap::new();
     for (position, Target { resource, subject }) in targets.iter().enumerate() {
-        let members = collections.entry((*resource, subject.namespace.as_deref())).or_default();
+        let members = collections
+            .entry((*resource, subject.namespace.as_deref()))
+            .or_default();
         members.insert(&subject.name, (position, subject));
     }
     let mut follows = Vec::new();
     for ((resource, namespace), members) in &collections {
         follows.push(waiting.follow_collection(resource, *namespace, members));
     }
-    let end = context.with_deadline(waiting.failure.run_until_cancelled(try_join_all(follows))).await;
+    let end = context
+        .with_deadline(waiting.failure.run_until_cancelled(try_join_all(follows)))
+        .await;
 
     let explain = |(position, state)| match (state, &end) {
         (Readiness::Failed(why), _) => Some((position, format!("failed: {why}"))),
-        (Readiness::Pending(_), Some(Some(Err(error)))) => Some((position, format!("cannot tell whether it is {goal}: {error}"))),
-        (Readiness::Pending(why), _) if !waiting.failure.is_cancelled() => Some((position, format!("not {goal} {}: {why}", context.deadline_phrase()))),
+        (Readiness::Pending(_), Some(Some(Err(error)))) => Some((
+            position,
+            format!("cannot tell whether it is {goal}: {error}"),
+        )),
+        (Readiness::Pending(why), _) if !waiting.failure.is_cancelled() => Some((
+            position,
+            format!("not {goal} {}: {why}", context.deadline_phrase()),
+        )),
         _ => None,
     };
-    std::mem::take(&mut *waiting.states.lock()).into_iter().filter_map(explain).collect()
+    std::mem::take(&mut *waiting.states.lock())
+        .into_iter()
+        .filter_map(explain)
+        .collect()
 }
 
 /// The targets of one kind and namespace by name, each with its position.
@@ -59,17 +83,35 @@ struct Waiting<'a> {
 }
 
 impl Waiting<'_> {
-    async fn follow_collection(&self, resource: &Resource, namespace: Option<&str>, members: &Members<'_>) -> Result<(), cluster::Error> {
-        let is_ready = |name: &str, live: Option<&Value>| members.get(name).is_none_or(|(position, subject)| self.observe(*position, subject, live));
+    async fn follow_collection(
+        &self,
+        resource: &Resource,
+        namespace: Option<&str>,
+        members: &Members<'_>,
+    ) -> Result<(), cluster::Error> {
+        let is_ready = |name: &str, live: Option<&Value>| {
+            members
+                .get(name)
+                .is_none_or(|(position, subject)| self.observe(*position, subject, live))
+        };
         let names = members.keys().copied().collect();
-        self.context.cluster.collection(resource, namespace).follow(names, is_ready).await
+        self.context
+            .cluster
+            .collection(resource, namespace)
+            .follow(names, is_ready)
+            .await
     }
 
     /// Takes in one state of a target, and returns whether that is the goal.
     fn observe(&self, position: usize, subject: &Subject, live: Option<&Value>) -> bool {
         let mut state = (self.judge)(position, live);
-        if let Some(live) = live && state != Readiness::Ready {
-            state = (self.judge)(position, Some(&with_masked_status(self.context.cluster, live)));
+        if let Some(live) = live
+            && state != Readiness::Ready
+        {
+            state = (self.judge)(
+                position,
+                Some(&with_masked_status(self.context.cluster, live)),
+            );
         }
         match &state {
             Readiness::Ready => {}
@@ -82,7 +124,8 @@ impl Waiting<'_> {
     }
 }
 
-/// `live` with the secrets masked in the messages that its controller wrote, since a report quotes those.
+/// `live` with the secrets masked in the messages that its controller wrote, since a
+/// report quotes those.
 pub fn with_masked_status(cluster: &Cluster, live: &Value) -> Value {
     let mut masked = live.clone();
     let mut unvisited = Vec::from_iter(masked.get_mut("status"));

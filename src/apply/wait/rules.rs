@@ -1,5 +1,6 @@
-//! When an object is ready. The rules follow kstatus, except that a Job must complete, a failed Pod is a failure,
-//! a LoadBalancer needs an address, and a claim may be waiting for its first consumer.
+//! When an object is ready. The rules follow kstatus, except that a Job must complete,
+//! a failed Pod is a failure, a LoadBalancer needs an address, and a claim may be
+//! waiting for its first consumer.
 //!
 //! Reference: <https://github.com/kubernetes-sigs/cli-utils/tree/master/pkg/kstatus>
 
@@ -8,6 +9,7 @@ use serde_json::Value;
 use crate::change::Subject;
 use crate::normalize::facts::{CLAIM, CRD};
 
+/// Whether an object is ready, and if not, why.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Readiness {
     Ready,
@@ -20,6 +22,7 @@ use Readiness::{Failed, Pending, Ready};
 /// `Err` is the first reason why an object is not ready.
 type Check = Result<(), Readiness>;
 
+/// Judges a live object. `storage_classes` are needed only for a claim.
 pub fn readiness(subject: &Subject, object: &Value, storage_classes: &[Value]) -> Readiness {
     let (spec, status) = (&object["spec"], &object["status"]);
     let by_kind = || match subject.group_kind() {
@@ -40,36 +43,56 @@ pub fn readiness(subject: &Subject, object: &Value, storage_classes: &[Value]) -
         _ if condition(status, "Ready").is_some() => require_condition(status, "Ready"),
         _ => Ok(()),
     };
-    any_kind(object).and_then(|()| by_kind()).err().unwrap_or(Ready)
+    any_kind(object)
+        .and_then(|()| by_kind())
+        .err()
+        .unwrap_or(Ready)
 }
 
 fn any_kind(object: &Value) -> Check {
     let (metadata, status) = (&object["metadata"], &object["status"]);
-    require(metadata["deletionTimestamp"].is_null(), "it is being deleted")?;
+    require(
+        metadata["deletionTimestamp"].is_null(),
+        "it is being deleted",
+    )?;
     let seen = [
         &status["observedGeneration"],
-        condition(status, "Ready").map_or(&Value::Null, |it| &it["observedGeneration"]),
+        condition(status, "Ready").map_or(&Value::Null, |ready| &ready["observedGeneration"]),
     ];
     let is_behind = |seen: &&Value| {
-        seen.as_i64().zip(metadata["generation"].as_i64()).is_some_and(|(seen, latest)| seen < latest)
+        seen.as_i64()
+            .zip(metadata["generation"].as_i64())
+            .is_some_and(|(seen, latest)| seen < latest)
     };
-    require(!seen.iter().any(is_behind), "its controller has not seen the latest change")?;
+    require(
+        !seen.iter().any(is_behind),
+        "its controller has not seen the latest change",
+    )?;
     holds(status, "Reconciling").map_or(Ok(()), |why| Err(Pending(why)))?;
     fail_if(holds(status, "Stalled"))
 }
 
 fn deployment(spec: &Value, status: &Value) -> Check {
     fail_if(
-        condition(status, "Progressing").filter(|it| it["reason"] == "ProgressDeadlineExceeded").map(explain),
+        condition(status, "Progressing")
+            .filter(|progress| progress["reason"] == "ProgressDeadlineExceeded")
+            .map(explain),
     )?;
     let wanted = spec["replicas"].as_i64().unwrap_or(1);
-    count(status, &["updatedReplicas", "readyReplicas", "availableReplicas"], wanted)?;
+    count(
+        status,
+        &["updatedReplicas", "readyReplicas", "availableReplicas"],
+        wanted,
+    )?;
     no_surplus(status, wanted)?;
     // Without a deadline the controller sets no Progressing condition.
     let has_deadline = spec["progressDeadlineSeconds"] != i32::MAX;
-    let has_rolled_out =
-        condition(status, "Progressing").is_some_and(|it| it["reason"] == "NewReplicaSetAvailable");
-    require(has_rolled_out || !has_deadline, "the rollout is not complete")?;
+    let has_rolled_out = condition(status, "Progressing")
+        .is_some_and(|progress| progress["reason"] == "NewReplicaSetAvailable");
+    require(
+        has_rolled_out || !has_deadline,
+        "the rollout is not complete",
+    )?;
     require_condition(status, "Available")
 }
 
@@ -82,64 +105,113 @@ fn stateful_set(spec: &Value, status: &Value) -> Check {
     count(status, &["readyReplicas"], wanted)?;
     no_surplus(status, wanted)?;
     match spec["updateStrategy"]["rollingUpdate"]["partition"].as_i64() {
-        Some(held_back) => count(status, &["updatedReplicas"], wanted.saturating_sub(held_back)),
-        None => require(status["currentRevision"] == status["updateRevision"], "the rollout is not complete"),
+        Some(held_back) => count(
+            status,
+            &["updatedReplicas"],
+            wanted.saturating_sub(held_back),
+        ),
+        None => require(
+            status["currentRevision"] == status["updateRevision"],
+            "the rollout is not complete",
+        ),
     }
 }
 
 fn daemon_set(status: &Value) -> Check {
     observed(status)?;
-    let counts = ["currentNumberScheduled", "updatedNumberScheduled", "numberReady", "numberAvailable"];
-    count(status, &counts, status["desiredNumberScheduled"].as_i64().unwrap_or(0))
+    let counts = [
+        "currentNumberScheduled",
+        "updatedNumberScheduled",
+        "numberReady",
+        "numberAvailable",
+    ];
+    count(
+        status,
+        &counts,
+        status["desiredNumberScheduled"].as_i64().unwrap_or(0),
+    )
 }
 
 fn replica_set(spec: &Value, status: &Value) -> Check {
     holds(status, "ReplicaFailure").map_or(Ok(()), |why| Err(Pending(why)))?;
     let wanted = spec["replicas"].as_i64().unwrap_or(1);
-    count(status, &["fullyLabeledReplicas", "readyReplicas", "availableReplicas"], wanted)?;
+    count(
+        status,
+        &["fullyLabeledReplicas", "readyReplicas", "availableReplicas"],
+        wanted,
+    )?;
     no_surplus(status, wanted)
 }
 
 fn job(status: &Value) -> Check {
     fail_if(holds(status, "Failed").or_else(|| holds(status, "FailureTarget")))?;
-    require(holds(status, "Complete").is_some(), "the Job has not completed")
+    require(
+        holds(status, "Complete").is_some(),
+        "the Job has not completed",
+    )
 }
 
 fn pod(status: &Value) -> Check {
     let containers = ["initContainerStatuses", "containerStatuses"]
         .into_iter()
         .flat_map(|list| status[list].as_array().into_iter().flatten());
-    let mut waiting =
-        containers.map(|container| &container["state"]["waiting"]).filter(|waiting| waiting.is_object());
+    let mut waiting = containers
+        .map(|container| &container["state"]["waiting"])
+        .filter(|waiting| waiting.is_object());
     match status["phase"].as_str() {
         Some("Succeeded") => Ok(()),
-        Some("Failed") => Err(Failed(status["message"].as_str().unwrap_or("the Pod has failed").into())),
+        Some("Failed") => Err(Failed(
+            status["message"]
+                .as_str()
+                .unwrap_or("the Pod has failed")
+                .into(),
+        )),
         _ => {
-            fail_if(waiting.clone().find(|it| it["reason"] == "CrashLoopBackOff").map(explain))?;
-            waiting.next().map_or(Ok(()), |why| Err(Pending(explain(why))))?;
+            fail_if(
+                waiting
+                    .clone()
+                    .find(|state| state["reason"] == "CrashLoopBackOff")
+                    .map(explain),
+            )?;
+            waiting
+                .next()
+                .map_or(Ok(()), |why| Err(Pending(explain(why))))?;
             require_condition(status, "Ready")
         }
     }
 }
 
 fn claim(claim: &Value, classes: &[Value]) -> Check {
-    let class = classes.iter().find(|class| class["metadata"]["name"] == claim["spec"]["storageClassName"]);
-    let has_consumer = !claim["metadata"]["annotations"]["volume.kubernetes.io/selected-node"].is_null();
-    let awaits_consumer =
-        class.is_some_and(|class| class["volumeBindingMode"] == "WaitForFirstConsumer") && !has_consumer;
+    let class = classes
+        .iter()
+        .find(|class| class["metadata"]["name"] == claim["spec"]["storageClassName"]);
+    let has_consumer =
+        !claim["metadata"]["annotations"]["volume.kubernetes.io/selected-node"].is_null();
+    let awaits_consumer = class
+        .is_some_and(|class| class["volumeBindingMode"] == "WaitForFirstConsumer")
+        && !has_consumer;
     require(
-        claim["status"]["phase"] == "Bound" || (awaits_consumer && claim["status"]["phase"] == "Pending"),
+        claim["status"]["phase"] == "Bound"
+            || (awaits_consumer && claim["status"]["phase"] == "Pending"),
         "the claim is not bound",
     )
 }
 
 fn crd(status: &Value) -> Check {
-    fail_if(condition(status, "NamesAccepted").filter(|it| it["status"] == "False").map(explain))?;
+    fail_if(
+        condition(status, "NamesAccepted")
+            .filter(|accepted| accepted["status"] == "False")
+            .map(explain),
+    )?;
     require_condition(status, "Established")
 }
 
 fn require(is_so: bool, otherwise: &str) -> Check {
-    if is_so { Ok(()) } else { Err(Pending(otherwise.into())) }
+    if is_so {
+        Ok(())
+    } else {
+        Err(Pending(otherwise.into()))
+    }
 }
 
 fn fail_if(cause: Option<String>) -> Check {
@@ -147,7 +219,10 @@ fn fail_if(cause: Option<String>) -> Check {
 }
 
 fn observed(status: &Value) -> Check {
-    require(status["observedGeneration"].is_i64(), "its controller has not seen it yet")
+    require(
+        status["observedGeneration"].is_i64(),
+        "its controller has not seen it yet",
+    )
 }
 
 fn count(status: &Value, fields: &[&str], wanted: i64) -> Check {
@@ -158,23 +233,34 @@ fn count(status: &Value, fields: &[&str], wanted: i64) -> Check {
 }
 
 fn no_surplus(status: &Value, wanted: i64) -> Check {
-    require(status["replicas"].as_i64().unwrap_or(0) <= wanted, "old replicas are still terminating")
+    require(
+        status["replicas"].as_i64().unwrap_or(0) <= wanted,
+        "old replicas are still terminating",
+    )
 }
 
 fn require_condition(status: &Value, name: &str) -> Check {
     match condition(status, name) {
-        Some(found) => require(found["status"] == "True", &format!("not {name}: {}", explain(found))),
+        Some(found) => require(
+            found["status"] == "True",
+            &format!("not {name}: {}", explain(found)),
+        ),
         None => require(false, &format!("not {name} yet")),
     }
 }
 
 fn condition<'v>(status: &'v Value, name: &str) -> Option<&'v Value> {
-    status["conditions"].as_array()?.iter().find(|condition| condition["type"] == name)
+    status["conditions"]
+        .as_array()?
+        .iter()
+        .find(|condition| condition["type"] == name)
 }
 
 /// What a condition that is true says.
 fn holds(status: &Value, name: &str) -> Option<String> {
-    condition(status, name).filter(|condition| condition["status"] == "True").map(explain)
+    condition(status, name)
+        .filter(|condition| condition["status"] == "True")
+        .map(explain)
 }
 
 fn explain(state: &Value) -> String {

@@ -8,11 +8,20 @@ use crate::change::{Content, TakesAlong};
 
 fn record(action: Action) -> Record {
     let uid = (action != Create).then(|| "first".into());
-    Record { uid, ..Record::new(Subject::new("", "ConfigMap", Some("shop"), "a"), action) }
+    Record {
+        uid,
+        ..Record::new(Subject::new("", "ConfigMap", Some("shop"), "a"), action)
+    }
 }
 
 fn change(path: &str, from: impl Into<Value>, to: impl Into<Value>) -> Change {
-    let side = |value: Value| if value.is_null() { Side::Absent } else { Side::Shown(value) };
+    let side = |value: Value| {
+        if value.is_null() {
+            Side::Absent
+        } else {
+            Side::Shown(value)
+        }
+    };
     Change::new(path, side(from.into()), side(to.into()))
 }
 
@@ -21,16 +30,32 @@ fn hidden(path: &str) -> Change {
 }
 
 fn update(changes: &[Change]) -> Record {
-    Record { changes: changes.to_vec(), ..record(Update) }
+    Record {
+        changes: changes.to_vec(),
+        ..record(Update)
+    }
 }
 
 fn declaring(record: Record, object: Value, hidden: &[&str]) -> Record {
     let hidden = hidden.iter().map(ToString::to_string).collect();
-    Record { content: Some(Content { object: object.into(), hidden }), ..record }
+    Record {
+        content: Some(Content {
+            object: object.into(),
+            hidden,
+        }),
+        ..record
+    }
 }
 
 fn holding(count: usize, others: usize) -> Record {
-    Record { takes_along: Some(TakesAlong { kind: "Claim".into(), count, others }), ..record(Delete) }
+    Record {
+        takes_along: Some(TakesAlong {
+            kind: "Claim".into(),
+            count,
+            others,
+        }),
+        ..record(Delete)
+    }
 }
 
 #[track_caller]
@@ -56,17 +81,40 @@ fn an_update_is_held_to_its_from_and_to_values() {
         (both(), update(&[hidden("a")]), new_a()),
         (update(&[hidden("a")]), update(&[hidden("a")]), vec![]),
         (update(&[hidden("b")]), update(&[hidden("a")]), new_a()),
-        (both(), Record { uid: Some("second".into()), ..both() }, vec![Unapproved::Replaced]),
+        (
+            both(),
+            Record {
+                uid: Some("second".into()),
+                ..both()
+            },
+            vec![Unapproved::Replaced],
+        ),
     ]);
 }
 
 #[test]
 fn only_the_same_action_or_a_lesser_one_is_covered() {
-    let other = |approved, now| vec![Unapproved::Action { approved: Some(approved), now }];
-    let release = || Record { action: Keep, ..update(&[change("label", "set", Value::Null)]) };
+    let other = |approved, now| {
+        vec![Unapproved::Action {
+            approved: Some(approved),
+            now,
+        }]
+    };
+    let release = || Record {
+        action: Keep,
+        ..update(&[change("label", "set", Value::Null)])
+    };
     assert_rows(vec![
-        (record(InSync), update(&[change("a", 1, 2)]), other(InSync, Update)),
-        (record(Create), update(&[change("a", Value::Null, 2)]), other(Create, Update)),
+        (
+            record(InSync),
+            update(&[change("a", 1, 2)]),
+            other(InSync, Update),
+        ),
+        (
+            record(Create),
+            update(&[change("a", Value::Null, 2)]),
+            other(Create, Update),
+        ),
         (record(Update), record(Create), other(Update, Create)),
         (record(Update), record(Recreate), other(Update, Recreate)),
         (record(Keep), record(Delete), other(Keep, Delete)),
@@ -75,16 +123,36 @@ fn only_the_same_action_or_a_lesser_one_is_covered() {
         (record(Delete), record(Gone), vec![]),
         (record(Create), record(Own), vec![]),
     ]);
-    assert_eq!(uncovered(None, &record(Own)), [Unapproved::Action { approved: None, now: Own }]);
+    assert_eq!(
+        uncovered(None, &record(Own)),
+        [Unapproved::Action {
+            approved: None,
+            now: Own
+        }]
+    );
     assert_eq!(uncovered(None, &record(InSync)), []);
 }
 
 #[test]
 fn a_new_object_is_held_to_its_content() {
     let with = |action, value| declaring(record(action), json!({"data": {"a/b": value}}), &[]);
-    let secret = |key: &str| declaring(record(Create), json!({"data": {key: null}}), &[&format!("/data/{key}")]);
-    let at = |pointers: &[&str]| pointers.iter().map(|pointer| Unapproved::Content(pointer.to_string())).collect();
-    let put_back = || Record { goes_with: Some(record(Delete).subject), ..with(InSync, 1) };
+    let secret = |key: &str| {
+        declaring(
+            record(Create),
+            json!({"data": {key: null}}),
+            &[&format!("/data/{key}")],
+        )
+    };
+    let at = |pointers: &[&str]| {
+        pointers
+            .iter()
+            .map(|pointer| Unapproved::Content(pointer.to_string()))
+            .collect()
+    };
+    let put_back = || Record {
+        goes_with: Some(record(Delete).subject),
+        ..with(InSync, 1)
+    };
     assert_rows(vec![
         (with(Create, 1), with(Create, 1), vec![]),
         (with(Create, 1), with(Create, 2), at(&["/data/a~1b"])),
@@ -100,35 +168,76 @@ fn a_new_object_is_held_to_its_content() {
 
 #[test]
 fn what_was_not_previewed_is_held_to_its_content_and_loses_no_value_unseen() {
-    let approved = || declaring(Record { is_confirmed: false, ..update(&[change("a", 1, 2)]) }, json!(1), &[]);
+    let approved = || {
+        declaring(
+            Record {
+                is_confirmed: false,
+                ..update(&[change("a", 1, 2)])
+            },
+            json!(1),
+            &[],
+        )
+    };
     let new = |change| declaring(update(&[change]), json!(1), &[]);
     let unseen = |path: &str| vec![Unapproved::Change(path.into())];
     assert_rows(vec![
         (approved(), new(change("a", 1, "2")), vec![]),
         (approved(), new(change("default", Value::Null, 1)), vec![]),
-        (approved(), new(Change { is_dropped: true, ..change("ours", 5, 7) }), vec![]),
+        (
+            approved(),
+            new(Change {
+                is_dropped: true,
+                ..change("ours", 5, 7)
+            }),
+            vec![],
+        ),
         (approved(), new(change("a", "hotfix", 2)), unseen("a")),
         (approved(), new(change("b", "hotfix", 2)), unseen("b")),
-        (approved(), declaring(update(&[change("a", 1, 2)]), json!(2), &[]), vec![Unapproved::Content("".into())]),
-        (approved(), record(Recreate), vec![Unapproved::Action { approved: Some(Update), now: Recreate }]),
+        (
+            approved(),
+            declaring(update(&[change("a", 1, 2)]), json!(2), &[]),
+            vec![Unapproved::Content("".into())],
+        ),
+        (
+            approved(),
+            record(Recreate),
+            vec![Unapproved::Action {
+                approved: Some(Update),
+                now: Recreate,
+            }],
+        ),
     ]);
 }
 
 #[test]
 fn a_deletion_takes_no_more_than_was_shown() {
-    let orphaning = || Record { orphans_dependents: true, ..record(Delete) };
+    let orphaning = || Record {
+        orphans_dependents: true,
+        ..record(Delete)
+    };
     assert_rows(vec![
         (holding(2, 5), holding(1, 9), vec![]),
         (holding(2, 5), holding(3, 5), vec![Unapproved::TakesMore]),
         (record(Delete), orphaning(), vec![]),
         (orphaning(), record(Delete), vec![Unapproved::TakesMore]),
-        (record(Delete), Record { uid: Some("second".into()), ..record(Delete) }, vec![Unapproved::Replaced]),
+        (
+            record(Delete),
+            Record {
+                uid: Some("second".into()),
+                ..record(Delete)
+            },
+            vec![Unapproved::Replaced],
+        ),
     ]);
 }
 
 #[test]
 fn with_no_plan_approved_only_an_unasked_deletion_is_refused() {
     assert!(Approval::Flags.check(&record(Recreate)).is_ok());
-    assert!(Approval::NoDeletions.check(&update(&[change("a", 1, 2)])).is_ok());
+    assert!(
+        Approval::NoDeletions
+            .check(&update(&[change("a", 1, 2)]))
+            .is_ok()
+    );
     assert!(Approval::NoDeletions.check(&record(Recreate)).is_err());
 }

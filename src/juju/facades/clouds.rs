@@ -5,10 +5,12 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
-use super::{CLOUD, Nothing, Results};
+use super::replies::{Nothing, Results};
+use super::versions::CLOUD;
 use crate::juju::names::cloud_tag;
 use crate::juju::{CloudName, Error, Session};
 
+/// A cloud's definition, which is Juju's `params.Cloud`.
 #[derive(Clone, Debug, Default, Deserialize, Serialize)]
 #[serde(default, rename_all = "kebab-case")]
 pub struct Cloud {
@@ -27,11 +29,13 @@ pub struct Cloud {
     pub config: Map<String, Value>,
     #[serde(skip_serializing)]
     pub is_controller_cloud: bool,
-    /// An update replaces the whole definition, so what we do not know goes back as it came.
+    /// An update replaces the whole definition, so what we do not know goes back as it
+    /// came.
     #[serde(flatten)]
     pub rest: Map<String, Value>,
 }
 
+/// One region of a cloud.
 #[derive(Clone, Debug, Default, Deserialize, Serialize)]
 #[serde(default)]
 pub struct Region {
@@ -55,13 +59,20 @@ struct All {
 }
 
 impl Session {
-    /// `None` also if this user may not see it.
+    /// Reads a cloud. It is `None` also if this user may not see it.
     pub async fn cloud(&self, name: &CloudName) -> Result<Option<Cloud>, Error> {
         let reply: Results<Found> = self
             .channel
-            .call(CLOUD, "Cloud", json!({"entities": [{"tag": cloud_tag(name.as_str())}]}))
+            .call(
+                CLOUD,
+                "Cloud",
+                json!({"entities": [{"tag": cloud_tag(name.as_str())}]}),
+            )
             .await?;
-        reply.one_if_found("Cloud")?.map(|found| found.cloud.ok_or(Error::Garbled("Cloud"))).transpose()
+        reply
+            .one_if_found("Cloud")?
+            .map(|found| found.cloud.ok_or(Error::Garbled("Cloud")))
+            .transpose()
     }
 
     /// The cloud that the controller itself runs on, by name.
@@ -71,14 +82,21 @@ impl Session {
             .clouds
             .into_iter()
             .filter_map(|(tag, cloud)| Some((tag.strip_prefix("cloud-")?.to_owned(), cloud)));
-        Ok(named.find(|(name, cloud)| cloud.is_controller_cloud || name == self.controller.own_cloud().0))
+        Ok(named.find(|(name, cloud)| {
+            cloud.is_controller_cloud || name == self.controller.own_cloud().0
+        }))
     }
 
-    /// That it exists is success: the reply to an earlier attempt may have been lost.
+    /// Adds a cloud. That it exists is a success, since the reply to an earlier attempt
+    /// may have been lost.
     pub async fn add_cloud(&self, name: &CloudName, cloud: &Cloud) -> Result<(), Error> {
         match self
             .channel
-            .call::<Nothing>(CLOUD, "AddCloud", json!({"name": name.as_str(), "cloud": cloud}))
+            .call::<Nothing>(
+                CLOUD,
+                "AddCloud",
+                json!({"name": name.as_str(), "cloud": cloud}),
+            )
             .await
         {
             Err(error) if error.is_already_exists() => Ok(()),
@@ -86,10 +104,13 @@ impl Session {
         }
     }
 
+    /// Replaces the cloud's whole definition.
     pub async fn update_cloud(&self, name: &CloudName, cloud: &Cloud) -> Result<(), Error> {
         let mut cloud = cloud.clone();
         // Juju 3 clears a CA for `[""]`, and keeps it for `[]`.
-        cloud.ca_certificates.resize(cloud.ca_certificates.len().max(1), String::new());
+        cloud
+            .ca_certificates
+            .resize(cloud.ca_certificates.len().max(1), String::new());
         let params = json!({"clouds": [{"name": name.as_str(), "cloud": cloud}]});
         self.channel
             .call::<Results<Nothing>>(CLOUD, "UpdateCloud", params)
@@ -98,10 +119,14 @@ impl Session {
             .map(drop)
     }
 
-    /// Takes the cloud's credentials and defaults with it.
+    /// Removes a cloud, with its credentials.
     pub async fn remove_cloud(&self, name: &CloudName) -> Result<(), Error> {
         let params = json!({"entities": [{"tag": cloud_tag(name.as_str())}]});
-        match self.channel.call::<Results<Nothing>>(CLOUD, "RemoveClouds", params).await?.one("RemoveClouds")
+        match self
+            .channel
+            .call::<Results<Nothing>>(CLOUD, "RemoveClouds", params)
+            .await?
+            .one("RemoveClouds")
         {
             // Juju 4 has no code for a cloud that an earlier attempt removed.
             Err(error) if self.cloud(name).await?.is_some() => Err(error),

@@ -5,10 +5,11 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{CLOUD, Item, Nothing, Results, Wrapped};
+use super::replies::{Item, Nothing, Results, Wrapped};
+use super::versions::CLOUD;
 use crate::juju::{CloudName, Error, Session};
 
-/// It has no `Debug`, since it holds secrets.
+/// A cloud credential. It has no `Debug`, since it holds secrets.
 #[derive(Clone, Default, Deserialize)]
 #[serde(default, rename_all = "kebab-case")]
 pub struct Credential {
@@ -19,6 +20,7 @@ pub struct Credential {
 }
 
 impl Credential {
+    /// Whether the value of this attribute may not be shown.
     pub fn is_secret(attribute: &str) -> bool {
         !matches!(attribute, "rbac-id" | "username")
     }
@@ -49,28 +51,35 @@ struct CheckedModel {
 }
 
 impl Session {
+    /// Reads the credential with its secrets, if there is one.
     pub async fn credential(&self, name: &CloudName) -> Result<Option<Credential>, Error> {
         let wanted = json!({"cloud-name": name.as_str(), "credential-name": name.as_str()});
         let params = json!({"credentials": [wanted], "include-secrets": true});
-        let reply: Results<Wrapped<Contents>> =
-            self.channel.call(CLOUD, "CredentialContents", params).await?;
+        let reply: Results<Wrapped<Contents>> = self
+            .channel
+            .call(CLOUD, "CredentialContents", params)
+            .await?;
         let contents = reply
             .one_if_found("CredentialContents")?
-            .map(|it| it.result.ok_or(Error::Garbled("CredentialContents")));
+            .map(|wrapped| wrapped.result.ok_or(Error::Garbled("CredentialContents")));
         Ok(contents
             .transpose()?
             .map(|contents| contents.content)
             .inspect(|credential| self.conceal(credential)))
     }
 
-    /// Has the controller try `credential` for each model that uses it. Juju before 4.0.4 cannot, and finds nothing.
+    /// Has the controller try `credential` for each model that uses it. Juju before
+    /// 4.0.4 cannot, and finds nothing.
     pub async fn check_credential(
         &self,
         name: &CloudName,
         credential: &Credential,
     ) -> Result<Vec<Rejection>, Error> {
         match self
-            .offer("CheckCredentialsModels", json!({"credentials": self.tagged(name, credential)}))
+            .offer(
+                "CheckCredentialsModels",
+                json!({"credentials": self.tagged(name, credential)}),
+            )
             .await
         {
             Err(error) if error.is_not_implemented() => Ok(Vec::new()),
@@ -93,13 +102,26 @@ impl Session {
 
     /// Juju 3 reports a rejection on the model alone, and the item looks like success.
     async fn offer(&self, method: &'static str, params: Value) -> Result<Vec<Rejection>, Error> {
-        let mut item = self.channel.call::<Results<Checked>>(CLOUD, method, params).await?.item(method)?;
-        let rejections = std::mem::take(&mut item.content.models).into_iter().filter_map(|model| {
-            let reply = model.errors.into_iter().find_map(|item| item.error)?;
-            Some(Rejection { model: model.name, cause: reply.message })
-        });
+        let mut item = self
+            .channel
+            .call::<Results<Checked>>(CLOUD, method, params)
+            .await?
+            .item(method)?;
+        let rejections = std::mem::take(&mut item.content.models)
+            .into_iter()
+            .filter_map(|model| {
+                let reply = model.errors.into_iter().find_map(|item| item.error)?;
+                Some(Rejection {
+                    model: model.name,
+                    cause: reply.message,
+                })
+            });
         let rejections: Vec<_> = rejections.collect();
-        if rejections.is_empty() { item.checked().map(|_| rejections) } else { Ok(rejections) }
+        if rejections.is_empty() {
+            item.checked().map(|_| rejections)
+        } else {
+            Ok(rejections)
+        }
     }
 
     fn tagged(&self, name: &CloudName, credential: &Credential) -> Value {
@@ -109,7 +131,10 @@ impl Session {
     }
 
     fn conceal(&self, credential: &Credential) {
-        let secrets = credential.attrs.iter().filter(|(attribute, _)| Credential::is_secret(attribute));
+        let secrets = credential
+            .attrs
+            .iter()
+            .filter(|(attribute, _)| Credential::is_secret(attribute));
         secrets.for_each(|(_, secret)| self.channel.route.redactor.lock().learn(secret.as_bytes()));
     }
 }

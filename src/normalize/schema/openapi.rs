@@ -70,11 +70,18 @@ struct Components {
 const OBJECT_META: &str = "io.k8s.apimachinery.pkg.apis.meta.v1.ObjectMeta";
 
 impl Schemas {
+    /// Compiles the kinds of one API version from the server's document.
     pub fn from_openapi(document: &[u8], group: &str, version: &str) -> serde_json::Result<Self> {
-        let named = serde_json::from_slice::<Document>(document)?.components.schemas;
+        let named = serde_json::from_slice::<Document>(document)?
+            .components
+            .schemas;
         let mut compiler = Compiler::new(&named);
         for (name, definition) in &named {
-            for served in definition.kinds.iter().filter(|it| it.group == group && it.version == version) {
+            for served in definition
+                .kinds
+                .iter()
+                .filter(|served| served.group == group && served.version == version)
+            {
                 compiler.add_kind(&served.kind, name);
             }
         }
@@ -85,7 +92,10 @@ impl Schemas {
     pub fn from_crd(kind: &str, schema: &Value) -> serde_json::Result<Self> {
         let named = BTreeMap::from([
             (kind.to_owned(), Definition::deserialize(schema)?),
-            (OBJECT_META.to_owned(), Definition::deserialize(object_meta())?),
+            (
+                OBJECT_META.to_owned(),
+                Definition::deserialize(object_meta())?,
+            ),
         ]);
         let mut compiler = Compiler::new(&named);
         compiler.add_kind(kind, kind);
@@ -111,14 +121,20 @@ fn object_meta() -> Value {
 struct Compiler<'d> {
     named: &'d BTreeMap<String, Definition>,
     indices: HashMap<&'d str, usize>,
-    /// Named types that have an index and no shape yet. A queue, so that no chain of references recurses.
+    /// Named types that have an index and no shape yet. A queue, so that no chain of
+    /// references recurses.
     pending: Vec<(usize, &'d str, &'d Definition)>,
     schemas: Schemas,
 }
 
 impl<'d> Compiler<'d> {
     fn new(named: &'d BTreeMap<String, Definition>) -> Self {
-        Self { named, indices: HashMap::new(), pending: Vec::new(), schemas: Schemas::default() }
+        Self {
+            named,
+            indices: HashMap::new(),
+            pending: Vec::new(),
+            schemas: Schemas::default(),
+        }
     }
 
     fn add_kind(&mut self, kind: &str, name: &str) {
@@ -139,33 +155,54 @@ impl<'d> Compiler<'d> {
     }
 
     fn reference(&mut self, name: &str) -> Slot {
-        let Some((name, definition)) = self.named.get_key_value(name) else { return Slot::default() };
+        let Some((name, definition)) = self.named.get_key_value(name) else {
+            return Slot::default();
+        };
         let index = self.indices.get(name.as_str()).copied().unwrap_or_else(|| {
             let index = self.add_type(Shape::Any, name);
             self.indices.insert(name, index);
             self.pending.push((index, name, definition));
             index
         });
-        Slot { index: Some(index), ..Slot::default() }
+        Slot {
+            index: Some(index),
+            ..Slot::default()
+        }
     }
 
     fn add_type(&mut self, shape: Shape, within: &str) -> usize {
-        self.schemas.types.push(Type { shape, built_in: is_built_in(within) });
+        self.schemas.types.push(Type {
+            shape,
+            built_in: is_built_in(within),
+        });
         self.schemas.types.len() - 1
     }
 
     fn slot(&mut self, definition: &Definition, within: &str) -> Slot {
-        let reference =
-            definition.reference.as_ref().or_else(|| definition.all_of.first()?.reference.as_ref());
+        let reference = definition
+            .reference
+            .as_ref()
+            .or_else(|| definition.all_of.first()?.reference.as_ref());
         let index = match reference {
-            Some(reference) => self.reference(reference.trim_start_matches("#/components/schemas/")).index,
+            Some(reference) => {
+                self.reference(reference.trim_start_matches("#/components/schemas/"))
+                    .index
+            }
             None => {
                 let shape = self.shape(definition, within, definition.embedded_resource);
                 Some(self.add_type(shape, within))
             }
         };
-        let atomic = definition.map_type.as_ref().map(|marker| marker == "atomic");
-        Slot { index, atomic, default: definition.default.clone(), nullable: definition.nullable }
+        let atomic = definition
+            .map_type
+            .as_ref()
+            .map(|marker| marker == "atomic");
+        Slot {
+            index,
+            atomic,
+            default: definition.default.clone(),
+            nullable: definition.nullable,
+        }
     }
 
     fn shape(&mut self, definition: &Definition, within: &str, is_resource: bool) -> Shape {
@@ -178,11 +215,19 @@ impl<'d> Compiler<'d> {
             ("number", _) => Shape::Number,
             ("boolean", _) => Shape::Boolean,
             ("array", _) => {
-                let items =
-                    definition.items.as_ref().map(|items| self.slot(items, within)).unwrap_or_default();
-                Shape::List { items, merge: merge_of(definition) }
+                let items = definition
+                    .items
+                    .as_ref()
+                    .map(|items| self.slot(items, within))
+                    .unwrap_or_default();
+                Shape::List {
+                    items,
+                    merge: merge_of(definition),
+                }
             }
-            (name, _) if name == "object" || is_resource => self.object(definition, within, is_resource),
+            (name, _) if name == "object" || is_resource => {
+                self.object(definition, within, is_resource)
+            }
             _ => Shape::Any,
         }
     }
@@ -195,7 +240,10 @@ impl<'d> Compiler<'d> {
                 slot.default = Some(default);
             }
             if unpublished::is_unordered(within, name)
-                && let Some(Type { shape: Shape::List { merge, .. }, .. }) = self.schemas.types.last_mut()
+                && let Some(Type {
+                    shape: Shape::List { merge, .. },
+                    ..
+                }) = self.schemas.types.last_mut()
             {
                 *merge = Merge::Unordered;
             }
@@ -210,7 +258,11 @@ impl<'d> Compiler<'d> {
             Some(Additional::Allowed(true)) => Some(Slot::default()),
             _ => definition.preserve_unknown_fields.then(Slot::default),
         };
-        Shape::Object { fields, others, atomic: definition.map_type.as_deref() == Some("atomic") }
+        Shape::Object {
+            fields,
+            others,
+            atomic: definition.map_type.as_deref() == Some("atomic"),
+        }
     }
 }
 
@@ -223,14 +275,23 @@ fn merge_of(list: &Definition) -> Merge {
         }
         (Some("set"), _) => Merge::Set,
         // Older servers describe many lists only by their patch strategy.
-        (None, Some(key)) if list.patch_strategy.contains("merge") => Merge::Keyed(vec![key.clone()]),
+        (None, Some(key)) if list.patch_strategy.contains("merge") => {
+            Merge::Keyed(vec![key.clone()])
+        }
         (None, None) if list.patch_strategy.contains("merge") => Merge::Set,
         _ => Merge::Atomic,
     }
 }
 
-/// A custom resource's schema is named after its reversed group, so `io.k8s.` alone would not tell.
+/// A custom resource's schema is named after its reversed group, so `io.k8s.` alone
+/// would not tell.
 fn is_built_in(name: &str) -> bool {
-    let packages = ["api.", "apimachinery.", "apiextensions-apiserver.", "kube-aggregator."];
-    name.strip_prefix("io.k8s.").is_some_and(|rest| packages.iter().any(|package| rest.starts_with(package)))
+    let packages = [
+        "api.",
+        "apimachinery.",
+        "apiextensions-apiserver.",
+        "kube-aggregator.",
+    ];
+    name.strip_prefix("io.k8s.")
+        .is_some_and(|rest| packages.iter().any(|package| rest.starts_with(package)))
 }

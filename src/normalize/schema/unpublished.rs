@@ -7,7 +7,9 @@ use serde_json::{Value, json};
 /// Each is in the `defaults.go` of its group under pkg/apis.
 pub(super) fn default(type_name: &str, field: &str) -> Option<Value> {
     Some(match (type_name.strip_prefix("io.k8s.api.")?, field) {
-        ("core.v1.ObjectFieldSelector" | "core.v1.PersistentVolumeClaim", "apiVersion") => json!("v1"),
+        ("core.v1.ObjectFieldSelector" | "core.v1.PersistentVolumeClaim", "apiVersion") => {
+            json!("v1")
+        }
         ("core.v1.ResourceFieldSelector", "divisor") => json!("0"),
         ("core.v1.PersistentVolumeClaim", "kind") => json!("PersistentVolumeClaim"),
         ("core.v1.PersistentVolumeClaim", "status") => json!({"phase": "Pending"}),
@@ -23,7 +25,12 @@ pub(super) fn default(type_name: &str, field: &str) -> Option<Value> {
     })
 }
 
-/// A round trip through autoscaling/v1 moves the CPU metric last: https://issues.k8s.io/74099
+/// A round trip through autoscaling/v1 moves the CPU metric last:
+/// https://issues.k8s.io/74099
 pub(super) fn is_unordered(type_name: &str, field: &str) -> bool {
-    (type_name, field) == ("io.k8s.api.autoscaling.v2.HorizontalPodAutoscalerSpec", "metrics")
+    (type_name, field)
+        == (
+            "io.k8s.api.autoscaling.v2.HorizontalPodAutoscalerSpec",
+            "metrics",
+        )
 }

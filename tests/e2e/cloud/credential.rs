@@ -13,8 +13,11 @@ fn the_controller_gets_an_accounts_token_and_not_the_users() {
     let site = Site::in_use(Line::Juju3);
     let (id, token) = (site.attribute("rbac-id"), site.attribute("Token"));
     assert!(token != site.lab.user.token && site.accepts(&token));
-    let names: Vec<_> =
-        site.account(&id).iter().map(|it| it.rsplit('/').next().unwrap().to_owned()).collect();
+    let names: Vec<_> = site
+        .account(&id)
+        .iter()
+        .map(|it| it.rsplit('/').next().unwrap().to_owned())
+        .collect();
     assert_eq!(names, vec![format!("juju-credential-{id}"); 4]);
 }
 
@@ -24,15 +27,22 @@ fn rotation_revokes_the_old_token_only_once_the_controller_holds_the_new() {
         let site = Site::in_use(line);
         let (id, old) = (site.attribute("rbac-id"), site.attribute("Token"));
         site.juju.sabotage(|frame| {
-            frame.is_write().then(|| Mishap::Refuse("blocked".into(), "operation is blocked"))
+            frame
+                .is_write()
+                .then(|| Mishap::Refuse("blocked".into(), "operation is blocked"))
         });
         let failed = site.run("add-cloud edge --rotate").exits(1).says("blocked");
         assert!(failed.calls.iter().all(|call| call.verb != "delete"));
 
         site.juju.sabotage(|_| None);
-        site.run("add-cloud edge --rotate").exits(0).says("Token   (hidden)");
+        site.run("add-cloud edge --rotate")
+            .exits(0)
+            .says("Token   (hidden)");
         assert!(site.attribute("Token") != old && site.accepts(&site.attribute("Token")));
-        assert_eq!((site.attribute("rbac-id"), site.account(&id).len()), (id, 4));
+        assert_eq!(
+            (site.attribute("rbac-id"), site.account(&id).len()),
+            (id, 4)
+        );
         site.assert_settled("");
     }
 }
@@ -41,19 +51,28 @@ fn rotation_revokes_the_old_token_only_once_the_controller_holds_the_new() {
 fn a_credential_that_no_longer_works_is_drift_and_is_replaced() {
     let site = Site::in_use(Line::Juju3);
     let (id, old) = (site.attribute("rbac-id"), site.attribute("Token"));
-    site.lab.kubectl(&format!("delete clusterrolebinding juju-credential-{id}"));
-    site.read_only("verify edge").exits(2).says("+ ClusterRoleBinding");
+    site.lab
+        .kubectl(&format!("delete clusterrolebinding juju-credential-{id}"));
+    site.read_only("verify edge")
+        .exits(2)
+        .says("+ ClusterRoleBinding");
     site.run("add-cloud edge").exits(0);
     assert_eq!(site.attribute("Token"), old);
 
-    site.lab.kubectl(&format!("delete -n kube-system secret juju-credential-{id}"));
+    site.lab.kubectl(&format!(
+        "delete -n kube-system secret juju-credential-{id}"
+    ));
     eventually("the server forgets the token", || !site.accepts(&old));
-    site.read_only("verify edge").exits(2).says("the stored token no longer works");
+    site.read_only("verify edge")
+        .exits(2)
+        .says("the stored token no longer works");
     site.run("add-cloud edge").exits(0);
     assert!(!site.accepts(&old), "a revoked token came back to life");
 
     site.juju.state().credential("edge").is_valid = false;
-    site.read_only("verify edge").exits(2).says("valid   false → true");
+    site.read_only("verify edge")
+        .exits(2)
+        .says("valid   false → true");
     site.run("add-cloud edge").exits(0);
     site.assert_settled("");
 }
@@ -63,21 +82,33 @@ fn a_working_credential_that_add_k8s_made_is_kept_and_never_removed() {
     let site = Site::new(Line::Juju3);
     site.run("add-cloud edge --skip-service-account").exits(0);
     let name = site.lab.fill("juju-credential-$NS");
-    site.lab.kubectl(&format!("create -n kube-system serviceaccount {name}"));
+    site.lab
+        .kubectl(&format!("create -n kube-system serviceaccount {name}"));
     site.lab.kubectl(&format!(
         "create clusterrolebinding {name} --clusterrole=cluster-admin --serviceaccount=kube-system:{name}"
     ));
-    let metadata = json!({"name": name, "annotations": {"kubernetes.io/service-account.name": name}});
+    let metadata =
+        json!({"name": name, "annotations": {"kubernetes.io/service-account.name": name}});
     let secret = json!({"apiVersion": "v1", "kind": "Secret", "type": "kubernetes.io/service-account-token", "metadata": metadata});
-    site.lab.kubectl_with("create -n kube-system -f -", &secret.to_string());
-    let token =
-        || Some(site.lab.get(&format!("-n kube-system secret/{name}"))["data"]["token"].as_str()?.to_owned());
+    site.lab
+        .kubectl_with("create -n kube-system -f -", &secret.to_string());
+    let token = || {
+        Some(
+            site.lab.get(&format!("-n kube-system secret/{name}"))["data"]["token"]
+                .as_str()?
+                .to_owned(),
+        )
+    };
     eventually("the token is issued", || token().is_some());
     let token = String::from_utf8(BASE64_STANDARD.decode(token().unwrap()).unwrap()).unwrap();
-    site.juju.state().credential("edge").attrs = json!({"Token": token, "rbac-id": site.lab.namespace});
+    site.juju.state().credential("edge").attrs =
+        json!({"Token": token, "rbac-id": site.lab.namespace});
 
     site.assert_settled("");
-    site.run("remove-cloud edge").exits(0).says("tfsafe did not create it").wrote_nothing();
+    site.run("remove-cloud edge")
+        .exits(0)
+        .says("tfsafe did not create it")
+        .wrote_nothing();
 }
 
 #[test]
@@ -86,8 +117,13 @@ fn the_kubeconfigs_own_credential_and_a_named_class_need_no_cluster() {
     let _proxy = site.lab.proxy(|_, _| Verdict::Hang);
     let flags = "--skip-service-account --storage anything";
     site.run(&format!("add-cloud edge {flags}")).exits(0);
-    assert_eq!(site.juju.state().credential("edge").attrs, json!({"Token": site.lab.user.token}));
+    assert_eq!(
+        site.juju.state().credential("edge").attrs,
+        json!({"Token": site.lab.user.token})
+    );
     site.assert_settled(flags);
-    site.run(&format!("add-cloud edge {flags} --token renewed")).exits(0).says("~ Credential edge");
+    site.run(&format!("add-cloud edge {flags} --token renewed"))
+        .exits(0)
+        .says("~ Credential edge");
     assert_eq!(site.attribute("Token"), "renewed");
 }

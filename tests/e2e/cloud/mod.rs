@@ -80,7 +80,10 @@ impl Site {
     }
 
     pub fn attribute(&self, name: &str) -> String {
-        self.juju.state().credential("edge").attrs[name].as_str().unwrap().into()
+        self.juju.state().credential("edge").attrs[name]
+            .as_str()
+            .unwrap()
+            .into()
     }
 
     /// The objects of the service account with this id.
@@ -91,7 +94,12 @@ impl Site {
     }
 
     fn accepts(&self, token: &str) -> bool {
-        self.lab.cluster.endpoint.send(&Request::new("GET", "/api/v1/namespaces").bearer(token)).unwrap().code
+        self.lab
+            .cluster
+            .endpoint
+            .send(&Request::new("GET", "/api/v1/namespaces").bearer(token))
+            .unwrap()
+            .code
             == 200
     }
 
@@ -99,7 +107,9 @@ impl Site {
     fn change_entry(&self, change: impl FnOnce(&mut Value)) {
         let mut entry = self.juju.entry();
         change(&mut entry);
-        let store = serde_json::json!({"controllers": {"prod": entry}, "current-controller": "prod"});
-        self.lab.write(format!("{STORE}/controllers.yaml"), store.to_string());
+        let store =
+            serde_json::json!({"controllers": {"prod": entry}, "current-controller": "prod"});
+        self.lab
+            .write(format!("{STORE}/controllers.yaml"), store.to_string());
     }
 }

@@ -26,17 +26,35 @@ fn a_base64_kubeconfig_updates_cloud_region_and_credential_in_place() {
         let site = Site::new(line);
         site.run("add-cloud edge --region ec2/us-east-1").exits(0);
         site.juju.state().add_model("web", "edge");
-        let (old, encoded) = (site.attribute("Token"), BASE64_STANDARD.encode(new_kubeconfig()));
-        let run = |verb| site.lab.tfsafe(&format!("{verb} edge --kubeconfig -")).stdin(&encoded).run();
-        run("verify").exits(2).says("endpoint").says("ca-certificates").says("Token   (hidden)");
+        let (old, encoded) = (
+            site.attribute("Token"),
+            BASE64_STANDARD.encode(new_kubeconfig()),
+        );
+        let run = |verb| {
+            site.lab
+                .tfsafe(&format!("{verb} edge --kubeconfig -"))
+                .stdin(&encoded)
+                .run()
+        };
+        run("verify")
+            .exits(2)
+            .says("endpoint")
+            .says("ca-certificates")
+            .says("Token   (hidden)");
         site.juju.take_writes();
         run("add-cloud").exits(0).says(&format!(
             "juju-credential-{} is left on {}",
             site.attribute("rbac-id"),
             site.lab.cluster.server()
         ));
-        assert_eq!(site.juju.take_writes(), ["UpdateCloud", "UpdateCredentialsCheckModels"]);
-        assert_eq!(site.juju.state().clouds["edge"]["regions"][0]["endpoint"], REBUILT.server());
+        assert_eq!(
+            site.juju.take_writes(),
+            ["UpdateCloud", "UpdateCredentialsCheckModels"]
+        );
+        assert_eq!(
+            site.juju.state().clouds["edge"]["regions"][0]["endpoint"],
+            REBUILT.server()
+        );
         assert_ne!(site.attribute("Token"), old);
         run("verify").exits(0);
     }
@@ -46,10 +64,27 @@ fn a_base64_kubeconfig_updates_cloud_region_and_credential_in_place() {
 fn a_wrong_current_context_cannot_repoint_a_cloud_that_has_models() {
     let site = Site::in_use(Line::Juju3);
     site.lab.write(".kube/config", new_kubeconfig());
-    site.read_only("add-cloud edge").exits(1).says("admin/web").says("--kubeconfig or --context");
-    assert_exits(answer(site.lab.tfsafe("add-cloud edge").on_terminal(), "this moves the cloud", "n"), 1);
+    site.read_only("add-cloud edge")
+        .exits(1)
+        .says("admin/web")
+        .says("--kubeconfig or --context");
+    assert_exits(
+        answer(
+            site.lab.tfsafe("add-cloud edge").on_terminal(),
+            "this moves the cloud",
+            "n",
+        ),
+        1,
+    );
     assert!(site.juju.take_writes().is_empty());
-    assert_exits(answer(site.lab.tfsafe("add-cloud edge").on_terminal(), "this moves the cloud", "y"), 0);
+    assert_exits(
+        answer(
+            site.lab.tfsafe("add-cloud edge").on_terminal(),
+            "this moves the cloud",
+            "y",
+        ),
+        0,
+    );
     site.assert_settled("");
 }
 
@@ -60,9 +95,12 @@ fn a_rejected_credential_puts_the_old_definition_back() {
         let token = site.attribute("Token");
         let cloud = site.juju.state().clouds["edge"].clone();
         site.lab.write("new", new_kubeconfig());
-        let ran =
-            site.run("add-cloud edge --kubeconfig new --skip-service-account --skip-storage --token wrong");
-        ran.exits(1).says("does not work for the model web").says("the old definition was put back");
+        let ran = site.run(
+            "add-cloud edge --kubeconfig new --skip-service-account --skip-storage --token wrong",
+        );
+        ran.exits(1)
+            .says("does not work for the model web")
+            .says("the old definition was put back");
         let now = site.juju.state().clouds["edge"].clone();
         assert_eq!(
             (&now["endpoint"], &now["ca-certificates"]),
@@ -96,7 +134,11 @@ fn a_move_that_took_two_runs_names_all_that_it_leaves_behind() {
     site.juju.state().add_model("theirs", "edge");
     site.juju.state().model("theirs").credential[1] = "bob".into();
     site.lab.write("new", new_kubeconfig());
-    site.juju.sabotage(|frame| frame.is_write().then(|| Mishap::Refuse("not now".into(), "")));
+    site.juju.sabotage(|frame| {
+        frame
+            .is_write()
+            .then(|| Mishap::Refuse("not now".into(), ""))
+    });
     site.run("add-cloud edge --kubeconfig new").exits(1);
     site.juju.sabotage(|_| None);
     let moved = site.run("add-cloud edge --kubeconfig new").exits(0);

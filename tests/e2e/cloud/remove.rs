@@ -10,13 +10,21 @@ fn the_cloud_goes_with_its_account_once_no_model_uses_it() {
     for line in LINES {
         let site = Site::in_use(line);
         let id = site.attribute("rbac-id");
-        site.read_only("remove-cloud edge").exits(1).says("admin/web");
+        site.read_only("remove-cloud edge")
+            .exits(1)
+            .says("admin/web");
         site.juju.state().models.retain(|model| model.name != "web");
-        site.read_only("remove-cloud edge --dry-run").exits(0).says("5 to delete");
+        site.read_only("remove-cloud edge --dry-run")
+            .exits(0)
+            .says("5 to delete");
         site.run("remove-cloud edge").exits(0).says("5 deleted");
         assert!(site.account(&id).is_empty() && !site.juju.state().clouds.contains_key("edge"));
-        site.read_only("remove-cloud edge").exits(0).says("already gone");
-        site.read_only(&format!("remove-cloud {OWN_CLOUD}")).exits(1).says("own cloud");
+        site.read_only("remove-cloud edge")
+            .exits(0)
+            .says("already gone");
+        site.read_only(&format!("remove-cloud {OWN_CLOUD}"))
+            .exits(1)
+            .says("own cloud");
     }
 }
 
@@ -24,8 +32,15 @@ fn the_cloud_goes_with_its_account_once_no_model_uses_it() {
 fn the_account_stays_if_the_controller_refuses() {
     let site = Site::new(Line::Juju3);
     site.run("add-cloud edge").exits(0);
-    site.juju.sabotage(|frame| frame.is_write().then(|| Mishap::Refuse("not now".into(), "")));
-    site.run("remove-cloud edge").exits(1).says("not now").wrote_nothing();
+    site.juju.sabotage(|frame| {
+        frame
+            .is_write()
+            .then(|| Mishap::Refuse("not now".into(), ""))
+    });
+    site.run("remove-cloud edge")
+        .exits(1)
+        .says("not now")
+        .wrote_nothing();
 }
 
 #[test]
@@ -34,7 +49,11 @@ fn it_asks_first_on_a_terminal() {
     site.run("add-cloud edge").exits(0);
     for (reply, status) in [("n", 1), ("y", 0)] {
         assert_exits(
-            answer(site.lab.tfsafe("remove-cloud edge").on_terminal(), "5 to delete", reply),
+            answer(
+                site.lab.tfsafe("remove-cloud edge").on_terminal(),
+                "5 to delete",
+                reply,
+            ),
             status,
         );
         assert_eq!(site.juju.state().clouds.contains_key("edge"), reply == "n");

@@ -9,7 +9,13 @@ use crate::support::Lab;
 
 impl Site {
     fn defaults(&self) -> Value {
-        self.juju.state().defaults.get("edge").cloned().unwrap_or_default().into()
+        self.juju
+            .state()
+            .defaults
+            .get("edge")
+            .cloned()
+            .unwrap_or_default()
+            .into()
     }
 
     fn assert_model_inherits(&self, class: &str) {
@@ -22,7 +28,12 @@ impl Site {
     }
 
     fn set_default(&self, cloud: &str, key: &str, value: &str) {
-        self.juju.state().defaults.entry(cloud.into()).or_default().insert(key.into(), value.into());
+        self.juju
+            .state()
+            .defaults
+            .entry(cloud.into())
+            .or_default()
+            .insert(key.into(), value.into());
     }
 }
 
@@ -36,26 +47,40 @@ fn a_chosen_class_stays_for_as_long_as_the_cluster_has_it() {
     let site = Site::new(Line::Juju3);
     site.run("add-cloud edge --storage archive").exits(0);
     site.assert_settled("");
-    site.read_only("verify edge --storage fast").exits(2).says("workload-storage   archive → fast");
+    site.read_only("verify edge --storage fast")
+        .exits(2)
+        .says("workload-storage   archive → fast");
     site.set_default("edge", "workload-storage", "retired");
     site.run("add-cloud edge").exits(0).says("retired → fast");
-    assert_eq!(site.defaults(), json!({"workload-storage": "fast", "operator-storage": "archive"}));
+    assert_eq!(
+        site.defaults(),
+        json!({"workload-storage": "fast", "operator-storage": "archive"})
+    );
 }
 
 #[test]
 fn with_no_class_of_its_own_choosing_it_inherits_or_fails_before_any_write() {
     let lab = Lab::on(Box::leak(Box::new(Cluster::start())));
-    let (site, args) = (Site::at(lab, Line::Juju3), "add-cloud edge --skip-service-account");
-    site.read_only(args).exits(1).says("give --storage or --skip-storage");
+    let (site, args) = (
+        Site::at(lab, Line::Juju3),
+        "add-cloud edge --skip-service-account",
+    );
+    site.read_only(args)
+        .exits(1)
+        .says("give --storage or --skip-storage");
     // On MicroK8s, add-k8s picks no class but the one of its own provisioner.
     let objects = "{apiVersion: v1, kind: Node, metadata: {name: a, labels: {microk8s.io/cluster: 'true'}}}\n---
 {apiVersion: storage.k8s.io/v1, kind: StorageClass, metadata: {name: csi-rawfile-default}, provisioner: example.com/a}";
     site.lab.apply(objects, "").exits(0);
-    site.read_only(args).exits(1).says("the cluster has: csi-rawfile-default");
+    site.read_only(args)
+        .exits(1)
+        .says("the cluster has: csi-rawfile-default");
     for key in ["workload-storage", "operator-storage"] {
         site.set_default(OWN_CLOUD, key, "csi-rawfile-default");
     }
-    site.run(args).exits(0).says("csi-rawfile-default (the default of the controller's own cloud)");
+    site.run(args)
+        .exits(0)
+        .says("csi-rawfile-default (the default of the controller's own cloud)");
 }
 
 #[test]
@@ -65,22 +90,42 @@ fn models_without_a_class_are_named_and_repaired_on_request() {
     assert_eq!(site.defaults(), json!({}));
     site.juju.state().add_model("web", "edge");
     site.assert_settled("--skip-storage");
-    site.run("add-cloud edge").exits(0).says("only --repair-models sets it");
-    site.read_only("verify edge").exits(2).says("~ Model admin/web");
-    site.run("add-cloud edge --repair-models").exits(0).says("Model admin/web   updated");
+    site.run("add-cloud edge")
+        .exits(0)
+        .says("only --repair-models sets it");
+    site.read_only("verify edge")
+        .exits(2)
+        .says("~ Model admin/web");
+    site.run("add-cloud edge --repair-models")
+        .exits(0)
+        .says("Model admin/web   updated");
     site.assert_model_inherits("fast");
-    assert!(!site.juju.state().model("controller").config.contains_key("workload-storage"));
+    assert!(
+        !site
+            .juju
+            .state()
+            .model("controller")
+            .config
+            .contains_key("workload-storage")
+    );
     site.assert_settled("--repair-models");
 
     site.juju.state().model("web").config["workload-storage"] = "retired".into();
-    site.read_only("verify edge").exits(2).says("admin/web").says("lacks its workload-storage \"retired\"");
-    site.read_only("add-cloud edge --repair-models").exits(0).says("warning: Model admin/web");
+    site.read_only("verify edge")
+        .exits(2)
+        .says("admin/web")
+        .says("lacks its workload-storage \"retired\"");
+    site.read_only("add-cloud edge --repair-models")
+        .exits(0)
+        .says("warning: Model admin/web");
 }
 
 #[test]
 fn juju_4_has_no_storage_keys_and_storage_says_so() {
     let site = Site::new(Line::Juju4);
-    site.run("add-cloud edge --storage archive").exits(0).says("--storage is ignored");
+    site.run("add-cloud edge --storage archive")
+        .exits(0)
+        .says("--storage is ignored");
     assert_eq!(site.defaults(), json!({}));
     site.juju.state().add_model("web", "edge");
     site.assert_settled("--repair-models");
@@ -100,7 +145,9 @@ fn named_defaults_are_kept_true_and_others_are_left_alone() {
         site.assert_settled(flags);
         site.set_default("edge", "juju-no-proxy", "edited");
         site.assert_settled("--skip-storage");
-        site.read_only(&format!("verify edge {flags}")).exits(2).says("juju-no-proxy   edited → 10.0.0.0/8");
+        site.read_only(&format!("verify edge {flags}"))
+            .exits(2)
+            .says("juju-no-proxy   edited → 10.0.0.0/8");
         site.run(&format!("add-cloud edge {flags}")).exits(0);
         assert_eq!(site.defaults()["juju-http-proxy"], "theirs");
         assert_eq!(site.juju.state().defaults[OWN_CLOUD], own);
@@ -112,7 +159,10 @@ fn a_default_that_the_controller_respells_is_no_drift() {
     let site = Site::new(Line::Juju3);
     let run = |verb| {
         let flags = format!("{verb} edge --config automatically-retry-hooks=False --config");
-        site.lab.tfsafe(&flags).arg("resource-tags=team=a env=b").run()
+        site.lab
+            .tfsafe(&flags)
+            .arg("resource-tags=team=a env=b")
+            .run()
     };
     run("add-cloud").exits(0);
     assert_eq!(site.defaults()["resource-tags"], "env=b team=a");
@@ -122,7 +172,9 @@ fn a_default_that_the_controller_respells_is_no_drift() {
 #[test]
 fn a_default_that_the_controller_refuses_leaves_a_cloud_that_works() {
     let site = Site::new(Line::Juju3);
-    site.run("add-cloud edge --config automatically-retry-hooks=maybe").exits(1).says("expected bool");
+    site.run("add-cloud edge --config automatically-retry-hooks=maybe")
+        .exits(1)
+        .says("expected bool");
     site.assert_settled("");
 }
 
@@ -133,17 +185,17 @@ fn what_is_inherited_is_the_value_in_the_controllers_own_region() {
     site.set_default(OWN_CLOUD, "juju-no-proxy", "everywhere");
     site.juju.state().clouds.get_mut(OWN_CLOUD).unwrap()["regions"] =
         json!([{"name": "other"}, {"name": "default"}]);
-    site.juju
-        .state()
-        .regional_defaults
-        .insert([OWN_CLOUD, "default", "juju-no-proxy"].map(Into::into), "here".into());
+    site.juju.state().regional_defaults.insert(
+        [OWN_CLOUD, "default", "juju-no-proxy"].map(Into::into),
+        "here".into(),
+    );
     site.run("add-cloud edge --inherit juju-no-proxy").exits(0);
     assert_eq!(site.defaults()["juju-no-proxy"], "here");
 
-    site.juju
-        .state()
-        .regional_defaults
-        .insert(["edge", "default", "workload-storage"].map(Into::into), "archive".into());
+    site.juju.state().regional_defaults.insert(
+        ["edge", "default", "workload-storage"].map(Into::into),
+        "archive".into(),
+    );
     site.read_only("verify edge")
         .says("warning: ModelDefaults edge: the region default has its own workload-storage");
 }

@@ -1,4 +1,5 @@
-//! A namespace, an identity and a home folder of one test's own, on a cluster that tests share.
+//! A namespace, an identity and a home folder of one test's own, on a cluster that
+//! tests share.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -40,11 +41,21 @@ impl Lab {
     }
 
     fn for_user(cluster: &'static Cluster, user: User) -> Self {
-        let namespace = user.name.replace(|c: char| c.is_alphabetic(), "").replace('-', "lab-");
-        let lab = Self { cluster, namespace, user, home: TempDir::new().unwrap() };
+        let namespace = user
+            .name
+            .replace(|c: char| c.is_alphabetic(), "")
+            .replace('-', "lab-");
+        let lab = Self {
+            cluster,
+            namespace,
+            user,
+            home: TempDir::new().unwrap(),
+        };
         let body = json!({"metadata": {"name": lab.namespace}});
         assert_eq!(
-            cluster.send(Request::new("POST", "/api/v1/namespaces").json("application/json", &body)).code,
+            cluster
+                .send(Request::new("POST", "/api/v1/namespaces").json("application/json", &body))
+                .code,
             201
         );
         lab.connect_to(&cluster.server());
@@ -65,7 +76,10 @@ impl Lab {
     }
 
     /// From now on tfsafe reaches the cluster through `rule`.
-    pub fn proxy(&self, rule: impl Fn(&Request, &Endpoint) -> Verdict + Send + Sync + 'static) -> Proxy {
+    pub fn proxy(
+        &self,
+        rule: impl Fn(&Request, &Endpoint) -> Verdict + Send + Sync + 'static,
+    ) -> Proxy {
         let proxy = Proxy::start(self.cluster, rule);
         self.connect_to(&proxy.server());
         proxy
@@ -103,7 +117,9 @@ impl Lab {
 
     #[track_caller]
     pub fn verify(&self, manifest: &str, flags: &str) -> Ran {
-        self.prepare("verify", manifest, flags).run().wrote_nothing()
+        self.prepare("verify", manifest, flags)
+            .run()
+            .wrote_nothing()
     }
 
     #[track_caller]
@@ -121,7 +137,10 @@ impl Lab {
     #[track_caller]
     pub fn kubectl_with(&self, args: &str, stdin: &str) -> String {
         let args = self.fill(&format!("-n $NS {args}"));
-        self.cluster.kubectl(&args.split_whitespace().collect::<Vec<_>>(), &self.fill(stdin))
+        self.cluster.kubectl(
+            &args.split_whitespace().collect::<Vec<_>>(),
+            &self.fill(stdin),
+        )
     }
 
     /// The same, but later and from any thread, such as a proxy's.
@@ -133,38 +152,55 @@ impl Lab {
     /// A merge patch, as `manager`. `object` may be followed by kubectl's flags.
     #[track_caller]
     pub fn patch(&self, manager: &str, object: &str, patch: Value) {
-        let args = format!("patch {object} --type=merge --field-manager={manager} --patch-file=/dev/stdin");
+        let args = format!(
+            "patch {object} --type=merge --field-manager={manager} --patch-file=/dev/stdin"
+        );
         self.kubectl_with(&args, &patch.to_string());
     }
 
     /// Null if there is no such object.
     #[track_caller]
     pub fn get(&self, object: &str) -> Value {
-        self.kubectl(&format!("get {object} --ignore-not-found --show-managed-fields -o json"))
-            .parse()
-            .unwrap_or_default()
+        self.kubectl(&format!(
+            "get {object} --ignore-not-found --show-managed-fields -o json"
+        ))
+        .parse()
+        .unwrap_or_default()
     }
 
     #[track_caller]
     pub fn uid(&self, object: &str) -> String {
-        self.get(object)["metadata"]["uid"].as_str().unwrap_or_else(|| panic!("no {object}")).into()
+        self.get(object)["metadata"]["uid"]
+            .as_str()
+            .unwrap_or_else(|| panic!("no {object}"))
+            .into()
     }
 
     /// The names of the objects of these kinds, as `kind/name`.
     #[track_caller]
     pub fn names(&self, kinds: &str) -> Vec<String> {
-        self.kubectl(&format!("get {kinds} -o name")).lines().map(Into::into).collect()
+        self.kubectl(&format!("get {kinds} -o name"))
+            .lines()
+            .map(Into::into)
+            .collect()
     }
 
     /// Lets a guest do `verbs` to `resources`, in the lab's namespace only.
     pub fn grant(&self, verbs: &str, resources: &str) {
         let (role, user) = (format!("role-{}", fastrand::u32(..)), &self.user.name);
-        self.kubectl(&format!("create role {role} --verb={verbs} --resource={resources}"));
-        self.kubectl(&format!("create rolebinding {role} --role={role} --user={user}"));
+        self.kubectl(&format!(
+            "create role {role} --verb={verbs} --resource={resources}"
+        ));
+        self.kubectl(&format!(
+            "create rolebinding {role} --role={role} --user={user}"
+        ));
         let [verb, resource] = [verbs, resources].map(|list| list.split(',').next().unwrap());
         let attributes = json!({"namespace": self.namespace, "verb": verb, "resource": resource});
         let review = Request::new("POST", "/apis/authorization.k8s.io/v1/subjectaccessreviews")
-            .json("application/json", &json!({"spec": {"user": user, "resourceAttributes": attributes}}));
+            .json(
+                "application/json",
+                &json!({"spec": {"user": user, "resourceAttributes": attributes}}),
+            );
         eventually("the role is in force", || {
             self.cluster.send(review.clone()).value()["status"]["allowed"] == true
         });

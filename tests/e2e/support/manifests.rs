@@ -1,15 +1,21 @@
 //! Manifests that many tests need. Each starts with `---`, so they can be joined.
 
 pub fn config_map(name: &str, value: &str) -> String {
-    format!("---\napiVersion: v1\nkind: ConfigMap\nmetadata: {{name: {name}}}\ndata: {{key: {value}}}\n")
+    format!(
+        "---\napiVersion: v1\nkind: ConfigMap\nmetadata: {{name: {name}}}\ndata: {{key: {value}}}\n"
+    )
 }
 
 pub fn config_maps(count: usize, value: &str) -> String {
-    (0..count).map(|number| config_map(&format!("map-{number}"), value)).collect()
+    (0..count)
+        .map(|number| config_map(&format!("map-{number}"), value))
+        .collect()
 }
 
 pub fn secret(name: &str, password: &str) -> String {
-    format!("---\napiVersion: v1\nkind: Secret\nmetadata: {{name: {name}}}\nstringData: {{password: '{password}'}}\n")
+    format!(
+        "---\napiVersion: v1\nkind: Secret\nmetadata: {{name: {name}}}\nstringData: {{password: '{password}'}}\n"
+    )
 }
 
 pub fn namespace(name: &str) -> String {

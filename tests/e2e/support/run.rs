@@ -39,16 +39,30 @@ pub struct Ran {
 }
 
 impl<'l> Invocation<'l> {
-    /// In the lab's home folder, with nothing of our environment but `PATH`, which also leads to the plugins.
+    /// In the lab's home folder, with nothing of our environment but `PATH`, which also
+    /// leads to the plugins.
     pub fn new(lab: &'l Lab, program: impl AsRef<OsStr>, args: &str) -> Self {
         let mut command = Command::new(program);
-        let path = format!("{}:{}", Path::new(TFSAFE).parent().unwrap().display(), env::var("PATH").unwrap());
-        command.args(lab.fill(args).split_whitespace()).current_dir(lab.home());
-        command.env_clear().env("HOME", lab.home()).env("PATH", path);
+        let path = format!(
+            "{}:{}",
+            Path::new(TFSAFE).parent().unwrap().display(),
+            env::var("PATH").unwrap()
+        );
+        command
+            .args(lab.fill(args).split_whitespace())
+            .current_dir(lab.home());
+        command
+            .env_clear()
+            .env("HOME", lab.home())
+            .env("PATH", path);
         let output = [(); 2].map(|()| tempfile::tempfile().unwrap());
         let [stdout, stderr] = output.each_ref().map(|file| file.try_clone().unwrap());
         command.stdin(Stdio::null()).stdout(stdout).stderr(stderr);
-        Self { lab, command, output }
+        Self {
+            lab,
+            command,
+            output,
+        }
     }
 
     pub fn arg(mut self, arg: impl AsRef<OsStr>) -> Self {
@@ -63,7 +77,9 @@ impl<'l> Invocation<'l> {
 
     pub fn stdin(self, content: impl AsRef<[u8]>) -> Self {
         let mut file = tempfile::tempfile().unwrap();
-        file.write_all(content.as_ref()).and_then(|()| file.rewind()).unwrap();
+        file.write_all(content.as_ref())
+            .and_then(|()| file.rewind())
+            .unwrap();
         self.stdin_from(file)
     }
 
@@ -79,7 +95,11 @@ impl<'l> Invocation<'l> {
 
     pub fn spawn(mut self) -> Running {
         let audit = self.lab.cluster.audit(&self.lab.user);
-        Running { child: self.command.spawn().unwrap(), output: self.output, audit }
+        Running {
+            child: self.command.spawn().unwrap(),
+            output: self.output,
+            audit,
+        }
     }
 
     pub fn run(self) -> Ran {
@@ -99,13 +119,20 @@ impl<'l> Invocation<'l> {
 impl Running {
     pub fn signal(&self, name: &str) {
         let kill = Command::new("sh")
-            .args(["-c", r#"kill -s "$0" "$1""#, name, &self.child.id().to_string()])
+            .args([
+                "-c",
+                r#"kill -s "$0" "$1""#,
+                name,
+                &self.child.id().to_string(),
+            ])
             .status();
         assert!(kill.unwrap().success());
     }
 
     pub fn until_it_watches(self) -> Self {
-        eventually("the program watches", || self.audit.calls().iter().any(|call| call.verb == "watch"));
+        eventually("the program watches", || {
+            self.audit.calls().iter().any(|call| call.verb == "watch")
+        });
         self
     }
 
@@ -115,10 +142,17 @@ impl Running {
 
     pub fn finish(mut self) -> Ran {
         eventually("the program ends", || self.has_ended());
-        let [stdout, stderr] =
-            self.output.map(|mut file| file.rewind().and_then(|()| io::read_to_string(file)).unwrap());
-        let ran =
-            Ran { status: self.child.wait().unwrap().code(), stdout, stderr, calls: self.audit.calls() };
+        let [stdout, stderr] = self.output.map(|mut file| {
+            file.rewind()
+                .and_then(|()| io::read_to_string(file))
+                .unwrap()
+        });
+        let ran = Ran {
+            status: self.child.wait().unwrap().code(),
+            stdout,
+            stderr,
+            calls: self.audit.calls(),
+        };
         ran.never_says("panicked")
     }
 }
@@ -130,27 +164,45 @@ impl Ran {
 
     #[track_caller]
     pub fn exits(self, status: i32) -> Self {
-        assert_eq!(self.status, Some(status), "wrong status after:\n{}", self.output());
+        assert_eq!(
+            self.status,
+            Some(status),
+            "wrong status after:\n{}",
+            self.output()
+        );
         self
     }
 
     #[track_caller]
     pub fn says(self, text: &str) -> Self {
-        assert!(self.output().contains(text), "no {text:?} in:\n{}", self.output());
+        assert!(
+            self.output().contains(text),
+            "no {text:?} in:\n{}",
+            self.output()
+        );
         self
     }
 
     #[track_caller]
     pub fn never_says(self, text: &str) -> Self {
-        assert!(!self.output().contains(text), "{text:?} in:\n{}", self.output());
+        assert!(
+            !self.output().contains(text),
+            "{text:?} in:\n{}",
+            self.output()
+        );
         self
     }
 
-    /// Plain, and in the three ways in which base64 spells a text, by where in the whole it starts.
+    /// Plain, and in the three ways in which base64 spells a text, by where in the
+    /// whole it starts.
     #[track_caller]
     pub fn hides(self, secret: &str) -> Self {
-        let encoded = |skip: usize| BASE64_STANDARD.encode(&secret[skip..][..(secret.len() - skip) / 3 * 3]);
-        self.never_says(secret).never_says(&encoded(0)).never_says(&encoded(1)).never_says(&encoded(2))
+        let encoded =
+            |skip: usize| BASE64_STANDARD.encode(&secret[skip..][..(secret.len() - skip) / 3 * 3]);
+        self.never_says(secret)
+            .never_says(&encoded(0))
+            .never_says(&encoded(1))
+            .never_says(&encoded(2))
     }
 
     pub fn writes(&self) -> Vec<&Call> {
@@ -159,12 +211,19 @@ impl Ran {
 
     #[track_caller]
     pub fn wrote_nothing(self) -> Self {
-        assert!(self.writes().is_empty(), "wrote {:#?} and said:\n{}", self.writes(), self.output());
+        assert!(
+            self.writes().is_empty(),
+            "wrote {:#?} and said:\n{}",
+            self.writes(),
+            self.output()
+        );
         self
     }
 
     #[track_caller]
     pub fn json(&self) -> Value {
-        self.stdout.parse().unwrap_or_else(|_| panic!("no JSON on stdout:\n{}", self.output()))
+        self.stdout
+            .parse()
+            .unwrap_or_else(|_| panic!("no JSON on stdout:\n{}", self.output()))
     }
 }

@@ -1,4 +1,5 @@
-//! Cuts a run off just after one of its writes has taken effect, as `kill -9` or a power cut would.
+//! Cuts a run off just after one of its writes has taken effect, as `kill -9` or a
+//! power cut would.
 
 use std::sync::Arc;
 
@@ -14,11 +15,14 @@ use super::Invocation;
 pub struct Tripwire(Arc<Mutex<Option<usize>>>);
 
 impl Tripwire {
-    /// Whether the run got as far as its `nth` write, counting from 1, and was killed there.
+    /// Whether the run got as far as its `nth` write, counting from 1, and was killed
+    /// there.
     pub fn cut(&self, invocation: Invocation<'_>, nth: usize) -> bool {
         *self.0.lock() = Some(nth);
         let mut running = invocation.spawn();
-        eventually("the run trips or ends", || *self.0.lock() == Some(0) || running.has_ended());
+        eventually("the run trips or ends", || {
+            *self.0.lock() == Some(0) || running.has_ended()
+        });
         let has_tripped = *self.0.lock() == Some(0);
         if has_tripped {
             running.child.kill().unwrap();
@@ -37,7 +41,11 @@ impl Tripwire {
             Some(left) if request.is_write() => {
                 let response = server.send(request).unwrap();
                 *left -= 1;
-                if *left == 0 { Verdict::Hang } else { Verdict::Answer(response) }
+                if *left == 0 {
+                    Verdict::Hang
+                } else {
+                    Verdict::Answer(response)
+                }
             }
             _ => Verdict::Relay,
         }

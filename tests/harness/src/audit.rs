@@ -8,7 +8,8 @@ use serde_json::{Value, json};
 
 use crate::User;
 
-/// Each request is logged before it is served, so a client that has its reply finds it there.
+/// Each request is logged before it is served, so a client that has its reply finds it
+/// there.
 pub(crate) fn policy() -> Value {
     let rules = json!([{"level": "Metadata", "userGroups": ["audited"]}, {"level": "None"}]);
     json!({"apiVersion": "audit.k8s.io/v1", "kind": "Policy", "omitStages": ["ResponseStarted", "ResponseComplete"], "rules": rules})
@@ -43,7 +44,11 @@ pub struct Audit {
 impl Audit {
     pub(crate) fn from_now(log: &Path, user: &User) -> Self {
         let log = File::open(log).unwrap();
-        Self { start: log.metadata().unwrap().len(), log, user: user.name.clone() }
+        Self {
+            start: log.metadata().unwrap().len(),
+            log,
+            user: user.name.clone(),
+        }
     }
 
     pub fn calls(&self) -> Vec<Call> {
@@ -56,7 +61,10 @@ impl Audit {
         let field = |event: &Value, name: &str| event[name].as_str().unwrap().to_owned();
         events
             .filter(|event| event["user"]["username"] == self.user)
-            .map(|event| Call { verb: field(&event, "verb"), uri: field(&event, "requestURI") })
+            .map(|event| Call {
+                verb: field(&event, "verb"),
+                uri: field(&event, "requestURI"),
+            })
             .collect()
     }
 }

@@ -39,7 +39,11 @@ impl Cluster {
         let authority = Authority::new("lab-ca");
         let mut cluster = Self {
             daemons: Vec::new(),
-            folder: tempfile::Builder::new().prefix("tfsafe-cluster-").tempdir().unwrap().keep(),
+            folder: tempfile::Builder::new()
+                .prefix("tfsafe-cluster-")
+                .tempdir()
+                .unwrap()
+                .keep(),
             secret: format!("{:032x}", fastrand::u128(..)),
             users_taken: AtomicUsize::new(0),
             endpoint: Endpoint {
@@ -58,7 +62,13 @@ impl Cluster {
                  --listen-peer-urls={peers} --initial-advertise-peer-urls={peers} --initial-cluster=default={peers}"
             ),
         );
-        let port = cluster.endpoint.address.rsplit(':').next().unwrap().to_owned();
+        let port = cluster
+            .endpoint
+            .address
+            .rsplit(':')
+            .next()
+            .unwrap()
+            .to_owned();
         cluster.run(
             "kube-apiserver",
             &format!(
@@ -73,25 +83,35 @@ impl Cluster {
         );
         cluster.await_paths(
             "kube-apiserver",
-            &["/readyz", "/api/v1/namespaces/default", "/api/v1/namespaces/kube-system"],
+            &[
+                "/readyz",
+                "/api/v1/namespaces/default",
+                "/api/v1/namespaces/kube-system",
+            ],
         );
         cluster
     }
 
-    /// Adds kube-controller-manager, which issues tokens, collects garbage and empties namespaces.
+    /// Adds kube-controller-manager, which issues tokens, collects garbage and empties
+    /// namespaces.
     pub fn with_controllers(mut self) -> Self {
         self.run(
             "kube-controller-manager",
             "--kubeconfig=operator.json --secure-port=0 --leader-elect=false --kube-api-qps=500 --kube-api-burst=500
              --service-account-private-key-file=signing.key --root-ca-file=ca.crt",
         );
-        self.await_paths("kube-controller-manager", &["/api/v1/namespaces/default/serviceaccounts/default"]);
+        self.await_paths(
+            "kube-controller-manager",
+            &["/api/v1/namespaces/default/serviceaccounts/default"],
+        );
         self
     }
 
     fn write_files(&self) {
-        let (Identity { certificate, key }, signing) = (self.identity(), rcgen::KeyPair::generate().unwrap());
-        let line = |name: &str, groups| format!("{},{name},{name},\"{groups}\"\n", self.user(name).token);
+        let (Identity { certificate, key }, signing) =
+            (self.identity(), rcgen::KeyPair::generate().unwrap());
+        let line =
+            |name: &str, groups| format!("{},{name},{name},\"{groups}\"\n", self.user(name).token);
         let users = (0..USERS).flat_map(|number| {
             [
                 line(&format!("admin-{number}"), "system:masters,audited"),
@@ -104,8 +124,14 @@ impl Cluster {
             ("server.key", key),
             ("signing.key", signing.serialize_pem()),
             ("signing.pub", signing.public_key_pem()),
-            ("tokens.csv", users.chain([line("operator", "system:masters")]).collect()),
-            ("operator.json", self.kubeconfig(&self.operator()).to_string()),
+            (
+                "tokens.csv",
+                users.chain([line("operator", "system:masters")]).collect(),
+            ),
+            (
+                "operator.json",
+                self.kubeconfig(&self.operator()).to_string(),
+            ),
             ("audit.json", audit::policy().to_string()),
         ] {
             fs::write(self.folder.join(name), content).unwrap();
@@ -115,16 +141,20 @@ impl Cluster {
 
     fn run(&mut self, name: &str, flags: &str) {
         let flags: Vec<_> = flags.split_whitespace().map(String::from).collect();
-        self.daemons.insert(0, Daemon::start(&self.folder, name, &flags));
+        self.daemons
+            .insert(0, Daemon::start(&self.folder, name, &flags));
     }
 
     fn await_paths(&self, daemon: &str, paths: &[&str]) {
         let token = self.operator().token;
         let is_served = |path: &&str| {
-            self.endpoint.send(&Request::new("GET", path).bearer(&token)).is_ok_and(|it| it.code == 200)
+            self.endpoint
+                .send(&Request::new("GET", path).bearer(&token))
+                .is_ok_and(|it| it.code == 200)
         };
         if !within_limit(|| paths.iter().all(is_served)) {
-            let log = fs::read_to_string(self.folder.join(format!("{daemon}.log"))).unwrap_or_default();
+            let log =
+                fs::read_to_string(self.folder.join(format!("{daemon}.log"))).unwrap_or_default();
             panic!(
                 "{daemon} did not start:\n{}",
                 &log[log.floor_char_boundary(log.len().saturating_sub(3000))..]
@@ -132,7 +162,8 @@ impl Cluster {
         }
     }
 
-    /// A certificate for any server on loopback, which whoever trusts the cluster trusts too.
+    /// A certificate for any server on loopback, which whoever trusts the cluster
+    /// trusts too.
     pub fn identity(&self) -> Identity {
         self.authority.server(&["127.0.0.1", "localhost"])
     }
@@ -163,7 +194,10 @@ impl Cluster {
     }
 
     fn user(&self, name: &str) -> User {
-        User { name: name.into(), token: format!("{name}-{}", self.secret) }
+        User {
+            name: name.into(),
+            token: format!("{name}-{}", self.secret),
+        }
     }
 
     pub fn kubeconfig(&self, user: &User) -> Value {
@@ -182,14 +216,24 @@ impl Cluster {
 
     /// Sends `request` as the operator.
     pub fn send(&self, request: Request) -> Response {
-        self.endpoint.send(&request.bearer(&self.operator().token)).unwrap()
+        self.endpoint
+            .send(&request.bearer(&self.operator().token))
+            .unwrap()
     }
 
     /// Null if there is nothing at `path`.
     pub fn get(&self, path: &str) -> Value {
         let response = self.send(Request::new("GET", path));
-        assert!(matches!(response.code, 200 | 404), "{path}: {}", response.value());
-        if response.code == 200 { response.value() } else { Value::Null }
+        assert!(
+            matches!(response.code, 200 | 404),
+            "{path}: {}",
+            response.value()
+        );
+        if response.code == 200 {
+            response.value()
+        } else {
+            Value::Null
+        }
     }
 
     /// Runs kubectl as the operator, and gives its output.
@@ -200,11 +244,24 @@ impl Cluster {
             .current_dir(&self.folder)
             .args(["--kubeconfig=operator.json", "--cache-dir=kubectl"])
             .args(args);
-        let mut child =
-            kubectl.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
-        child.stdin.take().unwrap().write_all(stdin.as_bytes()).unwrap();
+        let mut child = kubectl
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped())
+            .spawn()
+            .unwrap();
+        child
+            .stdin
+            .take()
+            .unwrap()
+            .write_all(stdin.as_bytes())
+            .unwrap();
         let output = child.wait_with_output().unwrap();
-        assert!(output.status.success(), "kubectl {args:?}: {}", String::from_utf8_lossy(&output.stderr));
+        assert!(
+            output.status.success(),
+            "kubectl {args:?}: {}",
+            String::from_utf8_lossy(&output.stderr)
+        );
         String::from_utf8(output.stdout).unwrap()
     }
 }

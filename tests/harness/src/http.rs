@@ -34,7 +34,12 @@ pub struct Endpoint {
 
 impl Request {
     pub fn new(method: &str, target: &str) -> Self {
-        Self { method: method.into(), target: target.into(), headers: Vec::new(), body: Vec::new() }
+        Self {
+            method: method.into(),
+            target: target.into(),
+            headers: Vec::new(),
+            body: Vec::new(),
+        }
     }
 
     pub fn header(mut self, name: &str, value: &str) -> Self {
@@ -48,15 +53,22 @@ impl Request {
     }
 
     pub fn json(self, media: &str, body: &Value) -> Self {
-        Self { body: body.to_string().into(), ..self.header("content-type", media) }
+        Self {
+            body: body.to_string().into(),
+            ..self.header("content-type", media)
+        }
     }
 
     pub fn get_header(&self, name: &str) -> Option<&str> {
-        self.headers.iter().find(|(known, _)| known == name).map(|(_, value)| value.as_str())
+        self.headers
+            .iter()
+            .find(|(known, _)| known == name)
+            .map(|(_, value)| value.as_str())
     }
 
     pub fn is_write(&self) -> bool {
-        let is_dry = self.target.contains("dryRun=") || self.body.windows(7).any(|it| it == br#"["All"]"#);
+        let is_dry =
+            self.target.contains("dryRun=") || self.body.windows(7).any(|it| it == br#"["All"]"#);
         self.method != "GET" && !is_dry
     }
 
@@ -66,12 +78,26 @@ impl Request {
         let mut headers = [httparse::EMPTY_HEADER; 64];
         let mut parsed = httparse::Request::new(&mut headers);
         parsed.parse(&head).map_err(io::Error::other)?;
-        let (method, target) = parsed.method.zip(parsed.path).ok_or(io::ErrorKind::UnexpectedEof)?;
-        let pair =
-            |it: &httparse::Header<'_>| (it.name.to_lowercase(), String::from_utf8_lossy(it.value).into());
-        let mut request =
-            Self { headers: parsed.headers.iter().map(pair).collect(), ..Self::new(method, target) };
-        request.body.resize(request.get_header("content-length").map_or(0, |it| it.parse().unwrap()), 0);
+        let (method, target) = parsed
+            .method
+            .zip(parsed.path)
+            .ok_or(io::ErrorKind::UnexpectedEof)?;
+        let pair = |it: &httparse::Header<'_>| {
+            (
+                it.name.to_lowercase(),
+                String::from_utf8_lossy(it.value).into(),
+            )
+        };
+        let mut request = Self {
+            headers: parsed.headers.iter().map(pair).collect(),
+            ..Self::new(method, target)
+        };
+        request.body.resize(
+            request
+                .get_header("content-length")
+                .map_or(0, |it| it.parse().unwrap()),
+            0,
+        );
         stream.read_exact(&mut request.body)?;
         Ok(request)
     }
@@ -97,11 +123,15 @@ impl Response {
     }
 
     pub(crate) fn write(&self, mut stream: impl Write) -> io::Result<()> {
-        let headers: String =
-            self.headers.iter().map(|(name, value)| format!("{name}: {value}\r\n")).collect();
+        let headers: String = self
+            .headers
+            .iter()
+            .map(|(name, value)| format!("{name}: {value}\r\n"))
+            .collect();
         let (code, length) = (self.code, self.body.len());
-        let head =
-            format!("HTTP/1.1 {code} -\r\n{headers}content-length: {length}\r\nconnection: close\r\n\r\n");
+        let head = format!(
+            "HTTP/1.1 {code} -\r\n{headers}content-length: {length}\r\nconnection: close\r\n\r\n"
+        );
         stream.write_all(&[head.as_bytes(), &self.body].concat())
     }
 }
@@ -113,10 +143,15 @@ impl Endpoint {
         self.open(request, "HTTP/1.0")?.read_to_end(&mut reply)?;
         let mut headers = [httparse::EMPTY_HEADER; 64];
         let mut parsed = httparse::Response::new(&mut headers);
-        let httparse::Status::Complete(length) = parsed.parse(&reply).map_err(io::Error::other)? else {
+        let httparse::Status::Complete(length) = parsed.parse(&reply).map_err(io::Error::other)?
+        else {
             return Err(io::ErrorKind::UnexpectedEof.into());
         };
-        Ok(Response { code: parsed.code.unwrap(), headers: Vec::new(), body: reply[length..].into() })
+        Ok(Response {
+            code: parsed.code.unwrap(),
+            headers: Vec::new(),
+            body: reply[length..].into(),
+        })
     }
 
     /// Sends `request`, and gives the reply as it comes over the wire.
@@ -126,20 +161,35 @@ impl Endpoint {
         #[expect(deprecated, reason = "only one provider is linked")]
         let config = ClientConfig::builder().with_root_certificates(roots);
         let config = match self.client.as_ref().map(Identity::der) {
-            Some((chain, key)) => config.with_client_auth_cert(chain, key).map_err(io::Error::other)?,
+            Some((chain, key)) => config
+                .with_client_auth_cert(chain, key)
+                .map_err(io::Error::other)?,
             None => config.with_no_client_auth(),
         };
-        let connection = ClientConnection::new(config.into(), "127.0.0.1".try_into().unwrap()).unwrap();
+        let connection =
+            ClientConnection::new(config.into(), "127.0.0.1".try_into().unwrap()).unwrap();
         let mut stream = StreamOwned::new(connection, TcpStream::connect(&self.address)?);
         stream.sock.set_nodelay(true)?;
-        let Request { method, target, headers, body } = request
+        let Request {
+            method,
+            target,
+            headers,
+            body,
+        } = request
             .clone()
             .header("host", &self.address)
             .header("connection", "close")
             .header("content-length", &request.body.len().to_string());
-        let headers: String = headers.iter().map(|(name, value)| format!("{name}: {value}\r\n")).collect();
+        let headers: String = headers
+            .iter()
+            .map(|(name, value)| format!("{name}: {value}\r\n"))
+            .collect();
         stream.write_all(
-            &[format!("{method} {target} {protocol}\r\n{headers}\r\n").as_bytes(), &body].concat(),
+            &[
+                format!("{method} {target} {protocol}\r\n{headers}\r\n").as_bytes(),
+                &body,
+            ]
+            .concat(),
         )?;
         Ok(stream)
     }

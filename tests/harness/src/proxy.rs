@@ -1,4 +1,5 @@
-//! Stands between a client and the real API server, and spoils the requests that a test chooses.
+//! Stands between a client and the real API server, and spoils the requests that a test
+//! chooses.
 
 use std::io::{self, BufRead, BufReader, Write};
 
@@ -19,28 +20,38 @@ pub enum Verdict {
 pub struct Proxy(Server);
 
 impl Proxy {
-    /// `rule` is given the real server too, so that it can let a write through and lose the reply.
+    /// `rule` is given the real server too, so that it can let a write through and lose
+    /// the reply.
     pub fn start(
         cluster: &Cluster,
         rule: impl Fn(&Request, &Endpoint) -> Verdict + Send + Sync + 'static,
     ) -> Self {
         let upstream = cluster.endpoint.clone();
-        Self(Server::start(free_port(), &cluster.identity(), move |client| {
-            let request = Request::read(&mut *client)?;
-            match rule(&request, &upstream) {
-                Verdict::Relay => io::copy(&mut upstream.open(&request, "HTTP/1.1")?, client).map(drop),
-                Verdict::Truncate => {
-                    let lines =
-                        BufReader::new(upstream.open(&request, "HTTP/1.1")?).lines().map_while(Result::ok);
-                    let head: String =
-                        lines.take_while(|line| !line.is_empty()).map(|line| line + "\r\n").collect();
-                    client.write_all((head + "\r\n").as_bytes())
+        Self(Server::start(
+            free_port(),
+            &cluster.identity(),
+            move |client| {
+                let request = Request::read(&mut *client)?;
+                match rule(&request, &upstream) {
+                    Verdict::Relay => {
+                        io::copy(&mut upstream.open(&request, "HTTP/1.1")?, client).map(drop)
+                    }
+                    Verdict::Truncate => {
+                        let lines = BufReader::new(upstream.open(&request, "HTTP/1.1")?)
+                            .lines()
+                            .map_while(Result::ok);
+                        let head: String = lines
+                            .take_while(|line| !line.is_empty())
+                            .map(|line| line + "\r\n")
+                            .collect();
+                        client.write_all((head + "\r\n").as_bytes())
+                    }
+                    Verdict::Answer(response) => response.write(client),
+                    Verdict::Drop => Ok(()),
+                    Verdict::Hang => io::copy(client, &mut io::sink()).map(drop),
                 }
-                Verdict::Answer(response) => response.write(client),
-                Verdict::Drop => Ok(()),
-                Verdict::Hang => io::copy(client, &mut io::sink()).map(drop),
-            }
-        }))
+            },
+        ))
     }
 
     pub fn server(&self) -> String {

@@ -11,7 +11,8 @@ use crate::Identity;
 
 pub type Stream = StreamOwned<ServerConnection, TcpStream>;
 
-/// Below the range of outgoing connections, one of which could take the port before its server does.
+/// Below the range of outgoing connections, one of which could take the port before its
+/// server does.
 pub fn free_port() -> u16 {
     std::iter::repeat_with(|| fastrand::u16(10_000..32_000))
         .find(|port| TcpListener::bind(("127.0.0.1", *port)).is_ok())
@@ -24,7 +25,8 @@ pub struct Server {
 }
 
 impl Server {
-    /// A client may hang up at any point, so an error from `serve` only ends its connection.
+    /// A client may hang up at any point, so an error from `serve` only ends its
+    /// connection.
     pub fn start(
         port: u16,
         identity: &Identity,
@@ -32,15 +34,27 @@ impl Server {
     ) -> Self {
         let (chain, key) = identity.der();
         #[expect(deprecated, reason = "only one provider is linked")]
-        let config =
-            Arc::new(ServerConfig::builder().with_no_client_auth().with_single_cert(chain, key).unwrap());
+        let config = Arc::new(
+            ServerConfig::builder()
+                .with_no_client_auth()
+                .with_single_cert(chain, key)
+                .unwrap(),
+        );
         let listener = TcpListener::bind(("127.0.0.1", port)).unwrap();
-        let server = Self { port, is_stopped: Arc::default() };
+        let server = Self {
+            port,
+            is_stopped: Arc::default(),
+        };
         let (is_stopped, serve) = (server.is_stopped.clone(), Arc::new(serve));
         thread::spawn(move || {
-            for socket in listener.incoming().flatten().take_while(|_| !is_stopped.load(Ordering::SeqCst)) {
+            for socket in listener
+                .incoming()
+                .flatten()
+                .take_while(|_| !is_stopped.load(Ordering::SeqCst))
+            {
                 let _ = socket.set_nodelay(true);
-                let mut stream = StreamOwned::new(ServerConnection::new(config.clone()).unwrap(), socket);
+                let mut stream =
+                    StreamOwned::new(ServerConnection::new(config.clone()).unwrap(), socket);
                 let serve = serve.clone();
                 thread::spawn(move || {
                     serve(&mut stream)?;

@@ -15,8 +15,14 @@ pub struct Tunnel {
 
 impl Tunnel {
     pub fn start(far_end: &str) -> Self {
-        let (listener, far_end) = (TcpListener::bind("127.0.0.1:0").unwrap(), far_end.to_owned());
-        let tunnel = Self { address: listener.local_addr().unwrap(), count: Arc::default() };
+        let (listener, far_end) = (
+            TcpListener::bind("127.0.0.1:0").unwrap(),
+            far_end.to_owned(),
+        );
+        let tunnel = Self {
+            address: listener.local_addr().unwrap(),
+            count: Arc::default(),
+        };
         let count = tunnel.count.clone();
         thread::spawn(move || {
             for mut client in listener.incoming().flatten() {

@@ -7,7 +7,8 @@ use serde_json::{Value, json};
 use crate::http::{Request, Response};
 use crate::{Cluster, Server, eventually, free_port};
 
-/// A ConfigMap of this name is always refused, which shows that the server has loaded the configuration.
+/// A ConfigMap of this name is always refused, which shows that the server has loaded
+/// the configuration.
 const CANARY: &str = "webhook-canary";
 
 pub enum Admission {
@@ -32,14 +33,22 @@ impl<'c> Webhook<'c> {
             "namespaceSelector": {"matchLabels": {"kubernetes.io/metadata.name": namespace}},
             "rules": [{"apiGroups": ["*"], "apiVersions": ["*"], "resources": ["*"], "operations": ["CREATE", "UPDATE"], "scope": "Namespaced"}],
         }]});
-        let post =
-            |path: &str, body| cluster.send(Request::new("POST", path).json("application/json", &body)).code;
+        let post = |path: &str, body| {
+            cluster
+                .send(Request::new("POST", path).json("application/json", &body))
+                .code
+        };
         assert_eq!(
-            post("/apis/admissionregistration.k8s.io/v1/mutatingwebhookconfigurations", configuration),
+            post(
+                "/apis/admissionregistration.k8s.io/v1/mutatingwebhookconfigurations",
+                configuration
+            ),
             201
         );
         let canary = format!("/api/v1/namespaces/{namespace}/configmaps?dryRun=All");
-        eventually("the webhook is called", || post(&canary, json!({"metadata": {"name": CANARY}})) == 500);
+        eventually("the webhook is called", || {
+            post(&canary, json!({"metadata": {"name": CANARY}})) == 500
+        });
         Self { cluster, port }
     }
 
@@ -53,7 +62,9 @@ impl<'c> Webhook<'c> {
                 Admission::Patch(patch) => {
                     json!({"allowed": true, "patchType": "JSONPatch", "patch": BASE64_STANDARD.encode(patch.to_string())})
                 }
-                Admission::Deny(message) => json!({"allowed": false, "status": {"message": message}}),
+                Admission::Deny(message) => {
+                    json!({"allowed": false, "status": {"message": message}})
+                }
             };
             response["uid"] = review["request"].take()["uid"].take();
             review["response"] = response;

@@ -1,4 +1,5 @@
-//! Each row is a manifest, a live object and the server's evidence, and the plan that follows from them.
+//! Each row is a manifest, a live object and the server's evidence, and the plan that
+//! follows from them.
 
 use std::sync::Arc;
 
@@ -22,8 +23,15 @@ fn manifest(spec: Value) -> Value {
 /// An object with this `spec`, whose fields the given managers own.
 fn live(spec: Value, managers: &[(&str, &[&str])]) -> Value {
     let entry = |(manager, fields): &(&str, &[&str])| {
-        let fields: Value = fields.iter().map(|field| (format!("f:{field}"), json!({}))).collect();
-        let operation = if *manager == "tfsafe" { "Apply" } else { "Update" };
+        let fields: Value = fields
+            .iter()
+            .map(|field| (format!("f:{field}"), json!({})))
+            .collect();
+        let operation = if *manager == "tfsafe" {
+            "Apply"
+        } else {
+            "Update"
+        };
         json!({"manager": manager, "operation": operation, "apiVersion": "example.com/v1", "fieldsV1": {"f:spec": fields}})
     };
     let mut object = manifest(spec);
@@ -33,7 +41,12 @@ fn live(spec: Value, managers: &[(&str, &[&str])]) -> Value {
 }
 
 fn ours(spec: Value) -> Value {
-    let fields: Vec<&str> = spec.as_object().unwrap().keys().map(String::as_str).collect();
+    let fields: Vec<&str> = spec
+        .as_object()
+        .unwrap()
+        .keys()
+        .map(String::as_str)
+        .collect();
     live(spec.clone(), &[("tfsafe", &fields)])
 }
 
@@ -57,7 +70,10 @@ fn plan(declared: Value, live: &Value, flags: &str, evidence: Evidence) -> Plann
     }});
     let desired = Desired {
         subject: Subject::new("example.com", "Db", None, "main"),
-        location: SourceLocation { file: "db.yaml".into(), line: 1 },
+        location: SourceLocation {
+            file: "db.yaml".into(),
+            line: 1,
+        },
         kind: Arc::new(Kind::by_crd(&crd, "v1").unwrap()),
         value: Arc::new(declared),
         ignore: Vec::new(),
@@ -65,38 +81,74 @@ fn plan(declared: Value, live: &Value, flags: &str, evidence: Evidence) -> Plann
     };
     let options = options(flags);
     let local = LocalDiff::new(&options, &desired, live);
-    assert_eq!(local.needs_dry_run(), !matches!(evidence, Evidence::NotNeeded));
+    assert_eq!(
+        local.needs_dry_run(),
+        !matches!(evidence, Evidence::NotNeeded)
+    );
     decide(&local, evidence)
 }
 
 fn accepted(answer: Value) -> Evidence {
-    Evidence::Accepted(Box::new(Preview { answer, ..Preview::default() }))
+    Evidence::Accepted(Box::new(Preview {
+        answer,
+        ..Preview::default()
+    }))
 }
 
 fn error(code: u16, message: &str, field: &str) -> cluster::Error {
     let status = json!({"message": message, "details": {"causes": [{"field": field}]}});
-    cluster::Error::from_reply(StatusCode::from_u16(code).unwrap(), None, status.to_string().as_bytes(), str::to_owned)
+    cluster::Error::from_reply(
+        StatusCode::from_u16(code).unwrap(),
+        None,
+        status.to_string().as_bytes(),
+        str::to_owned,
+    )
 }
 
 fn immutable(replacement: Replacement, verdict: Verdict) -> Evidence {
-    let what = Immutability { fields: vec!["spec.size".into()], reason: None };
-    let judgement = Judgement { verdict, takes_along: None, warnings: Vec::new(), needs_its_operator: false };
-    Evidence::Immutable(Box::new(Recreation { what, replacement, judgement }))
+    let what = Immutability {
+        fields: vec!["spec.size".into()],
+        reason: None,
+    };
+    let judgement = Judgement {
+        verdict,
+        takes_along: None,
+        warnings: Vec::new(),
+        needs_its_operator: false,
+    };
+    Evidence::Immutable(Box::new(Recreation {
+        what,
+        replacement,
+        judgement,
+    }))
 }
 
 /// The action, the operation, the code of what blocks it, and the paths that change.
 fn summary(planned: &PlannedChange) -> String {
     let operation = format!("{:?}", planned.operation);
-    let mut words = vec![format!("{:?}", planned.record.action), operation.split('(').next().unwrap().into()];
+    let mut words = vec![
+        format!("{:?}", planned.record.action),
+        operation.split('(').next().unwrap().into(),
+    ];
     words.extend(planned.record.code().map(|code| format!("{code:?}")));
-    words.extend(planned.record.changes.iter().map(|change| change.path.clone()));
+    words.extend(
+        planned
+            .record
+            .changes
+            .iter()
+            .map(|change| change.path.clone()),
+    );
     words.join(" ")
 }
 
 #[track_caller]
 fn assert_rows(declared: &Value, rows: Vec<(Value, &str, Evidence, &str)>) {
     for (row, (live, flags, evidence, expected)) in rows.into_iter().enumerate() {
-        assert_eq!(summary(&plan(declared.clone(), &live, flags, evidence)), expected, "row {row}");
+        assert_eq!(
+            summary(&plan(declared.clone(), &live, flags, evidence)),
+            expected,
+            "row {row}"
+        );
     }
 }
 
@@ -108,16 +160,40 @@ fn some_objects_are_settled_without_the_server() {
         object
     };
     let going = || with("deletionTimestamp", "2026-01-01T00:00:00Z".into());
-    let extended = live(json!({"size": 2, "zone": "a"}), &[("tfsafe", &["size"]), ("operator", &["zone"])]);
-    assert_rows(&manifest(json!({"size": 2})), vec![
-        (ours(json!({"size": 2})), "", Evidence::NotNeeded, "InSync None"),
-        (extended, "", Evidence::NotNeeded, "InSync None"),
-        (going(), "", Evidence::NotNeeded, "Create None BeingDeleted"),
-        (going(), "wait", Evidence::NotNeeded, "Create CreateWhenGone"),
-    ]);
+    let extended = live(
+        json!({"size": 2, "zone": "a"}),
+        &[("tfsafe", &["size"]), ("operator", &["zone"])],
+    );
+    assert_rows(
+        &manifest(json!({"size": 2})),
+        vec![
+            (
+                ours(json!({"size": 2})),
+                "",
+                Evidence::NotNeeded,
+                "InSync None",
+            ),
+            (extended, "", Evidence::NotNeeded, "InSync None"),
+            (going(), "", Evidence::NotNeeded, "Create None BeingDeleted"),
+            (
+                going(),
+                "wait",
+                Evidence::NotNeeded,
+                "Create CreateWhenGone",
+            ),
+        ],
+    );
     let mut member = manifest(json!({"size": 2}));
     member["metadata"]["labels"] = json!({PART_OF: "ours"});
-    assert_rows(&member, vec![(with("labels", json!({PART_OF: "theirs"})), "force", Evidence::NotNeeded, "Update None OtherSet")]);
+    assert_rows(
+        &member,
+        vec![(
+            with("labels", json!({PART_OF: "theirs"})),
+            "force",
+            Evidence::NotNeeded,
+            "Update None OtherSet",
+        )],
+    );
 }
 
 #[test]
@@ -125,26 +201,71 @@ fn an_accepted_write_is_judged_by_what_it_changes_and_whose_that_is() {
     let applied = || accepted(ours(json!({"size": 2})));
     let edited = |size| live(json!({"size": size}), &[("kubectl-edit", &["size"])]);
     let overridden = || accepted(ours(json!({"size": 1})));
-    let stamped = accepted(live(json!({"size": 2, "stamp": "b"}), &[("tfsafe", &["size"])]));
-    assert_rows(&manifest(json!({"size": 2})), vec![
-        (ours(json!({"size": 1})), "", applied(), "Update Update spec.size"),
-        (ours(json!({"size": 2, "zone": "a"})), "", applied(), "Update Update spec.zone"),
-        (edited(1), "", applied(), "Update None Conflict spec.size"),
-        (edited(1), "force", applied(), "Update Update spec.size"),
-        (edited(2), "", applied(), "Own Update"),
-        (live(json!({"size": 1, "stamp": "a"}), &[("tfsafe", &["size"])]), "", stamped, "Update Update spec.size"),
-        (ours(json!({"size": 1})), "", overridden(), "InSync None"),
-        (ours(json!({"size": 1})), "strict", overridden(), "InSync None Overridden"),
-    ]);
+    let stamped = accepted(live(
+        json!({"size": 2, "stamp": "b"}),
+        &[("tfsafe", &["size"])],
+    ));
+    assert_rows(
+        &manifest(json!({"size": 2})),
+        vec![
+            (
+                ours(json!({"size": 1})),
+                "",
+                applied(),
+                "Update Update spec.size",
+            ),
+            (
+                ours(json!({"size": 2, "zone": "a"})),
+                "",
+                applied(),
+                "Update Update spec.zone",
+            ),
+            (edited(1), "", applied(), "Update None Conflict spec.size"),
+            (edited(1), "force", applied(), "Update Update spec.size"),
+            (edited(2), "", applied(), "Own Update"),
+            (
+                live(json!({"size": 1, "stamp": "a"}), &[("tfsafe", &["size"])]),
+                "",
+                stamped,
+                "Update Update spec.size",
+            ),
+            (ours(json!({"size": 1})), "", overridden(), "InSync None"),
+            (
+                ours(json!({"size": 1})),
+                "strict",
+                overridden(),
+                "InSync None Overridden",
+            ),
+        ],
+    );
 }
 
 #[test]
 fn removing_a_clashing_field_of_another_manager_is_a_conflict() {
     let object = live(json!({"disk": 1}), &[("operator", &["disk"])]);
-    let write = Write { is_patch: true, clashing: vec!["spec.disk".parse().unwrap()], ..Write::default() };
-    let evidence = || Evidence::Accepted(Box::new(Preview { write: write.clone(), answer: ours(json!({"size": 2})), ..Preview::default() }));
-    assert_eq!(plan(manifest(json!({"size": 2})), &object, "", evidence()).record.code(), Some(Code::Conflict));
-    let Operation::Update(update) = plan(manifest(json!({"size": 2})), &object, "force", evidence()).operation else { panic!("no update") };
+    let write = Write {
+        is_patch: true,
+        clashing: vec!["spec.disk".parse().unwrap()],
+        ..Write::default()
+    };
+    let evidence = || {
+        Evidence::Accepted(Box::new(Preview {
+            write: write.clone(),
+            answer: ours(json!({"size": 2})),
+            ..Preview::default()
+        }))
+    };
+    assert_eq!(
+        plan(manifest(json!({"size": 2})), &object, "", evidence())
+            .record
+            .code(),
+        Some(Code::Conflict)
+    );
+    let Operation::Update(update) =
+        plan(manifest(json!({"size": 2})), &object, "force", evidence()).operation
+    else {
+        panic!("no update")
+    };
     assert_eq!(update.target.unwrap()["spec"], json!({"size": 2}));
 }
 
@@ -152,39 +273,114 @@ fn removing_a_clashing_field_of_another_manager_is_a_conflict() {
 fn without_a_preview_the_local_diff_is_shown_as_unconfirmed() {
     let refused = |code, message| Evidence::Refused(error(code, message, ""));
     let old = || ours(json!({"size": 1}));
-    assert_rows(&manifest(json!({"size": 2})), vec![
-        (old(), "", refused(403, "User \"a\" cannot patch"), "Update None Forbidden spec.size"),
-        (old(), "recreate", refused(422, "a policy says no"), "Update None Denied spec.size"),
-        (old(), "", refused(500, "failed calling webhook"), "Update Deferred Unavailable spec.size"),
-        (old(), "", Evidence::AwaitsCrd, "Update Deferred spec.size"),
-        (live(json!({"size": 1}), &[("operator", &["size"])]), "", Evidence::AwaitsCrd, "Update Deferred Conflict spec.size"),
-    ]);
-    assert!(!plan(manifest(json!({"size": 2})), &old(), "", Evidence::AwaitsCrd).record.is_confirmed);
+    assert_rows(
+        &manifest(json!({"size": 2})),
+        vec![
+            (
+                old(),
+                "",
+                refused(403, "User \"a\" cannot patch"),
+                "Update None Forbidden spec.size",
+            ),
+            (
+                old(),
+                "recreate",
+                refused(422, "a policy says no"),
+                "Update None Denied spec.size",
+            ),
+            (
+                old(),
+                "",
+                refused(500, "failed calling webhook"),
+                "Update Deferred Unavailable spec.size",
+            ),
+            (old(), "", Evidence::AwaitsCrd, "Update Deferred spec.size"),
+            (
+                live(json!({"size": 1}), &[("operator", &["size"])]),
+                "",
+                Evidence::AwaitsCrd,
+                "Update Deferred Conflict spec.size",
+            ),
+        ],
+    );
+    assert!(
+        !plan(
+            manifest(json!({"size": 2})),
+            &old(),
+            "",
+            Evidence::AwaitsCrd
+        )
+        .record
+        .is_confirmed
+    );
 }
 
 #[test]
 fn a_recreation_needs_consent_and_a_replacement_that_can_be_made() {
     let possible = || immutable(Replacement::Possible, Verdict::Delete);
     let refused = |error| immutable(Replacement::Refused(error), Verdict::Delete);
-    let lossy = || immutable(Replacement::Possible, Verdict::Refuse(Refusal::DataLoss { action: Action::Recreate, loss: Loss::Contents }));
+    let lossy = || {
+        immutable(
+            Replacement::Possible,
+            Verdict::Refuse(Refusal::DataLoss {
+                action: Action::Recreate,
+                loss: Loss::Contents,
+            }),
+        )
+    };
     let old = || ours(json!({"size": 1}));
     let edited = || live(json!({"size": 1}), &[("autoscaler", &["size"])]);
-    assert_rows(&manifest(json!({"size": 2})), vec![
-        (old(), "", possible(), "Recreate None Immutable spec.size"),
-        (old(), "recreate", possible(), "Recreate Recreate spec.size"),
-        (old(), "", lossy(), "Recreate None Immutable spec.size"),
-        (old(), "recreate", lossy(), "Recreate None DataLoss spec.size"),
-        (edited(), "recreate", possible(), "Recreate None Conflict spec.size"),
-        (edited(), "recreate force", possible(), "Recreate Recreate spec.size"),
-        (old(), "recreate", refused(error(403, "exceeded quota", "")), "Recreate None Irreplaceable spec.size"),
-        (old(), "recreate", refused(error(422, "too large", "spec.size")), "Update None Invalid spec.size"),
-    ]);
+    assert_rows(
+        &manifest(json!({"size": 2})),
+        vec![
+            (old(), "", possible(), "Recreate None Immutable spec.size"),
+            (old(), "recreate", possible(), "Recreate Recreate spec.size"),
+            (old(), "", lossy(), "Recreate None Immutable spec.size"),
+            (
+                old(),
+                "recreate",
+                lossy(),
+                "Recreate None DataLoss spec.size",
+            ),
+            (
+                edited(),
+                "recreate",
+                possible(),
+                "Recreate None Conflict spec.size",
+            ),
+            (
+                edited(),
+                "recreate force",
+                possible(),
+                "Recreate Recreate spec.size",
+            ),
+            (
+                old(),
+                "recreate",
+                refused(error(403, "exceeded quota", "")),
+                "Recreate None Irreplaceable spec.size",
+            ),
+            (
+                old(),
+                "recreate",
+                refused(error(422, "too large", "spec.size")),
+                "Update None Invalid spec.size",
+            ),
+        ],
+    );
 }
 
 #[test]
 fn a_secret_inside_the_object_is_hidden() {
     let holding = |word| json!({"manifest": {"kind": "Secret", "stringData": {"word": word}}});
-    let planned = plan(manifest(holding("new")), &ours(holding("old")), "", accepted(ours(holding("new"))));
-    let [change] = &planned.record.changes[..] else { panic!("{:?}", planned.record) };
+    let planned = plan(
+        manifest(holding("new")),
+        &ours(holding("old")),
+        "",
+        accepted(ours(holding("new"))),
+    );
+    let [change] = &planned.record.changes[..] else {
+        panic!("{:?}", planned.record)
+    };
     assert_eq!((&change.from, &change.to), (&Side::Hidden, &Side::Hidden));
 }

@@ -28,12 +28,11 @@ fn each_kind_has_its_rule() {
         json!({"spec": {"replicas": 3, "updateStrategy": {"rollingUpdate": {"partition": 2}}},
             "status": {"observedGeneration": 1, "replicas": 3, "readyReplicas": 3, "updatedReplicas": updated}})
     };
-    let claim = |class: &str| json!({"spec": {"storageClassName": class}, "status": {"phase": "Pending"}});
+    let claim =
+        |class: &str| json!({"spec": {"storageClassName": class}, "status": {"phase": "Pending"}});
     let balancer = |ingress: Value| json!({"spec": {"type": "LoadBalancer"}, "status": {"loadBalancer": {"ingress": ingress}}});
-    let crashing =
-        json!({"status": {"containerStatuses": [{"state": {"waiting": {"reason": "CrashLoopBackOff"}}}]}});
-    let overdue =
-        json!({"status": {"conditions": [{"type": "Progressing", "reason": "ProgressDeadlineExceeded"}]}});
+    let crashing = json!({"status": {"containerStatuses": [{"state": {"waiting": {"reason": "CrashLoopBackOff"}}}]}});
+    let overdue = json!({"status": {"conditions": [{"type": "Progressing", "reason": "ProgressDeadlineExceeded"}]}});
     for (kind, object, expected) in [
         ("apps/Deployment", rolled_out(2, 2), "ready"),
         ("apps/Deployment", rolled_out(3, 2), "pending"),
@@ -41,7 +40,11 @@ fn each_kind_has_its_rule() {
         ("apps/Deployment", overdue, "failed"),
         ("apps/StatefulSet", partitioned(1), "ready"),
         ("apps/StatefulSet", partitioned(0), "pending"),
-        ("apps/DaemonSet", json!({"status": {"desiredNumberScheduled": 0}}), "pending"),
+        (
+            "apps/DaemonSet",
+            json!({"status": {"desiredNumberScheduled": 0}}),
+            "pending",
+        ),
         (
             "apps/DaemonSet",
             json!({"status": {"observedGeneration": 1, "desiredNumberScheduled": 0}}),
@@ -60,7 +63,11 @@ fn each_kind_has_its_rule() {
         ("example.com/Widget", json!({}), "ready"),
         ("example.com/Widget", with("Ready", "False"), "pending"),
         ("example.com/Widget", with("Stalled", "True"), "failed"),
-        ("ConfigMap", json!({"metadata": {"deletionTimestamp": "2020-01-01T00:00:00Z"}}), "pending"),
+        (
+            "ConfigMap",
+            json!({"metadata": {"deletionTimestamp": "2020-01-01T00:00:00Z"}}),
+            "pending",
+        ),
     ] {
         assert_eq!(verdict(kind, &object), expected, "{kind} {object}");
     }

@@ -12,7 +12,10 @@ impl State {
     }
 
     pub(super) fn all_clouds(&self, user: &str) -> Reply {
-        let visible = self.clouds.iter().filter(|(name, _)| self.visible_cloud(user, name).is_ok());
+        let visible = self
+            .clouds
+            .iter()
+            .filter(|(name, _)| self.visible_cloud(user, name).is_ok());
         Ok(
             json!({"clouds": visible.map(|(name, cloud)| (format!("cloud-{name}"), cloud.clone())).collect::<Value>()}),
         )
@@ -21,7 +24,10 @@ impl State {
     pub(super) fn add_cloud(&mut self, params: &Value) -> Reply {
         let name = text(&params["name"]);
         if self.clouds.contains_key(name) {
-            return Err(Fault(format!("cloud {name:?} already exists"), "already exists"));
+            return Err(Fault(
+                format!("cloud {name:?} already exists"),
+                "already exists",
+            ));
         }
         self.store_cloud(name, &params["cloud"], json!({}))
     }
@@ -31,10 +37,21 @@ impl State {
             let name = text(&item["name"]);
             let old = self.visible_cloud("admin", name)?.clone();
             if old["type"] != item["cloud"]["type"] {
-                return Err(Fault(format!("cannot change the type of cloud {name:?}"), "not valid"));
+                return Err(Fault(
+                    format!("cannot change the type of cloud {name:?}"),
+                    "not valid",
+                ));
             }
             // Juju 3 leaves empty and false values out of its database update.
-            self.store_cloud(name, &item["cloud"], if self.line == Line::Juju3 { old } else { json!({}) })
+            self.store_cloud(
+                name,
+                &item["cloud"],
+                if self.line == Line::Juju3 {
+                    old
+                } else {
+                    json!({})
+                },
+            )
         })
     }
 
@@ -46,7 +63,14 @@ impl State {
         }
         cloud["regions"] = json!([{"name": "default"}]);
         // Neither `host-cloud-region` nor `config` is ever returned.
-        for key in ["type", "auth-types", "endpoint", "regions", "ca-certificates", "skip-tls-verify"] {
+        for key in [
+            "type",
+            "auth-types",
+            "endpoint",
+            "regions",
+            "ca-certificates",
+            "skip-tls-verify",
+        ] {
             if ![json!(null), json!(false), json!(""), json!([])].contains(&sent[key]) {
                 cloud[key] = sent[key].clone();
             }
@@ -57,7 +81,11 @@ impl State {
         }
         self.clouds.insert(name.into(), cloud);
         // A second write, whose failure leaves the cloud. Juju 4 discards the config.
-        if self.line == Line::Juju3 { self.store_defaults(name, &sent["config"]) } else { Ok(json!({})) }
+        if self.line == Line::Juju3 {
+            self.store_defaults(name, &sent["config"])
+        } else {
+            Ok(json!({}))
+        }
     }
 
     pub(super) fn remove_clouds(&mut self, user: &str, params: &Value) -> Reply {

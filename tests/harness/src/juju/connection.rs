@@ -20,11 +20,16 @@ struct Connection {
 pub fn serve(stream: &mut Stream, state: &Mutex<State>) -> io::Result<()> {
     let mut connection = Connection::default();
     let route = |request: &Request, response: Response| {
-        let path = request.uri().path().strip_suffix("/api").expect("Juju has no other WebSocket");
+        let path = request
+            .uri()
+            .path()
+            .strip_suffix("/api")
+            .expect("Juju has no other WebSocket");
         connection.model = path.strip_prefix("/model/").map(Into::into);
         Ok(response)
     };
-    let mut socket = tungstenite::accept_hdr(stream, route).map_err(|_| io::ErrorKind::InvalidData)?;
+    let mut socket =
+        tungstenite::accept_hdr(stream, route).map_err(|_| io::ErrorKind::InvalidData)?;
     while let Ok(Message::Text(message)) = socket.read() {
         let frame = Frame(message.parse()?);
         let saboteur = state.lock().saboteur.clone();
@@ -41,10 +46,14 @@ pub fn serve(stream: &mut Stream, state: &Mutex<State>) -> io::Result<()> {
         };
         let mut reply = match result {
             Ok(response) => json!({"response": response}),
-            Err(Fault(message, code)) => json!({"error": message, "error-code": code, "response": {}}),
+            Err(Fault(message, code)) => {
+                json!({"error": message, "error-code": code, "response": {}})
+            }
         };
         reply["request-id"] = frame.0["request-id"].clone();
-        socket.send(Message::text(reply.to_string())).map_err(io::Error::other)?;
+        socket
+            .send(Message::text(reply.to_string()))
+            .map_err(io::Error::other)?;
     }
     Ok(())
 }
@@ -65,20 +74,43 @@ impl Connection {
     fn call(&mut self, state: &mut State, frame: &Frame) -> Reply {
         state.frames.push(frame.clone());
         let Frame(request) = frame;
-        let (facade, version, params) = (text(&request["type"]), &request["version"], &request["params"]);
-        assert!(request["request-id"].as_u64() > Some(0), "request-id 0 selects an obsolete format");
+        let (facade, version, params) = (
+            text(&request["type"]),
+            &request["version"],
+            &request["params"],
+        );
+        assert!(
+            request["request-id"].as_u64() > Some(0),
+            "request-id 0 selects an obsolete format"
+        );
         if (facade, frame.method()) == ("Admin", "Login") && version == 3 {
             return self.log_in(state, params);
         }
-        let unknown =
-            || Fault(format!("unknown method {facade}({version}).{}", frame.method()), "not implemented");
+        let unknown = || {
+            Fault(
+                format!("unknown method {facade}({version}).{}", frame.method()),
+                "not implemented",
+            )
+        };
         let offers = facades(state.line);
-        let is_offered =
-            list(&offers).iter().any(|it| it["name"] == facade && list(&it["versions"]).contains(version));
-        let user = self.user.as_deref().filter(|_| is_offered).ok_or_else(unknown)?;
-        let superuser = if user == "admin" { Ok(()) } else { Err(Fault::denied()) };
+        let is_offered = list(&offers)
+            .iter()
+            .any(|it| it["name"] == facade && list(&it["versions"]).contains(version));
+        let user = self
+            .user
+            .as_deref()
+            .filter(|_| is_offered)
+            .ok_or_else(unknown)?;
+        let superuser = if user == "admin" {
+            Ok(())
+        } else {
+            Err(Fault::denied())
+        };
         // With no model in the path, ModelConfig acts on the controller's own.
-        let model = self.model.clone().unwrap_or_else(|| state.model("controller").uuid.clone());
+        let model = self
+            .model
+            .clone()
+            .unwrap_or_else(|| state.model("controller").uuid.clone());
         match (facade, frame.method()) {
             ("ModelConfig", "ModelGet") => superuser.and_then(|()| state.model_get(&model)),
             ("ModelConfig", "ModelSet") => superuser.and_then(|()| state.model_set(&model, params)),
@@ -93,11 +125,15 @@ impl Connection {
             ("Cloud", "RemoveClouds") => state.remove_clouds(user, params),
             ("Cloud", "CredentialContents") => state.credential_contents(user, params),
             ("Cloud", "CheckCredentialsModels") => state.offer_credentials(user, params, false),
-            ("Cloud", "UpdateCredentialsCheckModels") => state.offer_credentials(user, params, true),
+            ("Cloud", "UpdateCredentialsCheckModels") => {
+                state.offer_credentials(user, params, true)
+            }
             ("ModelManager", "ModelDefaultsForClouds") => {
                 superuser.and_then(|()| state.model_defaults(params))
             }
-            ("ModelManager", "SetModelDefaults") => superuser.and_then(|()| state.set_model_defaults(params)),
+            ("ModelManager", "SetModelDefaults") => {
+                superuser.and_then(|()| state.set_model_defaults(params))
+            }
             ("ModelManager", "ListModelSummaries") => state.model_summaries(user, version == 11),
             _ => Err(unknown()),
         }
@@ -106,7 +142,10 @@ impl Connection {
     fn log_in(&mut self, state: &State, params: &Value) -> Reply {
         let user = match text(&params["credentials"]) {
             "" => {
-                let known = state.macaroons.iter().find(|(it, _)| list(&params["macaroons"]).contains(it));
+                let known = state
+                    .macaroons
+                    .iter()
+                    .find(|(it, _)| list(&params["macaroons"]).contains(it));
                 let Some((_, user)) = known else {
                     // No error, and no login either.
                     return Ok(
@@ -118,13 +157,18 @@ impl Connection {
             password => {
                 let user = untag("user", &params["auth-tag"])?;
                 if state.passwords.get(user).is_none_or(|it| it != password) {
-                    return Err(Fault("invalid entity name or password".into(), "unauthorized access"));
+                    return Err(Fault(
+                        "invalid entity name or password".into(),
+                        "unauthorized access",
+                    ));
                 }
                 user
             }
         };
-        if let Some(uuid) =
-            self.model.as_ref().filter(|uuid| !state.models.iter().any(|it| it.uuid == **uuid))
+        if let Some(uuid) = self
+            .model
+            .as_ref()
+            .filter(|uuid| !state.models.iter().any(|it| it.uuid == **uuid))
         {
             return Err(Fault(format!("unknown model: {uuid:?}"), "model not found"));
         }

@@ -12,8 +12,13 @@ impl State {
         each(&params["credentials"], |item| {
             let [cloud, name] = ["cloud-name", "credential-name"].map(|key| text(&item[key]));
             let stored = self.credentials.get(&[cloud, user, name].map(String::from));
-            let Credential { auth_type, attrs, is_valid } = stored
-                .ok_or_else(|| Fault::not_found("cloud credential", &format!("{cloud}/{user}/{name}")))?;
+            let Credential {
+                auth_type,
+                attrs,
+                is_valid,
+            } = stored.ok_or_else(|| {
+                Fault::not_found("cloud credential", &format!("{cloud}/{user}/{name}"))
+            })?;
             let attrs = if params["include-secrets"] == true {
                 attrs.clone()
             } else {
@@ -26,23 +31,42 @@ impl State {
 
     pub(super) fn offer_credentials(&mut self, user: &str, params: &Value, writes: bool) -> Reply {
         each(&params["credentials"], |item| {
-            let parts = untag("cloudcred", &item["tag"])?.split('_').map(|part| part.replace("%5f", "_"));
+            let parts = untag("cloudcred", &item["tag"])?
+                .split('_')
+                .map(|part| part.replace("%5f", "_"));
             let key: [String; 3] = parts.collect::<Vec<_>>().try_into().unwrap();
             if user != "admin" && user != key[1] {
                 return Err(Fault::denied());
             }
-            let (auth_type, attrs) = (&item["credential"]["auth-type"], &item["credential"]["attrs"]);
+            let (auth_type, attrs) = (
+                &item["credential"]["auth-type"],
+                &item["credential"]["attrs"],
+            );
             if !list(&self.visible_cloud("admin", &key[0])?["auth-types"]).contains(auth_type) {
-                return Err(Fault(format!("auth-type {auth_type} not supported"), "not supported"));
+                return Err(Fault(
+                    format!("auth-type {auth_type} not supported"),
+                    "not supported",
+                ));
             }
             let check = |model: &Model| {
-                let errors = self.list_namespaces(model, attrs).err().map(|it| json!([{"error": it.json()}]));
+                let errors = self
+                    .list_namespaces(model, attrs)
+                    .err()
+                    .map(|it| json!([{"error": it.json()}]));
                 json!({"uuid": model.uuid, "name": model.name, "errors": errors})
             };
-            let models: Vec<_> =
-                self.models.iter().filter(|model| model.credential == key).map(check).collect();
+            let models: Vec<_> = self
+                .models
+                .iter()
+                .filter(|model| model.credential == key)
+                .map(check)
+                .collect();
             let mut result = json!({"tag": item["tag"], "models": models});
-            match (models.iter().all(|model| model["errors"].is_null()), writes, self.line) {
+            match (
+                models.iter().all(|model| model["errors"].is_null()),
+                writes,
+                self.line,
+            ) {
                 (true, true, _) => {
                     let credential = Credential {
                         auth_type: text(auth_type).into(),
@@ -52,7 +76,8 @@ impl State {
                     self.credentials.insert(key, credential);
                 }
                 (false, true, Line::Juju4) => {
-                    result["error"] = json!({"message": "credential is not valid for one or more models"})
+                    result["error"] =
+                        json!({"message": "credential is not valid for one or more models"})
                 }
                 (false, false, Line::Juju3) => {
                     result["error"] = json!({"message": "some models are no longer visible"})
@@ -67,21 +92,33 @@ impl State {
     /// At the stored endpoint and CA, with the offered credential.
     fn list_namespaces(&self, model: &Model, attrs: &Value) -> Result<(), Fault> {
         let cloud = &self.clouds[&model.credential[0]];
-        let region = list(&cloud["regions"]).iter().find(|region| region["name"] == model.region);
-        let url =
-            region.expect("the model is stranded")["endpoint"].as_str().unwrap_or(text(&cloud["endpoint"]));
+        let region = list(&cloud["regions"])
+            .iter()
+            .find(|region| region["name"] == model.region);
+        let url = region.expect("the model is stranded")["endpoint"]
+            .as_str()
+            .unwrap_or(text(&cloud["endpoint"]));
         let identity = |key: &str| Identity {
             certificate: text(&attrs["ClientCertificateData"]).into(),
             key: key.into(),
         };
         let endpoint = Endpoint {
-            address: url.trim_start_matches("https://").trim_end_matches('/').into(),
+            address: url
+                .trim_start_matches("https://")
+                .trim_end_matches('/')
+                .into(),
             ca: text(&cloud["ca-certificates"][0]).into(),
             client: attrs["ClientKeyData"].as_str().map(identity),
         };
-        let failed = |cause: &dyn std::fmt::Display| Fault(format!("listing namespaces: {cause}"), "");
-        let request = Request::new("GET", "/api/v1/namespaces?limit=1").bearer(text(&attrs["Token"]));
+        let failed =
+            |cause: &dyn std::fmt::Display| Fault(format!("listing namespaces: {cause}"), "");
+        let request =
+            Request::new("GET", "/api/v1/namespaces?limit=1").bearer(text(&attrs["Token"]));
         let response = endpoint.send(&request).map_err(|error| failed(&error))?;
-        if response.code == 200 { Ok(()) } else { Err(failed(&text(&response.value()["message"]))) }
+        if response.code == 200 {
+            Ok(())
+        } else {
+            Err(failed(&text(&response.value()["message"])))
+        }
     }
 }

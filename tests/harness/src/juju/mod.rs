@@ -1,5 +1,6 @@
-//! A stand-in for a Juju controller: its wire protocol and the behaviour that tfsafe depends on, awkward parts
-//! included, over real TLS. It tries credentials against the real cluster, as Juju does.
+//! A stand-in for a Juju controller: its wire protocol and the behaviour that tfsafe
+//! depends on, awkward parts included, over real TLS. It tries credentials against the
+//! real cluster, as Juju does.
 
 mod clouds;
 mod connection;
@@ -33,7 +34,9 @@ impl Frame {
     }
 
     pub fn is_write(&self) -> bool {
-        ["Add", "Update", "Remove", "Set", "ModelSet"].iter().any(|verb| self.method().starts_with(verb))
+        ["Add", "Update", "Remove", "Set", "ModelSet"]
+            .iter()
+            .any(|verb| self.method().starts_with(verb))
     }
 }
 
@@ -58,13 +61,22 @@ pub struct Controller {
 
 impl Controller {
     pub fn start(line: Line) -> Self {
-        let (authority, state) = (Authority::new("juju-ca"), Arc::new(Mutex::new(State::new(line))));
+        let (authority, state) = (
+            Authority::new("juju-ca"),
+            Arc::new(Mutex::new(State::new(line))),
+        );
         // No address is in the certificate, so a client must verify this name.
         let mut identity = authority.server(&["juju-apiserver", "localhost", "anything"]);
         identity.certificate += &authority.pem();
         let shared = state.clone();
-        let server = Server::start(free_port(), &identity, move |stream| connection::serve(stream, &shared));
-        Self { server, ca: authority.pem(), state }
+        let server = Server::start(free_port(), &identity, move |stream| {
+            connection::serve(stream, &shared)
+        });
+        Self {
+            server,
+            ca: authority.pem(),
+            state,
+        }
     }
 
     pub fn address(&self) -> String {
@@ -72,7 +84,9 @@ impl Controller {
     }
 
     pub fn state(&self) -> MutexGuard<'_, State> {
-        self.state.try_lock_for(Duration::from_secs(20)).expect("one statement takes the state twice")
+        self.state
+            .try_lock_for(Duration::from_secs(20))
+            .expect("one statement takes the state twice")
     }
 
     pub fn sabotage(&self, saboteur: impl Fn(&Frame) -> Option<Mishap> + Send + Sync + 'static) {
@@ -82,7 +96,11 @@ impl Controller {
     /// The methods that wrote since the last call.
     pub fn take_writes(&self) -> Vec<String> {
         let frames = std::mem::take(&mut self.state().frames);
-        frames.iter().filter(|frame| frame.is_write()).map(|frame| frame.method().into()).collect()
+        frames
+            .iter()
+            .filter(|frame| frame.is_write())
+            .map(|frame| frame.method().into())
+            .collect()
     }
 }
 
@@ -107,8 +125,9 @@ impl Fault {
 
 /// Answers a bulk call, in which each item fails or succeeds by itself.
 fn each(items: &Value, mut answer: impl FnMut(&Value) -> Reply) -> Reply {
-    let results =
-        list(items).iter().map(|it| answer(it).unwrap_or_else(|it| serde_json::json!({"error": it.json()})));
+    let results = list(items)
+        .iter()
+        .map(|it| answer(it).unwrap_or_else(|it| serde_json::json!({"error": it.json()})));
     Ok(serde_json::json!({"results": results.collect::<Value>()}))
 }
 
@@ -121,6 +140,8 @@ fn text(value: &Value) -> &str {
 }
 
 fn untag<'v>(kind: &str, tag: &'v Value) -> Result<&'v str, Fault> {
-    let name = text(tag).strip_prefix(kind).and_then(|rest| rest.strip_prefix('-'));
+    let name = text(tag)
+        .strip_prefix(kind)
+        .and_then(|rest| rest.strip_prefix('-'));
     name.ok_or_else(|| Fault(format!("{tag} is not a valid {kind} tag"), ""))
 }

@@ -17,7 +17,10 @@ impl State {
             for (key, value) in self.defaults.get(cloud).into_iter().flatten() {
                 config[key]["controller"] = value.clone();
             }
-            for ([_, region, key], value) in self.regional_defaults.iter().filter(|([of, ..], _)| of == cloud)
+            for ([_, region, key], value) in self
+                .regional_defaults
+                .iter()
+                .filter(|([of, ..], _)| of == cloud)
             {
                 config[key]["regions"] = json!([{"region-name": region, "value": value}]);
             }
@@ -43,7 +46,8 @@ impl State {
         for (key, value) in &mut config {
             match (built_in.get(key), value.as_str()) {
                 (Some(Value::Bool(_)), Some(text)) => {
-                    let refusal = |_| Fault(format!("{key}: expected bool, got string({text:?})"), "");
+                    let refusal =
+                        |_| Fault(format!("{key}: expected bool, got string({text:?})"), "");
                     *value = text.to_lowercase().parse::<bool>().map_err(refusal)?.into();
                 }
                 (_, Some(tags)) if key == "resource-tags" => {
@@ -52,35 +56,59 @@ impl State {
                 _ => {}
             }
         }
-        self.defaults.entry(cloud.into()).or_default().extend(config);
+        self.defaults
+            .entry(cloud.into())
+            .or_default()
+            .extend(config);
         Ok(json!({}))
     }
 
     /// Every model is admin's, and no one else sees any.
     pub(super) fn model_summaries(&self, user: &str, is_qualified: bool) -> Reply {
-        let summary = |Model { name, uuid, region, credential, .. }: &Model| {
-            let (key, owner) =
-                if is_qualified { ("qualifier", "admin") } else { ("owner-tag", "user-admin") };
-            let tag = credential.clone().map(|part| part.replace('_', "%5f")).join("_");
+        let summary = |Model {
+                           name,
+                           uuid,
+                           region,
+                           credential,
+                           ..
+                       }: &Model| {
+            let (key, owner) = if is_qualified {
+                ("qualifier", "admin")
+            } else {
+                ("owner-tag", "user-admin")
+            };
+            let tag = credential
+                .clone()
+                .map(|part| part.replace('_', "%5f"))
+                .join("_");
             json!({"result": {
                 "name": name, "uuid": uuid, "life": "alive", key: owner, "is-controller": name == "controller", "cloud-region": region,
                 "cloud-tag": format!("cloud-{}", credential[0]), "cloud-credential-tag": format!("cloudcred-{tag}"),
             }})
         };
-        Ok(json!({"results": (user == "admin").then(|| self.models.iter().map(summary).collect::<Value>())}))
+        Ok(
+            json!({"results": (user == "admin").then(|| self.models.iter().map(summary).collect::<Value>())}),
+        )
     }
 
     pub(super) fn model_get(&mut self, uuid: &str) -> Reply {
         let Model { name, config, .. } = self.model_by_uuid(uuid)?.clone();
-        Ok(json!({"config": config.keys().map(|key| (key, self.setting(&name, key))).collect::<Value>()}))
+        Ok(
+            json!({"config": config.keys().map(|key| (key, self.setting(&name, key))).collect::<Value>()}),
+        )
     }
 
     pub(super) fn model_set(&mut self, uuid: &str, params: &Value) -> Reply {
-        self.model_by_uuid(uuid)?.config.extend(params["config"].as_object().unwrap().clone());
+        self.model_by_uuid(uuid)?
+            .config
+            .extend(params["config"].as_object().unwrap().clone());
         Ok(json!({}))
     }
 
     fn model_by_uuid(&mut self, uuid: &str) -> Result<&mut Model, Fault> {
-        self.models.iter_mut().find(|model| model.uuid == uuid).ok_or_else(|| Fault::not_found("model", uuid))
+        self.models
+            .iter_mut()
+            .find(|model| model.uuid == uuid)
+            .ok_or_else(|| Fault::not_found("model", uuid))
     }
 }

@@ -49,7 +49,14 @@ pub struct Model {
 
 fn uuid() -> String {
     let hex = format!("{:032x}", fastrand::u128(..));
-    [&hex[..8], &hex[8..12], &hex[12..16], &hex[16..20], &hex[20..]].join("-")
+    [
+        &hex[..8],
+        &hex[8..12],
+        &hex[12..16],
+        &hex[16..20],
+        &hex[20..],
+    ]
+    .join("-")
 }
 
 impl State {
@@ -75,22 +82,34 @@ impl State {
         state
     }
 
-    /// As `juju add-model`, with admin's credential of the cloud's name. Defaults are copied now, and never again.
+    /// As `juju add-model`, with admin's credential of the cloud's name. Defaults are
+    /// copied now, and never again.
     pub fn add_model(&mut self, name: &str, cloud: &str) {
         let mut config = self.built_in_defaults(cloud);
         config.extend(self.defaults.get(cloud).cloned().unwrap_or_default());
         let region = super::text(&self.clouds[cloud]["regions"][0]["name"]).into();
         let credential = [cloud, "admin", cloud].map(Into::into);
-        self.models.push(Model { name: name.into(), uuid: uuid(), region, credential, config });
+        self.models.push(Model {
+            name: name.into(),
+            uuid: uuid(),
+            region,
+            credential,
+            config,
+        });
     }
 
     pub fn model(&mut self, name: &str) -> &mut Model {
-        self.models.iter_mut().find(|model| model.name == name).unwrap()
+        self.models
+            .iter_mut()
+            .find(|model| model.name == name)
+            .unwrap()
     }
 
     /// Admin's credential of the cloud's name.
     pub fn credential(&mut self, cloud: &str) -> &mut Credential {
-        self.credentials.get_mut(&[cloud, "admin", cloud].map(String::from)).unwrap()
+        self.credentials
+            .get_mut(&[cloud, "admin", cloud].map(String::from))
+            .unwrap()
     }
 
     /// A model's setting and its source, which is worked out on each read.
@@ -107,7 +126,12 @@ impl State {
 
     pub(super) fn built_in_defaults(&self, cloud: &str) -> Map<String, Value> {
         let mut defaults = json!({"juju-no-proxy": "", "juju-http-proxy": "", "logging-config": "", "automatically-retry-hooks": true});
-        if self.line == Line::Juju3 && self.clouds.get(cloud).is_some_and(|it| it["type"] == "kubernetes") {
+        if self.line == Line::Juju3
+            && self
+                .clouds
+                .get(cloud)
+                .is_some_and(|it| it["type"] == "kubernetes")
+        {
             (defaults["workload-storage"], defaults["operator-storage"]) = (json!(""), json!(""));
         }
         defaults.as_object().unwrap().clone()
@@ -116,6 +140,9 @@ impl State {
     /// A cloud that `user` may not see does not exist.
     pub(super) fn visible_cloud(&self, user: &str, name: &str) -> Result<&Value, Fault> {
         let may_see = user == "admin" || self.grants.contains(&(user.into(), name.into()));
-        self.clouds.get(name).filter(|_| may_see).ok_or_else(|| Fault::not_found("cloud", name))
+        self.clouds
+            .get(name)
+            .filter(|_| may_see)
+            .ok_or_else(|| Fault::not_found("cloud", name))
     }
 }
