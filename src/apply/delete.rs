@@ -15,7 +15,7 @@ use crate::change::{
 };
 use crate::cluster::{self, Resource, Run, Stored};
 use crate::manifest::Manifest;
-use crate::normalize::facts::is_built_in_group;
+use crate::normalize::facts::{built_in_groups, is_built_in_group};
 use crate::normalize::metadata;
 use crate::workflow::Job;
 
@@ -123,11 +123,10 @@ async fn plan_manifests(context: Context<'_>, manifests: &[Manifest]) -> Result<
                     .or_default()
                     .insert(&manifest.subject.name, &manifest.location);
             }
-            None if is_built_in_group(&manifest.subject.group) => {
+            None if is_misspelt(context, &manifest.subject).await? => {
                 let kind = &manifest.subject.kind;
-                return Err(at_its_line(format!(
-                    "the cluster has no kind {kind} in this group; check the kind and the apiVersion"
-                )));
+                let cause = format!("the cluster has no kind {kind} in this group");
+                return Err(at_its_line(cause + "; check the kind and the apiVersion"));
             }
             None => {
                 let record = Record::new(manifest.subject.clone(), Action::Gone)
@@ -163,6 +162,27 @@ async fn plan_manifests(context: Context<'_>, manifests: &[Manifest]) -> Result<
     plan.deletions
         .sort_by(|a, b| a.record.subject.cmp(&b.record.subject));
     Ok(plan)
+}
+
+/// A custom kind comes and goes with its CRD. One that is not served in a built-in
+/// group, or that a built-in group of nearly the same name has, is a typo.
+async fn is_misspelt(context: Context<'_>, subject: &Subject) -> Result<bool, cluster::Error> {
+    if is_built_in_group(&subject.group) {
+        return Ok(true);
+    }
+    for group in
+        built_in_groups().filter(|group| strsim::damerau_levenshtein(group, &subject.group) <= 3)
+    {
+        if context
+            .cluster
+            .find_kind(&group, &subject.kind)
+            .await?
+            .is_some()
+        {
+            return Ok(true);
+        }
+    }
+    Ok(false)
 }
 
 /// Any served version reaches the same object, but the manifest's own may be the only

@@ -72,11 +72,7 @@ fn uncovered(approved: Option<&Record>, new: &Record) -> Vec<Unapproved> {
             .map(|change| (change.path.as_str(), change))
             .collect();
         let is_new = |change: &&Change| {
-            !covers_change(
-                shown.get(change.path.as_str()).copied(),
-                change,
-                approved.is_confirmed,
-            )
+            !covers_change(shown.get(change.path.as_str()).copied(), change, approved)
         };
         found.extend(
             new.changes
@@ -94,7 +90,11 @@ fn uncovered(approved: Option<&Record>, new: &Record) -> Vec<Unapproved> {
 fn covers_action(approved: &Record, new: &Record) -> bool {
     let changes_only_ownership =
         new.action == Action::Own || (new.action == Action::Update && new.changes.is_empty());
-    let is_open = !approved.is_confirmed && approved.action != Action::Create;
+    // Kubernetes makes this account itself, as soon as its namespace is there.
+    let comes_with_its_namespace =
+        new.subject.kind == "ServiceAccount" && new.subject.name == "default";
+    let is_open =
+        !approved.is_confirmed && (approved.action != Action::Create || comes_with_its_namespace);
     match new.action {
         _ if changes_only_ownership => true,
         // Leaving the set is less than being deleted.
@@ -127,11 +127,14 @@ fn other_content(approved: &Record, new: &Record) -> Vec<Unapproved> {
 /// `shown` is the approved change at the same path. Where the approved plan was not
 /// confirmed, the content has fixed every new value, so only a value that would be lost
 /// unseen is not covered.
-fn covers_change(shown: Option<&Change>, new: &Change, is_confirmed: bool) -> bool {
+fn covers_change(shown: Option<&Change>, new: &Change, approved: &Record) -> bool {
+    // The object could not even be read, since its CRD did not serve this version yet.
+    let was_unread = approved.action == Action::Unknown && approved.uid.is_none();
     match shown {
-        Some(shown) if shown.is_hidden() => true,
-        Some(shown) => shown.from == new.from && (shown.to == new.to || !is_confirmed),
-        None => !is_confirmed && (new.from == Side::Absent || new.is_dropped),
+        Some(shown) if shown.is_hidden() => new.is_hidden(),
+        Some(shown) => shown.from == new.from && (shown.to == new.to || !approved.is_confirmed),
+        None if approved.is_confirmed => false,
+        None => new.from == Side::Absent || new.is_dropped || (was_unread && new.author.is_none()),
     }
 }
 

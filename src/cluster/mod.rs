@@ -1,6 +1,7 @@
 //! Kubernetes I/O, and nothing that decides: connect, discover, fetch schemas, read,
 //! write, watch, retry.
 
+mod access;
 mod cache;
 mod client;
 mod discovery;

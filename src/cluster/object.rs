@@ -12,7 +12,7 @@ use super::client::{Cluster, Request};
 use super::error::Error;
 use super::patch::{self, Precondition};
 use super::resource::Resource;
-use crate::normalize::metadata;
+use crate::normalize::{Path, metadata};
 
 /// Whether a write is only previewed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -83,12 +83,15 @@ impl Object<'_> {
         self.write(request, &[live, &body], run).await
     }
 
-    /// Creates the object by an apply that is not forced, so that it cannot trample one
-    /// that appeared meanwhile.
+    /// Creates the object by an apply, which meets a 409 if the object has appeared
+    /// meanwhile. The server checks a `resourceVersion` only against an object that
+    /// exists, and no object has the first one.
     pub async fn create(&self, body: &Value, manager: &str, run: Run) -> Result<Value, Error> {
+        let mut body = body.clone();
+        Path::fields(&["metadata", "resourceVersion"]).set(&mut body, Some("1".into()));
         self.write(
-            self.apply_request(body, patch_params(manager, run))?,
-            &[body],
+            self.apply_request(&body, patch_params(manager, run))?,
+            &[&body],
             run,
         )
         .await

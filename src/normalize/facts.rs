@@ -205,31 +205,37 @@ pub(super) fn defaults_zero(path: &Path) -> bool {
     is_one_of(&others) || (is_one_of(&in_probe) && path.0.iter().any(is_probe))
 }
 
-/// Whether the API server itself serves this group, so that no CRD defines its kinds
-/// and none of them comes or goes: the groups of <https://github.com/kubernetes/api>,
-/// and the two extension servers'.
+/// The API server's own groups that end in `.k8s.io`: those of
+/// <https://github.com/kubernetes/api>, and the two extension servers'.
+const UNDER_K8S_IO: [&str; 19] = [
+    "admissionregistration",
+    "apiextensions",
+    "apiregistration",
+    "authentication",
+    "authorization",
+    "certificates",
+    "coordination",
+    "discovery",
+    "events",
+    "flowcontrol.apiserver",
+    "imagepolicy",
+    "internal.apiserver",
+    "networking",
+    "node",
+    "rbac.authorization",
+    "resource",
+    "scheduling",
+    "storage",
+    "storagemigration",
+];
+
+/// The names of the built-in groups that have a dot.
+pub fn built_in_groups() -> impl Iterator<Item = String> {
+    UNDER_K8S_IO.iter().map(|name| format!("{name}.k8s.io"))
+}
+
+/// Whether the API server itself serves this group, so that no CRD defines its kinds.
 pub fn is_built_in_group(group: &str) -> bool {
-    const UNDER_K8S_IO: [&str; 19] = [
-        "admissionregistration",
-        "apiextensions",
-        "apiregistration",
-        "authentication",
-        "authorization",
-        "certificates",
-        "coordination",
-        "discovery",
-        "events",
-        "flowcontrol.apiserver",
-        "imagepolicy",
-        "internal.apiserver",
-        "networking",
-        "node",
-        "rbac.authorization",
-        "resource",
-        "scheduling",
-        "storage",
-        "storagemigration",
-    ];
     // The group of a CRD must have a dot.
     !group.contains('.')
         || group

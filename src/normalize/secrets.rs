@@ -8,12 +8,12 @@ use std::sync::{Arc, OnceLock};
 use aho_corasick::AhoCorasick;
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
+use serde::Deserialize;
 use serde_json::Value;
 
-use super::conform::{LAST_APPLIED, decode_bytes};
-use super::metadata;
+use super::conform::decode_bytes;
 use super::path::{Path, Step};
-use crate::change::{Change, Content, Side};
+use crate::change::{Change, Content, Side, Subject};
 
 /// A shorter value, such as `postgres`, turns up in other objects by chance.
 const SHORTEST_COPY: usize = 12;
@@ -38,7 +38,8 @@ fn is_secret_field(steps: &[&str]) -> bool {
     )
 }
 
-/// Every Secret that `value` is or holds, including the one in a last-applied annotation.
+/// Every Secret that `value` is or holds, also as YAML or JSON text, such as a
+/// last-applied annotation.
 pub fn secrets_in(value: &Value) -> Vec<Value> {
     let mut found = Vec::new();
     collect_secrets(value, &mut found);
@@ -48,12 +49,16 @@ pub fn secrets_in(value: &Value) -> Vec<Value> {
 fn collect_secrets(value: &Value, found: &mut Vec<Value>) {
     match value {
         Value::Array(items) => items.iter().for_each(|item| collect_secrets(item, found)),
+        Value::String(text) if text.contains("Secret") && text.contains("kind") => {
+            let documents = serde_yaml::Deserializer::from_str(text)
+                .map_while(|document| Value::deserialize(document).ok());
+            documents
+                .filter(|document| !document.is_string())
+                .for_each(|document| collect_secrets(&document, found));
+        }
         Value::Object(fields) => {
             if is_secret_object(value) {
                 found.push(value.clone());
-            }
-            if let Some(last_applied) = metadata::annotation(value, LAST_APPLIED) {
-                collect_secrets(&last_applied.parse().unwrap_or_default(), found);
             }
             let children = fields.iter().filter(|(name, _)| *name != "managedFields");
             children.for_each(|(_, child)| collect_secrets(child, found));
@@ -106,18 +111,19 @@ pub fn is_secret_at(object: &Value, path: &Path) -> bool {
 /// Charts put the hash of a Secret into such an annotation, to restart a workload when
 /// it changes.
 fn is_checksum(annotation: &str) -> bool {
-    annotation.starts_with("checksum/")
+    annotation.contains("checksum")
+        || (annotation.contains("secret") && annotation.contains("hash"))
 }
 
-/// Whether `text` is a Secret's manifest, as operators that embed YAML or JSON hold one.
-fn is_secret_manifest(text: &str) -> bool {
-    if !text.contains("Secret") {
-        return false;
-    }
-    let has_line = |test: fn(&str) -> bool| text.lines().any(|line| test(line.trim()));
-    let is_yaml = has_line(|line| line.trim_start_matches("- ") == "kind: Secret")
-        && has_line(|line| line.starts_with("data:") || line.starts_with("stringData:"));
-    is_yaml || !secrets_in(&text.parse().unwrap_or_default()).is_empty()
+/// Whether the string `scalar` has a Secret's manifest in it. A template of one may not
+/// parse.
+fn holds_a_secret_manifest(scalar: &Value, text: &str) -> bool {
+    let has_line = |start: &str| {
+        text.lines()
+            .any(|line| line.trim_start().starts_with(start))
+    };
+    let is_template = || has_line("kind: Secret") && (has_line("data:") || has_line("stringData:"));
+    text.contains("Secret") && (is_template() || !secrets_in(scalar).is_empty())
 }
 
 /// The long secret values that a run has met, for finding their copies in other objects.
@@ -125,6 +131,9 @@ fn is_secret_manifest(text: &str) -> bool {
 pub struct Secrets {
     /// Each value in plain text and in base64.
     spellings: BTreeSet<String>,
+    /// The names of the run's objects. Every report shows those, so hiding one would
+    /// give the value away.
+    public: BTreeSet<String>,
     /// Built on first use, with the full length of each pattern.
     search: OnceLock<Option<(AhoCorasick, Vec<usize>)>>,
 }
@@ -141,19 +150,28 @@ impl Secrets {
         }
     }
 
+    /// Takes the name and namespace of `subject` for no secret, even if a Secret holds
+    /// them.
+    pub fn publish(&mut self, subject: &Subject) {
+        for name in subject.namespace.iter().chain([&subject.name]) {
+            if name.len() >= SHORTEST_COPY && self.public.insert(name.clone()) {
+                self.search.take();
+            }
+        }
+    }
+
     /// Where `text` holds a copy of a secret.
     pub fn find(&self, text: &str) -> Vec<Range<usize>> {
         if self.spellings.is_empty() || text.len() < SHORTEST_COPY {
             return Vec::new();
         }
         let search = self.search.get_or_init(|| {
-            let patterns = self
-                .spellings
-                .iter()
+            let secrets = || self.spellings.difference(&self.public);
+            let patterns = secrets()
                 .map(|spelling| &spelling[..spelling.floor_char_boundary(LONGEST_PATTERN)]);
             Some((
                 AhoCorasick::new(patterns).ok()?,
-                self.spellings.iter().map(String::len).collect(),
+                secrets().map(String::len).collect(),
             ))
         });
         // With no way to search, all of the text must be taken for a secret.
@@ -263,9 +281,9 @@ impl<'v> Walk<'v> {
         });
         is_in_secret
             || matches!(self.keys[..], [.., Key::Name("annotations"), Key::Name(key)] if is_checksum(key))
-            || scalar
-                .as_str()
-                .is_some_and(|text| is_secret_manifest(text) || !self.secrets.find(text).is_empty())
+            || scalar.as_str().is_some_and(|text| {
+                holds_a_secret_manifest(scalar, text) || !self.secrets.find(text).is_empty()
+            })
     }
 }
 
@@ -283,13 +301,16 @@ mod tests {
     fn content_keeps_names_and_hides_secrets_their_copies_and_checksums() {
         let mut secrets = Secrets::default();
         secrets.learn(&secret());
+        secrets.learn(&json!({"kind": "Secret", "stringData": {"host": "orders-production"}}));
+        secrets.publish(&Subject::new("", "Service", None, "orders-production"));
         let object = json!({
             "embedded": [secret()],
             "reference": {"kind": "Secret", "name": "db"},
             "annotations": {"checksum/db": "0123", "other": "0123"},
             "url": "postgres://web:a-long-password@db",
             "encoded": BASE64_STANDARD.encode("a-long-password"),
-            "yaml": "kind: Secret\ndata:\n  a: Yg==\n",
+            "yaml": "a: b\n---\n{kind: 'Secret', data: {a: Yg==}}",
+        "name": "orders-production",
         });
         let content = secrets.content(&Arc::new(object));
         let expected = [

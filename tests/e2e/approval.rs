@@ -356,3 +356,23 @@ fn json_names_the_cluster_and_gives_each_refusal_and_error_a_code() {
         (&json!("bad-input"), &json!("lab"))
     );
 }
+
+#[test]
+fn what_could_not_be_read_at_the_review_is_approved_by_its_content() {
+    let lab = Lab::with_controllers();
+    lab.apply(&[WIDGET_CRD, WIDGET].concat(), "").exits(0);
+    let (_, first) = WIDGET_CRD.split_once("  versions:\n").unwrap();
+    let second = first
+        .replace("name: v1", "name: v2")
+        .replace("storage: true", "storage: false");
+    let account = "---\n{apiVersion: v1, kind: ServiceAccount, metadata: {name: default, namespace: $NS-new}, automountServiceAccountToken: false}\n";
+    let widget = WIDGET.replace("/v1", "/v2").replace("size: 1", "size: 2");
+    let next = [WIDGET_CRD, &second, &widget, &namespace("$NS-new"), account].concat();
+    review(&lab, "apply", &next, "");
+    lab.apply(&namespace("$NS-new"), "").exits(0);
+    tfsafe_harness::eventually("the account is made", || {
+        lab.get("sa/default -n $NS-new").is_object()
+    });
+    apply_reviewed(&lab, &next, "").exits(0);
+    lab.assert_settled(&next, "");
+}

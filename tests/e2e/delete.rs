@@ -108,3 +108,13 @@ fn a_wrong_api_version_is_not_taken_for_gone() {
         .exits(1)
         .says("app.yaml:2: the cluster has no kind Deployment");
 }
+
+#[test]
+fn a_misspelt_built_in_group_is_not_taken_for_gone() {
+    let policy = "{apiVersion: network.k8s.io/v1, kind: NetworkPolicy, metadata: {name: a}}";
+    Lab::new()
+        .prepare("delete", policy, "")
+        .run()
+        .exits(1)
+        .says("check the kind and the apiVersion");
+}

@@ -174,7 +174,7 @@ fn a_released_kind_must_be_readable_and_any_other_is_named_in_a_warning() {
     lab.apply(&namespace("$NS-new"), PRUNE).exits(0);
     for (plural, status, message) in [
         ("secrets", 0, "could not be looked at: Secret"),
-        ("configmaps", 1, "a kept ConfigMap has left the set"),
+        ("configmaps", 1, "may have a kept ConfigMap"),
     ] {
         let _proxy =
             lab.proxy(
@@ -366,4 +366,110 @@ fn a_crd_whose_objects_have_finalizers_goes_before_their_operator() {
         .exits(1)
         .says("with 1 Widget");
     assert!(is_alive(&lab.get("deployment/web")));
+}
+
+#[test]
+fn nothing_is_pruned_that_would_take_a_kept_object_or_a_claim_along() {
+    let lab = Lab::new();
+    let service =
+        "---\n{apiVersion: v1, kind: Service, metadata: {name: db}, spec: {ports: [{port: 1}]}}\n";
+    let endpoints = "---\n{apiVersion: v1, kind: Endpoints, metadata: {name: db}}\n";
+    lab.apply(&[DEPLOYMENT, service].concat(), PRUNE).exits(0);
+    lab.apply(&[CLAIM, endpoints].concat(), "").exits(0);
+    let owner = json!({"apiVersion": "apps/v1", "kind": "Deployment", "name": "web", "uid": lab.uid("deployment/web")});
+    lab.patch(
+        "operator",
+        "pvc/data",
+        json!({"metadata": {"ownerReferences": [owner]}}),
+    );
+    lab.apply(service, PRUNE)
+        .exits(1)
+        .says("--allow-data-loss")
+        .wrote_nothing();
+    lab.kubectl(&format!("annotate pvc/data endpoints/db {KEEP}"));
+    lab.apply(&config_map("a", "1"), &format!("{PRUNE} --allow-data-loss"))
+        .exits(0)
+        .says("2 kept");
+}
+
+#[test]
+fn a_crd_that_serves_no_version_is_not_taken_for_empty() {
+    let lab = Lab::new();
+    lab.apply(&[WIDGET_CRD, WIDGET].concat(), PRUNE).exits(0);
+    lab.apply(&WIDGET_CRD.replace("served: true", "served: false"), "")
+        .exits(0);
+    eventually("the kind is not served", || {
+        lab.cluster
+            .get(&lab.fill("/apis/$NS.example.com"))
+            .is_null()
+    });
+    lab.tfsafe("delete --applyset shop")
+        .run()
+        .exits(1)
+        .says("cannot be listed")
+        .wrote_nothing();
+}
+
+#[test]
+fn a_create_never_lands_on_an_object_that_appeared_meanwhile() {
+    for object in [config_map("a", "1"), WIDGET.into()] {
+        let (lab, other) = (Lab::new(), Lab::new());
+        lab.apply(WIDGET_CRD, "").exits(0);
+        let (theirs, flags) = (lab.fill(&object), lab.fill("-n $NS --applyset other"));
+        let is_create: fn(&Request) -> bool = |request| request.method == "PATCH";
+        let _proxy = before_write(&lab, is_create, move || {
+            drop(other.apply(&theirs, &flags).exits(0))
+        });
+        lab.apply(&object, PRUNE)
+            .exits(1)
+            .says("belongs to another set");
+    }
+}
+
+#[test]
+fn a_recreation_shows_what_others_lose_and_keeps_the_object_in_its_set() {
+    let (lab, frozen) = (Lab::new(), |value| {
+        config_map("a", &format!("{value}, other: declared"))
+    });
+    lab.apply(&frozen("1"), PRUNE).exits(0);
+    lab.patch(
+        "operator",
+        "configmap/a",
+        json!({"data": {"other": "tuned", "added": "x"}, "immutable": true}),
+    );
+    let ran = lab
+        .apply(&frozen("2"), "--recreate --ignore data.other")
+        .exits(0);
+    ran.says("data.added   x → (absent)")
+        .says("data.other   tuned → declared");
+    lab.apply(&config_map("b", "1"), PRUNE)
+        .exits(0)
+        .says("1 deleted");
+}
+
+#[test]
+fn a_binding_is_not_recreated_by_the_user_who_needs_it_to_create_one() {
+    let lab = Lab::as_guest();
+    let binding = |role: &str| {
+        let role = json!({"apiGroup": "rbac.authorization.k8s.io", "kind": "Role", "name": role});
+        let subjects = json!([{"kind": "User", "name": lab.user.name}]);
+        let binding = json!({"apiVersion": "rbac.authorization.k8s.io/v1", "kind": "RoleBinding", "metadata": {"name": "ci"}, "roleRef": role, "subjects": subjects});
+        binding.to_string()
+    };
+    for role in ["first", "second"] {
+        lab.kubectl(&format!(
+            "create role {role} --verb=* --resource=rolebindings,roles"
+        ));
+    }
+    lab.kubectl_with(
+        "apply --server-side --field-manager=tfsafe -f -",
+        &binding("first"),
+    );
+    eventually("the binding is in force", || {
+        lab.verify(&binding("first"), "").status == Some(0)
+    });
+    lab.apply(&binding("second"), "--recreate")
+        .exits(1)
+        .says("allows this user")
+        .wrote_nothing();
 }

@@ -5,7 +5,7 @@ use tfsafe_harness::http::Request;
 use tfsafe_harness::{Admission, Webhook, eventually};
 
 use crate::support::Lab;
-use crate::support::manifests::{DEPLOYMENT, config_map};
+use crate::support::manifests::{DEPLOYMENT, config_map, secret};
 
 const ADMISSION: &str = "admissionregistration.k8s.io/v1";
 const POD: &str = "---\n{apiVersion: v1, kind: Pod, metadata: {name: lax}, spec: {containers: [{name: a, image: a}]}}\n";
@@ -83,7 +83,7 @@ fn a_policy_is_loosened_before_the_write_that_it_refuses() {
         let lab = Lab::new();
         lab.apply(&(strict.clone() + DEPLOYMENT), "").exits(0);
         await_refusal(&lab, &more);
-        let unrelated = crate::support::manifests::secret("unrelated", "1");
+        let unrelated = secret("unrelated", "1");
         lab.apply(&[strict, more.clone(), unrelated].concat(), "")
             .exits(1)
             .wrote_nothing();
@@ -192,4 +192,55 @@ fn a_webhook_that_gives_no_hint_is_asked_again_after_earlier_writes() {
     let app = config_map("settings", "1") + DEPLOYMENT;
     lab.apply(&app, "--dry-run").exits(1).says("not yet");
     lab.apply(&app, "").exits(0).says("2 created");
+}
+
+#[test]
+fn an_invalid_manifest_follows_nothing_and_prunes_nothing_early() {
+    let (lab, flags) = (Lab::new(), "--applyset shop --prune");
+    let reading = |name, key| {
+        format!(
+            "{DEPLOYMENT}          env: [{{name: A, valueFrom: {{secretKeyRef: {{name: {name}, key: {key}}}}}}}]\n"
+        )
+    };
+    lab.apply(&(reading("web", "password") + &secret("web", "1")), flags)
+        .exits(0);
+    let next = reading("other", "a/b") + &secret("other", "1");
+    lab.apply(&next, &format!("{flags} --dry-run")).exits(1);
+    lab.apply(&next, flags).exits(1).wrote_nothing();
+}
+
+#[test]
+fn room_in_a_quota_moves_from_one_object_to_another() {
+    let lab = Lab::with_controllers();
+    let services = |exposed: &str| {
+        let service = |name| {
+            let spec = json!({"type": if name == exposed { "LoadBalancer" } else { "ClusterIP" }, "ports": [{"port": 80}]});
+            json!({"apiVersion": "v1", "kind": "Service", "metadata": {"name": name}, "spec": spec})
+        };
+        documents(&[service("a"), service("b")])
+    };
+    lab.apply(&services("b"), "").exits(0);
+    lab.kubectl("create quota addresses --hard=services.loadbalancers=1");
+    eventually("the quota is in force", || {
+        lab.get("quota/addresses")["status"]["used"].is_object()
+    });
+    assert_applies_at_once(&lab, &services("a"), "");
+}
+
+#[test]
+fn a_value_that_a_webhook_keeps_unique_moves_from_one_object_to_another() {
+    let lab = Lab::new();
+    let hosts = |a, b| config_map("a", a) + &config_map("b", b);
+    lab.apply(&hosts("old.example", "shop.example"), "")
+        .exits(0);
+    let (cluster, holder) = (lab.cluster, lab.fill("/api/v1/namespaces/$NS/configmaps/b"));
+    let _server = Webhook::register(lab.cluster, &lab.namespace).serve(move |request| {
+        let host = &request["object"]["data"]["key"];
+        if request["name"] == "a" && cluster.get(&holder)["data"]["key"] == *host {
+            Admission::Deny(format!("{host} is taken"))
+        } else {
+            Admission::Allow
+        }
+    });
+    assert_applies_at_once(&lab, &hosts("shop.example", "new.example"), "");
 }

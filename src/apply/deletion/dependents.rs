@@ -4,7 +4,8 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::sync::Arc;
 
-use k8s_openapi::api::core::v1::PersistentVolumeClaim;
+use k8s_openapi::api::apps::v1::StatefulSet;
+use k8s_openapi::api::core::v1::{ConfigMap, Endpoints, PersistentVolumeClaim, Secret};
 use parking_lot::Mutex;
 use serde_json::Value;
 use tokio::sync::OnceCell;
@@ -14,7 +15,7 @@ use crate::apply::context::Context;
 use crate::apply::options::Cascade;
 use crate::change::Subject;
 use crate::cluster::{Error, Resource, Selector};
-use crate::normalize::facts::{CRD, NAMESPACE, STATEFUL_SET};
+use crate::normalize::facts::{CRD, NAMESPACE, SECRET, SERVICE, STATEFUL_SET, is_built_in_group};
 use crate::normalize::metadata;
 
 /// An object that would be deleted along with another.
@@ -34,6 +35,18 @@ pub struct Dependents {
     pub unsearched: BTreeSet<String>,
 }
 
+/// The object that Kubernetes deletes this one with, although no owner reference joins
+/// the two: a Service for its Endpoints, and a service account for its token.
+pub fn holder_by_name(subject: &Subject, object: &Value) -> Option<Subject> {
+    let beside = |kind, name| Subject::new("", kind, subject.namespace.as_deref(), name);
+    match subject.group_kind() {
+        ("", "Endpoints") => Some(beside(SERVICE.1, &subject.name)),
+        SECRET => metadata::annotation(object, "kubernetes.io/service-account.name")
+            .map(|name| beside("ServiceAccount", name)),
+        _ => None,
+    }
+}
+
 type Listing = Result<Arc<Vec<Dependent>>, Error>;
 /// A kind, and the namespace that it is listed in.
 type Collection = (Resource, Option<String>);
@@ -41,8 +54,9 @@ type Collection = (Resource, Option<String>);
 /// Lists each collection once, for all the deletions that are judged at the same time.
 pub struct Inventory<'a> {
     context: Context<'a>,
-    /// The kinds among which to look for owned objects. To search every kind for every
-    /// deletion costs too much.
+    /// The kinds among which to look for owned objects, beside a few usual ones. To
+    /// search every kind for every deletion would cost too much, and would stall on any
+    /// aggregated API that is down.
     kinds: &'a [Resource],
     listings: Mutex<HashMap<Collection, Arc<OnceCell<Listing>>>>,
     groups: OnceCell<BTreeMap<String, Result<Vec<Resource>, Error>>>,
@@ -64,7 +78,7 @@ impl<'a> Inventory<'a> {
         match subject.group_kind() {
             NAMESPACE => self.in_namespace(&subject.name).await,
             CRD => self.of_crd(live).await,
-            _ if self.context.options.cascade == Cascade::Orphan => Ok(Dependents::default()),
+
             _ => Ok(self.owned_by(subject, live).await),
         }
     }
@@ -98,52 +112,70 @@ impl<'a> Inventory<'a> {
     async fn of_crd(&self, crd: &Value) -> Result<Dependents, Error> {
         let group = crd["spec"]["group"].as_str().unwrap_or_default();
         let kind = crd["spec"]["names"]["kind"].as_str().unwrap_or_default();
-        let served = self.context.cluster.find_kind(group, kind).await?;
-        Ok(self.search(served.iter().collect(), None).await)
+        Ok(match self.context.cluster.find_kind(group, kind).await? {
+            Some(resource) => self.search(vec![&resource], None).await,
+            // A CRD keeps its objects while it serves no version.
+            None => Dependents {
+                unsearched: [format!("{kind}.{group}")].into(),
+                ..Dependents::default()
+            },
+        })
     }
 
     /// The garbage collector deletes an object once all of its owners are gone. Any one
     /// owner counts here, since the same run may delete the others.
     async fn owned_by(&self, subject: &Subject, live: &Value) -> Dependents {
         let claims = Resource::of::<PersistentVolumeClaim>();
-        let has_claims = subject.group_kind() == STATEFUL_SET
-            && live["spec"]["volumeClaimTemplates"][0].is_object();
-        let mut kinds: BTreeMap<&str, &Resource> = BTreeMap::new();
-        for resource in self.kinds.iter().chain(has_claims.then_some(&claims)) {
+        let mut usual = vec![
+            claims.clone(),
+            Resource::of::<Secret>(),
+            Resource::of::<ConfigMap>(),
+        ];
+        if subject.group_kind() == SERVICE {
+            usual.push(Resource::of::<Endpoints>());
+        } else if !is_built_in_group(&subject.group) {
+            // An operator's resource often owns its claims through one of these.
+            usual.push(Resource::of::<StatefulSet>());
+        }
+        let mut kinds = BTreeMap::new();
+        for resource in self.kinds.iter().chain(&usual) {
             if resource.is_namespaced || subject.namespace.is_none() {
-                kinds.insert(&resource.plural, resource);
+                kinds.insert((&resource.group, &resource.kind), resource);
             }
         }
         let mut candidates = self
             .search(kinds.into_values().collect(), subject.namespace.as_deref())
             .await;
+        let has_claims = subject.group_kind() == STATEFUL_SET
+            && live["spec"]["volumeClaimTemplates"][0].is_object();
         candidates
             .unsearched
             .retain(|kind| has_claims && *kind == claims.kind);
 
-        let mut owners = HashSet::from([metadata::uid(live).to_owned()]);
-        let mut owned = Vec::new();
-        loop {
+        let is_held = |candidate: &mut Dependent| {
+            holder_by_name(&candidate.subject, &candidate.object).as_ref() == Some(subject)
+        };
+        let mut owned: Vec<_> = candidates.objects.extract_if(.., is_held).collect();
+        let mut owners = HashSet::new();
+        if self.context.options.cascade != Cascade::Orphan {
+            owners.insert(metadata::uid(live).to_owned());
+        }
+        while !owners.is_empty() {
             let is_owned = |candidate: &mut Dependent| {
-                let mut references = metadata::owners(&candidate.object).iter();
-                references.any(|owner| {
-                    owner["uid"]
-                        .as_str()
-                        .is_some_and(|uid| owners.contains(uid))
-                })
+                metadata::owner_uids(&candidate.object)
+                    .iter()
+                    .any(|uid| owners.contains(uid))
             };
             let next: Vec<_> = candidates.objects.extract_if(.., is_owned).collect();
-            if next.is_empty() {
-                return Dependents {
-                    objects: owned,
-                    unsearched: candidates.unsearched,
-                };
-            }
             owners = next
                 .iter()
                 .map(|dependent| metadata::uid(&dependent.object).to_owned())
                 .collect();
             owned.extend(next);
+        }
+        Dependents {
+            objects: owned,
+            unsearched: candidates.unsearched,
         }
     }
 

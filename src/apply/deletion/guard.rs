@@ -124,14 +124,17 @@ impl Candidate<'_> {
                 Verdict::Release(reason)
             };
         }
-        if let Some(kind) = membership
-            .scope
-            .released_kinds
-            .iter()
+        let Scope {
+            kinds,
+            released_kinds,
+            ..
+        } = &membership.scope;
+        if let Some(kind) = released_kinds
+            .union(kinds)
             .find(|kind| self.is_unsearched(kind))
         {
             let cause = format!(
-                "a kept {kind} has left the set and may go with it, and that kind cannot be listed"
+                "the set may have a kept {kind} that would go with it, and that kind cannot be listed"
             );
             return Verdict::Refuse(Refusal::Unreadable(cause));
         }
@@ -148,7 +151,7 @@ impl Candidate<'_> {
     fn for_recreation(&self) -> Verdict {
         let kept = self
             .living_dependents()
-            .find(|dependent| keep_mark(&dependent.object).is_some());
+            .find(|dependent| own_keep_mark(dependent).is_some());
         let loss = match (kept, keep_mark(self.live)) {
             (Some(kept), _) if self.is_container() => {
                 return Verdict::Refuse(Refusal::HoldsKept(kept.subject.clone()));
@@ -252,7 +255,7 @@ fn protection_of(dependent: &Dependent, membership: &Membership) -> Option<Strin
     let mut sets = [label::PART_OF, label::ID]
         .into_iter()
         .filter_map(|key| metadata::label(object, key));
-    if let Some(mark) = keep_mark(object) {
+    if let Some(mark) = own_keep_mark(dependent) {
         Some(format!("is marked {mark}"))
     } else if sets.any(|id| !membership.is_ours(id)) {
         Some("belongs to another set".into())
@@ -263,6 +266,20 @@ fn protection_of(dependent: &Dependent, membership: &Membership) -> Option<Strin
         ))
     } else {
         None
+    }
+}
+
+/// A workload's controller copies its annotations to its history, and never takes one
+/// off again.
+fn own_keep_mark(dependent: &Dependent) -> Option<String> {
+    let is_history = matches!(
+        dependent.subject.group_kind(),
+        ("apps", "ReplicaSet" | "ControllerRevision")
+    );
+    if is_history && controller_of(&dependent.object).is_some() {
+        None
+    } else {
+        keep_mark(&dependent.object)
     }
 }
 

@@ -12,7 +12,7 @@ mod marks;
 mod planned;
 mod send;
 
-pub use dependents::Inventory;
+pub use dependents::{Inventory, holder_by_name};
 pub use execute::Deleter;
 pub use guard::{Judgement, Purpose, Verdict};
 pub use planned::Deletion;

@@ -4,6 +4,7 @@
 
 use serde_json::Value;
 
+use crate::apply::applyset::label;
 use crate::apply::context::{Context, MAX_ATTEMPTS};
 use crate::apply::deletion::{Ending, Inventory, Judgement, Purpose, delete_guarded};
 use crate::apply::ownership::without_update_entry;
@@ -101,8 +102,10 @@ impl Attempt<'_> {
             let step = match &operation {
                 Operation::None => return Ok(()),
                 _ if writes == MAX_WRITES => break,
-                Operation::Create => step(self.create().await)?,
-                Operation::CreateWhenGone(uid) => self.create_when_gone(uid).await?,
+                Operation::Create => step(self.create(&self.desired.value).await)?,
+                Operation::CreateWhenGone(uid) => {
+                    self.create_when_gone(uid, &self.desired.value).await?
+                }
                 Operation::Update(update) => step(self.update(update).await)?,
                 Operation::Recreate(live) => self.recreate(live).await?,
                 Operation::Deferred(_) => Step::Outdated {
@@ -232,10 +235,8 @@ impl Attempt<'_> {
         }
     }
 
-    async fn create(&self) -> Result<Value, cluster::Error> {
-        self.object
-            .create(&self.desired.value, self.manager(), Run::Real)
-            .await
+    async fn create(&self, body: &Value) -> Result<Value, cluster::Error> {
+        self.object.create(body, self.manager(), Run::Real).await
     }
 
     /// Only the first of these writes changes content, so a workload rolls once.
@@ -308,7 +309,12 @@ impl Attempt<'_> {
         {
             Ending::Deleted(_) => {
                 self.has_written = true;
-                self.create_when_gone(metadata::uid(planned)).await
+                // A run with no set leaves an object in whichever it is in.
+                let mut body = Value::clone(&desired.value);
+                if label::set_of(&body).is_none() && label::is_applied_by(planned, self.manager()) {
+                    label::path().set(&mut body, label::set_of(planned).map(Into::into));
+                }
+                self.create_when_gone(metadata::uid(planned), &body).await
             }
             Ending::Stopped(..) | Ending::Replaced => Ok(Step::Outdated {
                 may_have_written: false,
@@ -316,7 +322,7 @@ impl Attempt<'_> {
         }
     }
 
-    async fn create_when_gone(&self, uid: &str) -> Result<Step, Error> {
+    async fn create_when_gone(&self, uid: &str, body: &Value) -> Result<Step, Error> {
         let context = self.writer.context;
         let target = Target {
             resource: &self.desired.kind.resource,
@@ -331,7 +337,7 @@ impl Attempt<'_> {
         // A quota learns of the deletion a moment later.
         let mut retries = RetryPolicy::new(context.cluster.limits.timeout);
         loop {
-            match self.create().await {
+            match self.create(body).await {
                 Err(error)
                     if error.is_over_quota()
                         && !retries.attempts_are_spent()

@@ -22,6 +22,8 @@ use crate::change::{Action, Record, Refusal, Side, Subject};
 use crate::cluster::{Error, Resource};
 use crate::normalize::facts::{CLAIM, NAMESPACE, is_built_in_group};
 
+const ADMISSION: &str = "admissionregistration.k8s.io";
+
 /// A write or deletion that can be made.
 struct Possible<'a> {
     record: &'a Record,
@@ -216,24 +218,39 @@ fn defer(planned: &mut PlannedChange, after: Vec<Subject>) {
 
 impl Refused<'_> {
     fn may_be_lifted_by(&self, other: &Possible<'_>) -> bool {
-        self.is_about(other) || self.is_governed_by(other) || self.wants_what_is_freed_by(other)
+        // Validation looks at nothing but the object itself, and at which values are
+        // taken.
+        if self.error.is_invalid() {
+            return self.wants_value_of(other);
+        }
+        self.is_about(other)
+            || self.is_governed_by(other)
+            || self.wants_value_of(other)
+            || self.wants_quota_of(other)
     }
 
+    /// The server's reason, less the name of the refused object in front of it.
     fn message(&self) -> &str {
-        self.error.unmasked_message()
+        let message = self.error.unmasked_message();
+        message
+            .split_once("\" is forbidden: ")
+            .map_or(message, |(_, reason)| reason)
     }
 
     /// Whether the refusal names the other object, or names its kind while the manifest
     /// refers to it.
     fn is_about(&self, other: &Possible<'_>) -> bool {
+        let subject = &other.record.subject;
         let Subject {
             group, kind, name, ..
-        } = &other.record.subject;
+        } = subject;
+        let is_named = mentions(self.message(), name);
         // The engines of admission webhooks name a rule, and not its kind.
         if !is_built_in_group(group)
             && self.error.is_from_a_webhook()
+            && is_named
             && *name != self.desired.subject.name
-            && mentions(self.message(), name)
+            && !other.is_deletion()
         {
             return true;
         }
@@ -242,14 +259,22 @@ impl Refused<'_> {
         let last_word = kind
             .rfind(char::is_uppercase)
             .map_or(kind.as_str(), |start| &kind[start..]);
-        let is_own_kind = other.record.subject.group_kind() == self.desired.subject.group_kind();
-        other.record.subject.group_kind() != NAMESPACE
-            && self
+        if subject.group_kind() == NAMESPACE
+            || !self
                 .message()
                 .to_lowercase()
                 .contains(&last_word.to_lowercase())
-            && (mentions(self.message(), name)
-                || (!is_own_kind && scalars(&self.desired.value["spec"]).contains(name)))
+        {
+            return false;
+        }
+        let is_own_kind = subject.group_kind() == self.desired.subject.group_kind();
+        if other.is_deletion() {
+            // Only a rival or a rule is in the way. Any other object that a refusal
+            // names is wanted.
+            let is_rule = group == ADMISSION || kind == "ResourceQuota";
+            return is_named && (is_rule || (is_own_kind && *name != self.desired.subject.name));
+        }
+        is_named || (!is_own_kind && scalars(&self.desired.value["spec"]).contains(name))
     }
 
     /// Whether the other object configures or serves the admission that refused.
@@ -264,7 +289,7 @@ impl Refused<'_> {
             .filter_map(|object| object["webhooks"].as_array())
             .flatten();
         match subject.group_kind() {
-            ("admissionregistration.k8s.io", _) => webhooks.any(|webhook| {
+            (ADMISSION, _) => webhooks.any(|webhook| {
                 self.message()
                     .contains(&format!("webhook {}", webhook["name"]))
             }),
@@ -285,6 +310,7 @@ impl Refused<'_> {
                     && !is_pod_security
                     && !is_extension
             }
+            _ if other.is_deletion() => false,
             // The message of a webhook that does not answer has the address of its
             // Service.
             ("apps", _) => {
@@ -297,41 +323,54 @@ impl Refused<'_> {
         }
     }
 
-    /// Whether the other object gives up a value that only one may hold, or room in a
-    /// quota.
-    fn wants_what_is_freed_by(&self, other: &Possible<'_>) -> bool {
-        let deleted = if other.record.action == Action::Delete {
-            other.live
-        } else {
-            None
-        };
-        if self.error.is_over_quota() {
-            let is_beside_it = other.record.subject.namespace == self.desired.subject.namespace;
-            return is_beside_it
-                && deleted.is_some_and(|live| quota::fits_without(self.message(), live));
-        }
-        if !self.error.is_invalid()
-            || other.record.subject.group_kind() != self.desired.subject.group_kind()
-        {
+    /// Whether the refusal quotes a value that an object of the same kind gives up.
+    fn wants_value_of(&self, other: &Possible<'_>) -> bool {
+        if other.record.subject.group_kind() != self.desired.subject.group_kind() {
             return false;
         }
-        let old_values = other.record.changes.iter().filter_map(|change| {
+        let mut old_values = Vec::new();
+        for change in &other.record.changes {
             if let Side::Shown(value) = &change.from {
-                Some(value)
-            } else {
-                None
+                old_values.extend(scalars(value));
             }
-        });
-        let mut freed = old_values
-            .chain(deleted.map(|live| &live["spec"]))
-            .flat_map(scalars);
-        // Validation quotes the value that it objects to. One that another object has
-        // can only be invalid for that.
-        freed.any(|value| {
-            [format!("value: {value}:"), format!("value: {value:?}:")]
-                .iter()
-                .any(|quoted| self.message().contains(quoted))
-        })
+        }
+        if self.error.is_invalid() {
+            if other.is_deletion() {
+                old_values.extend(
+                    other
+                        .live
+                        .into_iter()
+                        .flat_map(|live| scalars(&live["spec"])),
+                );
+            }
+            // A value that another object has can only be invalid for being taken.
+            let is_quoted = |value: &String| {
+                [format!("value: {value}:"), format!("value: {value:?}:")]
+                    .iter()
+                    .any(|quoted| self.message().contains(quoted))
+            };
+            return old_values.iter().any(is_quoted);
+        }
+        let is_wanted = |value: &String| {
+            mentions(self.message(), value) && scalars(&self.desired.value).contains(value)
+        };
+        self.error.is_from_a_webhook() && old_values.iter().any(is_wanted)
+    }
+
+    /// Whether the other object gives up the room in a quota that is lacking.
+    fn wants_quota_of(&self, other: &Possible<'_>) -> bool {
+        let remaining = other.declared.unwrap_or(&Value::Null);
+        self.error.is_over_quota()
+            && other.record.subject.namespace == self.desired.subject.namespace
+            && other
+                .live
+                .is_some_and(|live| quota::fits_after(self.message(), live, remaining))
+    }
+}
+
+impl Possible<'_> {
+    fn is_deletion(&self) -> bool {
+        self.record.action == Action::Delete
     }
 }
 
@@ -339,7 +378,8 @@ impl Refused<'_> {
 fn mentions(text: &str, name: &str) -> bool {
     let is_name_char = |c: char| c.is_alphanumeric() || c == '-';
     text.match_indices(name).any(|(start, _)| {
-        !text[..start].ends_with(is_name_char)
+        !name.is_empty()
+            && !text[..start].ends_with(is_name_char)
             && !text[start + name.len()..].starts_with(is_name_char)
     })
 }

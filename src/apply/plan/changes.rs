@@ -8,7 +8,7 @@ use super::write::Write;
 use crate::apply::options::Options;
 use crate::apply::ownership::OwnershipState;
 use crate::change::{Code, Error, Record};
-use crate::normalize::{Difference, DifferenceKind, Schema, compare, diff, equal};
+use crate::normalize::{Difference, DifferenceKind, Schema, compare, diff, equal, facts};
 
 /// The differences between an answer and the live object.
 pub struct Changes {
@@ -39,7 +39,7 @@ impl Changes {
             }
         };
         let all = diff(
-            &local.content(answer.clone()),
+            &without_new_allocations(local, local.content(answer.clone())),
             &local.content(local.live.clone()),
             local.schema(),
         );
@@ -74,6 +74,28 @@ impl Changes {
         }
         shown
     }
+}
+
+/// A dry run makes up the node ports and addresses that the real write will be given.
+fn without_new_allocations(local: &LocalDiff<'_>, mut answer: Value) -> Value {
+    let subject = &local.desired.subject;
+    let values_in = |object| {
+        facts::allocations(subject, object)
+            .into_iter()
+            .filter_map(move |path| path.get(object))
+    };
+    let known: Vec<&Value> = values_in(local.live)
+        .chain(values_in(&local.declared))
+        .collect();
+    for path in facts::allocations(subject, &answer) {
+        if path
+            .get(&answer)
+            .is_some_and(|value| !known.contains(&value))
+        {
+            path.remove(&mut answer);
+        }
+    }
+    answer
 }
 
 fn replaces_a_value(change: &Difference) -> bool {

@@ -206,7 +206,8 @@ fn decide_recreation(local: &LocalDiff<'_>, recreation: Recreation) -> PlannedCh
         replacement,
         judgement,
     } = recreation;
-    let (mut record, conflicts) = describe(local, Action::Recreate, local.all_changes(), &[]);
+    let (mut record, conflicts) =
+        describe(local, Action::Recreate, local.changes_by_recreation(), &[]);
     record.takes_along = judgement.takes_along;
     record.orphans_dependents = local.options.cascade == Cascade::Orphan;
     record.warn(judgement.warnings);

@@ -12,14 +12,13 @@ use super::read::{Reading, read};
 use super::set::{LiveSet, SetPlan};
 use crate::apply::applyset::Parent;
 use crate::apply::context::Context;
-use crate::apply::deletion::Inventory;
+use crate::apply::deletion::{Inventory, holder_by_name};
 use crate::apply::options::Cascade;
 use crate::apply::resolve::Desired;
 use crate::apply::stage::Stage;
 use crate::change::{Action, Error, Record, Subject};
 use crate::cluster::{Precondition, Resource, Stored};
-use crate::normalize::facts::{NAMESPACE, SECRET, SERVICE};
-use crate::normalize::metadata;
+use crate::normalize::facts::NAMESPACE;
 
 /// What the manifests and flags declare, whatever the objects' live state.
 pub struct Input {
@@ -65,9 +64,10 @@ impl Input {
         let is_in_sync = |reading: &Reading| matches!(reading, Reading::Settled(planned) if planned.record.action == Action::InSync);
         if context.options.wait || context.options.prune || !readings.iter().all(is_in_sync) {
             let mut secrets = context.cluster.secrets.write();
-            self.objects
-                .iter()
-                .for_each(|desired| secrets.learn(&desired.value));
+            for desired in &self.objects {
+                secrets.learn(&desired.value);
+                secrets.publish(&desired.subject);
+            }
         }
 
         let mut changes = self.plan_objects(context, readings).await;
@@ -223,14 +223,7 @@ impl<'r> Deleted<'r> {
         {
             return self.by_uid.get(uid.as_str()).copied().cloned();
         }
-        let subject = &desired.subject;
-        let beside = |kind, name| Subject::new("", kind, subject.namespace.as_deref(), name);
-        let holder = match subject.group_kind() {
-            ("", "Endpoints") => Some(beside(SERVICE.1, &subject.name)),
-            SECRET => metadata::annotation(&desired.value, "kubernetes.io/service-account.name")
-                .map(|name| beside("ServiceAccount", name)),
-            _ => desired.kind.crd.clone(),
-        };
+        let holder = holder_by_name(&desired.subject, &desired.value).or(desired.kind.crd.clone());
         holder.filter(|holder| self.subjects.contains(holder))
     }
 }

@@ -12,7 +12,7 @@ use crate::apply::resolve::Desired;
 use crate::change::{Action, Record};
 use crate::normalize::{
     Difference, DifferenceKind, FieldSet, Path, Schema, compare, diff, facts, leave_alone,
-    metadata, strip_server_fields,
+    metadata, strip_server_fields, undeclared,
 };
 
 /// A manifest beside its live object: what differs, and who owns what.
@@ -188,9 +188,31 @@ impl<'a> LocalDiff<'a> {
         self.changes_without(&dropped)
     }
 
-    /// The changes that can be told without the server, if every dropped field goes.
-    pub fn all_changes(&self) -> Vec<Difference> {
-        self.changes_without(&self.dropped())
+    /// What a recreation changes. Beside the declared fields, ignored ones are set
+    /// anew, and what others added is lost. Controllers put their own labels and
+    /// annotations back, so those are left out.
+    pub fn changes_by_recreation(&self) -> Vec<Difference> {
+        let live = self.content(self.live.clone());
+        let mut lost = undeclared(&live, &self.desired.value, self.schema());
+        lost.retain(|path| {
+            !path.is_within(&Path::fields(&["metadata"])) && self.owners.author(path).is_some()
+        });
+        lost.extend(
+            self.hand_additions
+                .iter()
+                .map(|addition| addition.path.clone()),
+        );
+        lost.extend(self.dropped());
+        let mut changes = self.changes_without(&lost);
+        let reset = compare(&self.desired.value, &live, self.schema()).into_iter();
+        changes.extend(reset.filter(|change| {
+            change.is_certain()
+                && self
+                    .ignored
+                    .iter()
+                    .any(|ignored| change.path.is_within(ignored))
+        }));
+        changes
     }
 
     fn changes_without(&self, dropped: &[Path]) -> Vec<Difference> {
@@ -213,7 +235,8 @@ impl<'a> LocalDiff<'a> {
         let mut record = self.desired.record(action);
         // Before a takeover, all that `kubectl create` set would count as added,
         // defaults too.
-        if !self.options.revert_edits && !self.owners.ours.is_empty() {
+        if !self.options.revert_edits && !self.owners.ours.is_empty() && action != Action::Recreate
+        {
             for HandAddition { path, author } in &self.hand_additions {
                 record.notes.push(format!(
                     "{path} was added by {}; --revert-edits removes it",

@@ -11,10 +11,10 @@ use crate::normalize::{Quantity, metadata};
 /// Amounts are in billionths.
 const ONE: i128 = 1_000_000_000;
 
-/// Whether the quota that refused a create with `message` would have room if `freed`
-/// were gone. The message reads `exceeded quota: NAME, requested: A=1,B=2, used:
-/// A=1,B=2, limited: A=1,B=2`.
-pub fn fits_without(message: &str, freed: &Value) -> bool {
+/// Whether the quota that refused a write with `message` would have room once `old` has
+/// become `new`, which is null if `old` is deleted. The message reads `exceeded quota:
+/// NAME, requested: A=1,B=2, used: A=1,B=2, limited: A=1,B=2`.
+pub fn fits_after(message: &str, old: &Value, new: &Value) -> bool {
     let figures = |label: &str| -> Option<HashMap<&str, i128>> {
         let list = message.split_once(label)?.1.split(", ").next()?;
         let pairs = list.split(',').map(|pair| pair.split_once('='));
@@ -29,16 +29,13 @@ pub fn fits_without(message: &str, freed: &Value) -> bool {
     ) else {
         return false;
     };
-    requested.iter().all(
-        |(resource, amount)| match used.get(resource).zip(limited.get(resource)) {
-            Some((used, limit)) => {
-                used.saturating_add(*amount)
-                    .saturating_sub(usage(freed, resource))
-                    <= *limit
-            }
-            None => false,
-        },
-    )
+    requested.iter().all(|(resource, amount)| {
+        let freed = usage(old, resource).saturating_sub(usage(new, resource));
+        let figures = used.get(resource).zip(limited.get(resource));
+        figures.is_some_and(|(used, limit)| {
+            used.saturating_add(*amount).saturating_sub(freed) <= *limit
+        })
+    })
 }
 
 /// The first of `quotas` that has no room for `new` even without `old`. The server
@@ -75,6 +72,7 @@ fn usage(object: &Value, resource: &str) -> i128 {
         Some("Succeeded" | "Failed")
     );
     match (kind, resource) {
+        ("", _) => 0,
         _ if class.is_some_and(|class| spec["storageClassName"] != class) => 0,
         _ if resource.starts_with("count/") => {
             count(is_plural_of(&resource["count/".len()..], kind))
@@ -205,9 +203,19 @@ mod tests {
             let message = format!(
                 "exceeded quota: a, requested: {resource}={requested}, used: {resource}={used}, limited: {resource}={limited}"
             );
-            assert_eq!(fits_without(&message, &freed), fits, "{message}");
+            assert_eq!(
+                fits_after(&message, &freed, &Value::Null),
+                fits,
+                "{message}"
+            );
         }
-        assert!(!fits_without("exceeded quota", &claim("slow", "3Gi")));
+        let old = claim("slow", "3Gi");
+        assert!(!fits_after("exceeded quota", &old, &Value::Null));
+        let message = "exceeded quota: a, requested: requests.storage=2Gi, used: requests.storage=3Gi, limited: requests.storage=3Gi";
+        assert!(
+            fits_after(message, &old, &claim("slow", "1Gi"))
+                && !fits_after(message, &old, &claim("slow", "2Gi"))
+        );
     }
 
     #[test]

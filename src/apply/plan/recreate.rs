@@ -72,7 +72,7 @@ async fn try_replacement(dry_run: &DryRun<'_>) -> Result<Replacement, Error> {
         match dry_run.create(body).await {
             Err(error)
                 if error.is_over_quota()
-                    && quota::fits_without(error.unmasked_message(), local.live) =>
+                    && quota::fits_after(error.unmasked_message(), local.live, &Value::Null) =>
             {
                 is_short_of_quota = true
             }
@@ -81,10 +81,40 @@ async fn try_replacement(dry_run: &DryRun<'_>) -> Result<Replacement, Error> {
             _ => {}
         }
     }
+    if grants_our_own_rights(dry_run).await {
+        return Ok(Replacement::Doubtful(
+            "it is the binding that allows this user to create it".into(),
+        ));
+    }
     if is_short_of_quota {
         return Ok(check_other_quotas(dry_run).await);
     }
     Ok(check_addresses(dry_run).await)
+}
+
+/// Whether the object is the binding by which the server lets us create bindings. Its
+/// reason reads `RBAC: allowed by RoleBinding "NAME/NAMESPACE" of …`:
+/// plugin/pkg/auth/authorizer/rbac in kubernetes/kubernetes
+async fn grants_our_own_rights(dry_run: &DryRun<'_>) -> bool {
+    let desired = dry_run.local.desired;
+    let Subject {
+        group,
+        kind,
+        namespace,
+        name,
+    } = &desired.subject;
+    if group != "rbac.authorization.k8s.io" || !kind.ends_with("Binding") {
+        return false;
+    }
+    let binding = namespace
+        .as_ref()
+        .map_or(name.clone(), |namespace| format!("{name}/{namespace}"));
+    let reason = dry_run
+        .context
+        .cluster
+        .why_allowed("create", &desired.kind.resource, namespace.as_deref())
+        .await;
+    reason.is_ok_and(|reason| reason.contains(&format!("allowed by {kind} {binding:?}")))
 }
 
 /// Whoever may not list the quotas goes by the one that the server named.

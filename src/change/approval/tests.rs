@@ -82,6 +82,11 @@ fn an_update_is_held_to_its_from_and_to_values() {
         (update(&[hidden("a")]), update(&[hidden("a")]), vec![]),
         (update(&[hidden("b")]), update(&[hidden("a")]), new_a()),
         (
+            update(&[hidden("a")]),
+            update(&[change("a", 1, 2)]),
+            new_a(),
+        ),
+        (
             both(),
             Record {
                 uid: Some("second".into()),
