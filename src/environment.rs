@@ -32,6 +32,16 @@ impl Environment {
         }
     }
 
+    /// Only these variables, and no folders.
+    #[cfg(test)]
+    pub fn with(variables: &[(&str, &str)]) -> Self {
+        let pair = |(name, value): &(&str, &str)| (key(name.as_ref()), value.into());
+        Self {
+            variables: Arc::new(variables.iter().map(pair).collect()),
+            ..Self::default()
+        }
+    }
+
     /// The value of a variable. One that is empty counts as not set.
     pub fn get_os(&self, name: &str) -> Option<&OsStr> {
         let value = self.variables.get(&key(name.as_ref()))?;

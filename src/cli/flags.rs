@@ -1,11 +1,12 @@
 //! The flags that several subcommands share.
 
-use std::path::PathBuf;
+use std::ffi::OsString;
+use std::path::Path;
 use std::time::Duration;
 
 use clap::builder::NonEmptyStringValueParser;
 use clap::{ValueEnum, ValueHint};
-use secrecy::SecretString;
+use secrecy::{ExposeSecret, SecretString};
 
 use super::console::{Console, Format};
 use crate::change::Mode;
@@ -69,7 +70,7 @@ pub struct TimeoutFlags {
     timeout: Duration,
 
     /// How long to wait for one reply; 0 is no limit
-    #[arg(long, value_name = "DURATION", default_value = spelled(Limits::default().request_timeout), value_parser = parse_timeout)]
+    #[arg(long, value_name = "DURATION", default_value = spelled(Limits::default().request_timeout), value_parser = parse_request_timeout)]
     request_timeout: Duration,
 
     /// How many requests may be under way at once
@@ -88,6 +89,14 @@ impl TimeoutFlags {
     }
 }
 
+/// Like kubectl's other connection flags, this one may be empty.
+fn parse_request_timeout(text: &str) -> Result<Duration, String> {
+    match text {
+        "" => Ok(Limits::default().request_timeout),
+        text => parse_timeout(text),
+    }
+}
+
 fn spelled(duration: Duration) -> String {
     humantime::format_duration(duration).to_string()
 }
@@ -99,7 +108,7 @@ pub struct ClusterFlags {
     /// The kubeconfig, plain or base64; - reads stdin [default: KUBECONFIG, then
     /// ~/.kube/config]
     #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
-    kubeconfig: Option<PathBuf>,
+    kubeconfig: Option<OsString>,
 
     /// The kubeconfig's context to use
     #[arg(long, visible_alias = "context-name", value_name = "NAME")]
@@ -166,15 +175,20 @@ impl ClusterFlags {
     }
 
     fn source(&self) -> Source {
-        match &self.kubeconfig {
+        match self
+            .kubeconfig
+            .as_ref()
+            .filter(|path| !path.is_empty())
+            .map(Path::new)
+        {
             Some(path) if is_stdin(path) => Source::Stdin,
-            Some(path) => Source::File(path.clone()),
+            Some(path) => Source::File(path.into()),
             None => Source::Environment,
         }
     }
 
     fn overrides(self) -> Overrides {
-        // To kubectl, `--context ""` is no flag.
+        // An empty flag, as an unset variable in a script leaves it, is not given.
         let given = |text: Option<String>| text.filter(|text| !text.is_empty());
         Overrides {
             context: given(self.context),
@@ -185,12 +199,16 @@ impl ClusterFlags {
             certificate_authority: given(self.certificate_authority),
             insecure: self.insecure_skip_tls_verify,
             tls_server_name: given(self.tls_server_name),
-            token: self.token,
+            token: self.token.filter(|token| !token.expose_secret().is_empty()),
             client_certificate: given(self.client_certificate),
             client_key: given(self.client_key),
             impersonate: given(self.impersonate),
             impersonate_uid: given(self.as_uid),
-            impersonate_groups: self.as_group,
+            impersonate_groups: self
+                .as_group
+                .into_iter()
+                .filter(|group| !group.is_empty())
+                .collect(),
         }
     }
 }

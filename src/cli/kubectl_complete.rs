@@ -1,6 +1,7 @@
 //! Completion through kubectl, which passes the words so far and reads candidates in
 //! Cobra's format: <https://github.com/kubernetes/sample-cli-plugin#shell-completion>
 
+use std::collections::BTreeSet;
 use std::ffi::OsString;
 
 use clap::{Arg, Command, ValueHint};
@@ -9,7 +10,7 @@ use super::console;
 use crate::change::Status;
 use crate::environment::Environment;
 use crate::juju::Controller;
-use crate::kubeconfig::Source;
+use crate::kubeconfig::{Section, Source};
 use crate::report::printable;
 
 /// Cobra's directives.
@@ -152,25 +153,18 @@ fn values(arg: &Arg, before: &[&str]) -> Vec<String> {
             .nth(1)
             .map_or(Source::Environment, |path| Source::File(path.into()))
             .load(&Environment::of_process())
-            .map(|loaded| loaded.config)
             .unwrap_or_default()
     };
+    let names = |section| {
+        let kubeconfig = kubeconfig();
+        let entries = kubeconfig.entries(section);
+        let names: BTreeSet<_> = entries.map(|entry| entry.name.clone()).collect();
+        Vec::from_iter(names)
+    };
     match arg.get_long().unwrap_or_default() {
-        "context" => kubeconfig()
-            .contexts
-            .into_iter()
-            .map(|named| named.name)
-            .collect(),
-        "cluster" | "cluster-name" => kubeconfig()
-            .clusters
-            .into_iter()
-            .map(|named| named.name)
-            .collect(),
-        "user" => kubeconfig()
-            .auth_infos
-            .into_iter()
-            .map(|named| named.name)
-            .collect(),
+        "context" => names(Section::Context),
+        "cluster" | "cluster-name" => names(Section::Cluster),
+        "user" => names(Section::User),
         "controller" => Controller::known_names(&Environment::of_process()),
         _ => arg
             .get_possible_values()

@@ -52,25 +52,17 @@ impl Credential {
     /// caas/kubernetes/cloud/credential.go
     fn in_kubeconfig(kubeconfig: &Selection) -> Result<Self, Error> {
         let user = &kubeconfig.user;
-        let certificate = kubeconfig.pem(
-            "client-certificate",
-            user.client_certificate_data.as_deref(),
-            user.client_certificate.as_deref(),
-        )?;
-        let key = kubeconfig.pem(
-            "client-key",
-            user.client_key_data
-                .as_ref()
-                .map(ExposeSecret::expose_secret),
-            user.client_key.as_deref(),
-        )?;
         Ok(
-            match (certificate.zip(key), kubeconfig.token()?, &user.username) {
+            match (
+                kubeconfig.client_certificate()?,
+                kubeconfig.token()?,
+                &user.username,
+            ) {
                 (Some((certificate, key)), ..) => Self::of(
                     "clientcertificate",
                     &[
                         ("ClientCertificateData", &certificate),
-                        ("ClientKeyData", &key),
+                        ("ClientKeyData", key.expose_secret()),
                     ],
                 ),
                 (_, Some(token), _) => Self::of("oauth2", &[(TOKEN, token.expose_secret())]),
@@ -227,7 +219,7 @@ impl Access {
         let is_for_here = named.is_some()
             && (is_same_cluster || secrets.iter().any(|secret| secret.holds(token)));
         let trial = match token {
-            Some(token) if is_for_here => Some(try_out(&cluster.with_token(token)?).await),
+            Some(token) if is_for_here => Some(try_out(&cluster.with_token(token).await?).await),
             _ => None,
         };
         let is_recognized = match &trial {

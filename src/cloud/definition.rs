@@ -133,14 +133,9 @@ fn wanted(
         options,
         ..
     } = context;
-    let cluster = &kubeconfig.cluster;
-    let endpoint = kubeconfig.server();
-    let ca = kubeconfig.pem(
-        "certificate-authority",
-        cluster.certificate_authority_data.as_deref(),
-        cluster.certificate_authority.as_deref(),
-    )?;
-    let skip_tls_verify = cluster.insecure_skip_tls_verify == Some(true);
+    let endpoint = kubeconfig.server.to_string();
+    let ca = kubeconfig.certificate_authority()?;
+    let skip_tls_verify = kubeconfig.is_insecure();
     if skip_tls_verify && ca.is_some() {
         return Err(kubeconfig
             .unusable("it has both a certificate authority and insecure-skip-tls-verify")
@@ -236,7 +231,7 @@ fn plain(endpoint: &str) -> String {
 }
 
 fn warnings(context: Context<'_>, endpoint: &str) -> impl Iterator<Item = String> {
-    let loopback = context.kubeconfig.is_loopback().then(|| {
+    let loopback = context.kubeconfig.server.is_loopback().then(|| {
         format!(
             "{endpoint} is a loopback address, which only a controller on this machine can reach"
         )

@@ -114,7 +114,7 @@ impl Execution<'_> {
                 .iter()
                 .any(|part| self.steps.has_done(&part.record));
         if is_changed && let Some(token) = credential.token() {
-            await_authorization(&cluster.with_token(token)?).await?;
+            await_authorization(&cluster.with_token(token).await?).await?;
         }
         Ok(credential)
     }

@@ -47,7 +47,7 @@ impl Plan {
         };
 
         let is_same_cluster = stored.as_ref().is_some_and(|cloud| {
-            definition::same_endpoint(&cloud.endpoint, &context.kubeconfig.server())
+            definition::same_endpoint(&cloud.endpoint, &context.kubeconfig.server.to_string())
         });
         let access = Access::plan(context, credential.as_ref(), is_same_cluster).await?;
         let (host, classes) = match context.cluster {
@@ -188,7 +188,7 @@ impl Plan {
         );
         facts.extend([
             ("cloud", options.name.to_string()),
-            ("endpoint", kubeconfig.server()),
+            ("endpoint", kubeconfig.server.to_string()),
             ("credential", options.name.to_string()),
         ]);
         facts.extend(

@@ -1,7 +1,6 @@
 //! The one function through which every request goes, with its retries.
 
 use std::collections::BTreeSet;
-use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use bytes::Bytes;
@@ -14,8 +13,8 @@ use serde_json::Value;
 use tokio::sync::Semaphore;
 use tokio_util::sync::CancellationToken;
 
+use super::connect::{Sessions, transport_error};
 use super::error::Error;
-use super::transport::{build_client, transport_error};
 use crate::change::Target;
 use crate::kubeconfig::Selection;
 use crate::normalize::{Redactor, Secrets};
@@ -32,7 +31,7 @@ pub struct Cluster {
     pub interrupt: CancellationToken,
     /// The secret values of this run, which any message of the server might quote.
     pub secrets: RwLock<Secrets>,
-    client: Mutex<Arc<kube::Client>>,
+    sessions: Sessions,
     requests: Semaphore,
     pub(super) watches: Semaphore,
     /// Failures that outlasted one request's retries, so that the next thousand do not
@@ -68,14 +67,16 @@ pub(super) struct Reply {
 }
 
 impl Cluster {
-    /// Prepares a connection. The first request opens it.
-    pub fn connect(
+    /// Obtains the user's credentials. The first request opens the connection.
+    pub async fn connect(
         selection: Selection,
         limits: Limits,
         interrupt: CancellationToken,
     ) -> Result<Self, Error> {
+        let sessions = Sessions::new(selection.clone());
+        sessions.current().await?;
         Ok(Self {
-            client: Mutex::new(Arc::new(build_client(&selection)?)),
+            sessions,
             selection,
             limits,
             interrupt,
@@ -88,7 +89,7 @@ impl Cluster {
     }
 
     /// The same server, as whoever holds `token`.
-    pub fn with_token(&self, token: &str) -> Result<Self, Error> {
+    pub async fn with_token(&self, token: &str) -> Result<Self, Error> {
         let user = AuthInfo {
             token: Some(token.into()),
             ..AuthInfo::default()
@@ -101,11 +102,12 @@ impl Cluster {
             self.limits,
             self.interrupt.clone(),
         )
+        .await
     }
 
     /// The server's URL, less any password in it.
     pub fn server(&self) -> String {
-        self.selection.server()
+        self.selection.server.to_string()
     }
 
     /// How a report names this cluster.
@@ -139,8 +141,8 @@ impl Cluster {
     }
 
     /// The client for requests that stream, and so cannot go through `send`.
-    pub(super) fn client(&self) -> Arc<kube::Client> {
-        self.client.lock().clone()
+    pub(super) async fn client(&self) -> Result<kube::Client, Error> {
+        Ok(self.sessions.current().await?.client.clone())
     }
 
     /// Sends a read, and keeps its warnings for the report.
@@ -180,13 +182,16 @@ impl Cluster {
         let mut may_renew = true;
         let mut has_lost_a_reply = false;
         loop {
-            let client = self.client();
-            let error = match self.attempt(&client, request, retries.time_left()).await {
+            let session = self.sessions.current().await?;
+            let error = match self
+                .attempt(&session.client, request, retries.time_left())
+                .await
+            {
                 Ok(reply) => return Ok(reply),
                 Err(error) => error,
             };
             if error.is_unauthorized() && std::mem::take(&mut may_renew) {
-                self.renew(&client)?;
+                self.sessions.discard(&session).await;
                 continue;
             }
             if !error.is_transient() || self.lasting_failures.lock().contains(&error.to_string()) {
@@ -212,18 +217,9 @@ impl Cluster {
         }
     }
 
-    /// Asks the token file or exec plugin again, unless another request already has.
-    fn renew(&self, rejected: &Arc<kube::Client>) -> Result<(), Error> {
-        let mut client = self.client.lock();
-        if Arc::ptr_eq(&client, rejected) {
-            *client = Arc::new(build_client(&self.selection)?);
-        }
-        Ok(())
-    }
-
     async fn attempt(
         &self,
-        client: &Arc<kube::Client>,
+        client: &kube::Client,
         request: &Request<'_>,
         time_left: Duration,
     ) -> Result<Reply, Error> {
@@ -275,6 +271,12 @@ impl Cluster {
                     "{} does not serve /api/v1",
                     self.server()
                 )))
+            }
+            error if error.is_unauthorized() && self.selection.server.scheme() == "http" => {
+                Err(Error::Misconfigured {
+                    server: self.server(),
+                    cause: "it asks for credentials, which are never sent over http://".into(),
+                })
             }
             error => Err(error),
         }

@@ -6,10 +6,10 @@ use serde_json::Value;
 use tokio::io::DuplexStream;
 
 use super::client::Cluster;
+use super::connect::transport_error;
 use super::error::Error;
 use super::read::Selector;
 use super::resource::Resource;
-use super::transport::transport_error;
 
 impl Cluster {
     /// Opens a stream to `port` of a ready Pod of the Service.
@@ -51,7 +51,7 @@ impl Cluster {
                 "no Pod of the Service {namespace}/{service} is ready"
             ))
         })?;
-        let api = kube::Api::<Pod>::namespaced((*self.client()).clone(), namespace);
+        let api = kube::Api::<Pod>::namespaced(self.client().await?, namespace);
         let mut forwarder = api
             .portforward(pod, &[port])
             .await

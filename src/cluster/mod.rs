@@ -4,6 +4,7 @@
 mod access;
 mod cache;
 mod client;
+mod connect;
 mod discovery;
 mod error;
 mod forward;
@@ -12,10 +13,10 @@ mod patch;
 mod read;
 mod resource;
 mod schemas;
-mod transport;
 mod watch;
 
 pub use client::Cluster;
+pub use connect::{Dialer, Trust, client_config};
 pub use error::Error;
 pub use object::{Object, Run};
 pub use patch::Precondition;

@@ -39,6 +39,10 @@ impl Cluster {
         let Some(Location { url }) = index.paths.get(&root(group, version)) else {
             return Ok(Schemas::default());
         };
+        // A gateway may put its own prefix here, which the server's URL already has.
+        let url = url
+            .rfind("/openapi/v3/")
+            .map_or(url.as_str(), |start| &url[start..]);
         let entry = match &self.selection.environment.cache {
             Some(folder) if url.contains("hash=") => cache::Entry::new(folder, url),
             _ => None,

@@ -128,13 +128,8 @@ impl Collection<'_> {
             .requests(self.namespace)
             .watch(&params, since)
             .ok()?;
-        let lines = self
-            .cluster
-            .client()
-            .request_stream(request)
-            .await
-            .ok()?
-            .lines();
+        let client = self.cluster.client().await.ok()?;
+        let lines = client.request_stream(request).await.ok()?.lines();
         let parse = |_: &mut (), line: std::io::Result<String>| {
             future::ready(line.ok().and_then(|line| serde_json::from_str(&line).ok()))
         };

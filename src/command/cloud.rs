@@ -27,11 +27,14 @@ impl CloudCommand {
         let kubeconfig = self.connection.select()?;
         let mut cluster = None;
         if self.options.needs_cluster() {
-            cluster = Some(Cluster::connect(
-                kubeconfig.clone(),
-                self.connection.limits,
-                frontend.interrupt().clone(),
-            )?);
+            cluster = Some(
+                Cluster::connect(
+                    kubeconfig.clone(),
+                    self.connection.limits,
+                    frontend.interrupt().clone(),
+                )
+                .await?,
+            );
         }
         let session = self.log_in(frontend).await?;
         let context = Context {
@@ -53,7 +56,7 @@ impl CloudCommand {
     /// Removes the cloud, and then its service account.
     pub async fn remove(&self, mode: Mode, frontend: &dyn Frontend) -> Outcome {
         // The cluster may be long gone, which is no reason to keep its cloud.
-        let cluster = self.connection.connect(frontend.interrupt());
+        let cluster = self.connection.connect(frontend.interrupt()).await;
         match self.log_in(frontend).await {
             Ok(session) => {
                 let job = RemoveCloud {

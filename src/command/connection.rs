@@ -5,7 +5,7 @@ use tokio_util::sync::CancellationToken;
 use crate::change::Error;
 use crate::cluster::Cluster;
 use crate::environment::Environment;
-use crate::kubeconfig::{Overrides, Selection, Source};
+use crate::kubeconfig::{Overrides, Selection, Source, select};
 use crate::retry::Limits;
 
 /// A kubeconfig, what is laid over it, and how long to keep trying.
@@ -19,20 +19,12 @@ pub struct Connection {
 impl Connection {
     /// Reads the kubeconfig, and picks its cluster and user.
     pub fn select(&self) -> Result<Selection, Error> {
-        Ok(Selection::new(
-            &self.source,
-            &self.overrides,
-            &self.environment,
-        )?)
+        Ok(select(&self.source, &self.overrides, &self.environment)?)
     }
 
     /// Prepares a connection to the cluster that `select` picks.
-    pub fn connect(&self, interrupt: &CancellationToken) -> Result<Cluster, Error> {
-        Ok(Cluster::connect(
-            self.select()?,
-            self.limits,
-            interrupt.clone(),
-        )?)
+    pub async fn connect(&self, interrupt: &CancellationToken) -> Result<Cluster, Error> {
+        Ok(Cluster::connect(self.select()?, self.limits, interrupt.clone()).await?)
     }
 
     /// Whether the user said which cluster is meant, as opposed to taking whichever

@@ -48,7 +48,7 @@ impl ManifestCommand {
     }
 
     async fn run(self, verb: Verb, mode: Mode, frontend: &dyn Frontend) -> Outcome {
-        let cluster = match self.connect(frontend) {
+        let cluster = match self.connect(frontend).await {
             Ok(cluster) => cluster,
             Err(error) => return Outcome::failed(mode, error),
         };
@@ -59,13 +59,13 @@ impl ManifestCommand {
         })
     }
 
-    fn connect(&self, frontend: &dyn Frontend) -> Result<Cluster, Error> {
+    async fn connect(&self, frontend: &dyn Frontend) -> Result<Cluster, Error> {
         if self.stdin_readers() > 1 {
             return Err(Error::input(
                 "stdin can be read only once; give - to one of -f and --kubeconfig",
             ));
         }
-        let cluster = self.connection.connect(frontend.interrupt())?;
+        let cluster = self.connection.connect(frontend.interrupt()).await?;
         frontend.catch_interrupts()?;
         Ok(cluster)
     }

@@ -7,23 +7,20 @@ use base64::prelude::BASE64_STANDARD;
 use futures::StreamExt;
 use futures::stream::FuturesUnordered;
 use http::Uri;
-use rustls_platform_verifier::BuilderVerifierExt;
 use tokio::io::{AsyncRead, AsyncWrite};
-use tokio::net::TcpStream;
 use tokio_rustls::TlsConnector;
 use tokio_rustls::client::TlsStream;
-use tokio_rustls::rustls::crypto::ring;
-use tokio_rustls::rustls::pki_types::pem::PemObject;
-use tokio_rustls::rustls::pki_types::{CertificateDer, ServerName};
-use tokio_rustls::rustls::{self, ClientConfig, RootCertStore};
+use tokio_rustls::rustls::pki_types::ServerName;
+use tokio_rustls::rustls::{self, ClientConfig};
 use tokio_tungstenite::WebSocketStream;
 use tokio_util::sync::CancellationToken;
 
 use super::controller::Controller;
 use super::error::Error;
+use super::proxy;
 use super::store::PortForward;
-use crate::cluster::{self, Cluster};
-use crate::kubeconfig::Selection;
+use crate::cluster::{self, Cluster, Dialer, Trust, client_config};
+use crate::kubeconfig::{Address, Selection};
 use crate::retry::{CONNECT_TIMEOUT, Limits};
 
 /// The name in every certificate that a controller's own CA issues, whatever its address.
@@ -142,18 +139,19 @@ async fn open(
         public => public,
     };
     let name = ServerName::try_from(name.to_owned()).map_err(DialError::lasting)?;
-    let connector = TlsConnector::from(Arc::new(tls(controller, trusts_system)?));
+    let tls = tls(controller, trusts_system)?;
+    let connector = TlsConnector::from(Arc::new(tls.clone()));
     let transport: Box<dyn Transport> = match &controller.entry.proxy_config {
         Some(proxy) => Box::new(forward(&proxy.config, controller, limits).await?),
         None => {
             let port = url
                 .port_u16()
                 .unwrap_or(if scheme.is_some() { 443 } else { DEFAULT_PORT });
-            Box::new(
-                TcpStream::connect((host, port))
-                    .await
-                    .map_err(DialError::passing)?,
-            )
+            let target = format!("https://{}:{port}", url.host().unwrap_or_default());
+            let proxy = proxy::from_environment(host, &controller.environment);
+            let dialer = Dialer::new(tls, proxy.map_err(DialError::lasting)?);
+            let opening = dialer.open(target.parse().map_err(DialError::lasting)?);
+            Box::new(opening.await.map_err(DialError::passing)?)
         }
     };
     let stream = connector.connect(name, transport).await.map_err(|error| {
@@ -178,31 +176,14 @@ async fn open(
 }
 
 fn tls(controller: &Controller, trusts_system: bool) -> Result<ClientConfig, DialError> {
-    #[expect(
-        deprecated,
-        reason = "kube links this provider, and a second one is not worth its build"
-    )]
-    let builder = ClientConfig::builder_with_provider(ring::default_provider().into());
-    let builder = builder
-        .with_safe_default_protocol_versions()
-        .map_err(DialError::lasting)?;
-    if trusts_system {
-        return Ok(builder
-            .with_platform_verifier()
-            .map_err(DialError::lasting)?
-            .with_no_client_auth());
-    }
-    let mut roots = RootCertStore::empty();
-    roots.add_parsable_certificates(
-        CertificateDer::pem_slice_iter(controller.entry.ca_cert.as_bytes()).flatten(),
-    );
-    if roots.is_empty() {
-        return Err(DialError::lasting(format!(
-            "{} is not the PEM text of a CA certificate",
-            controller.ca_origin
-        )));
-    }
-    Ok(builder.with_root_certificates(roots).with_no_client_auth())
+    let trust = if trusts_system {
+        Ok(Trust::System)
+    } else {
+        Trust::bundle(&controller.entry.ca_cert, &controller.ca_origin)
+    };
+    trust
+        .and_then(|trust| client_config(trust, None))
+        .map_err(DialError::lasting)
 }
 
 async fn forward(
@@ -212,15 +193,11 @@ async fn forward(
 ) -> Result<impl Transport + use<>, DialError> {
     let mut selection = Selection {
         origin: "controllers.yaml".into(),
+        server: Address::parse(&proxy.api_host, "https")
+            .ok_or_else(|| DialError::lasting("api-host is no URL"))?,
         environment: controller.environment.clone(),
         ..Selection::default()
     };
-    let scheme = if proxy.api_host.contains("://") {
-        ""
-    } else {
-        "https://"
-    };
-    selection.cluster.server = Some(format!("{scheme}{}", proxy.api_host));
     selection.cluster.certificate_authority_data =
         Some(BASE64_STANDARD.encode(&proxy.ca_cert)).filter(|data| !data.is_empty());
     // As juju does. The controller's own certificate is still verified, inside the
@@ -239,6 +216,7 @@ async fn forward(
         .parse()
         .map_err(|_| DialError::lasting("remote-port is not a port"))?;
     Cluster::connect(selection, limits, cancelled)
+        .await
         .map_err(failure)?
         .forward(&proxy.namespace, &proxy.service, port)
         .await

@@ -9,6 +9,7 @@ pub mod keyring;
 mod login;
 mod names;
 mod prompts;
+mod proxy;
 mod rpc;
 mod store;
 

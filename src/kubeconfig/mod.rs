@@ -1,9 +1,23 @@
 //! Finds, merges and decodes kubeconfigs, and picks one cluster and user, all by
 //! kubectl's rules.
 
+mod address;
+mod document;
+mod entry;
 mod error;
 mod load;
+mod overrides;
+mod pod;
+mod save;
 mod select;
+mod selection;
 
+pub use address::Address;
+pub use document::Section;
+pub use entry::EXEC_EXTENSION;
+pub use error::Error;
 pub use load::Source;
-pub use select::{Overrides, Selection};
+pub use overrides::Overrides;
+pub use save::Tokens;
+pub use select::select;
+pub use selection::Selection;

@@ -1,0 +1,112 @@
+//! Opens a TCP stream to a server, directly or through a proxy.
+
+use http::Uri;
+use hyper_rustls::{
+    FixedServerNameResolver, HttpsConnector, HttpsConnectorBuilder, MaybeHttpsStream,
+};
+use hyper_util::client::legacy::Client;
+use hyper_util::client::legacy::connect::proxy::{SocksV5, Tunnel};
+use hyper_util::client::legacy::connect::{Connect, HttpConnector};
+use hyper_util::rt::{TokioExecutor, TokioIo};
+use kube::client::Body;
+use secrecy::ExposeSecret;
+use tokio::net::TcpStream;
+use tokio_rustls::rustls::ClientConfig;
+use tokio_rustls::rustls::pki_types::ServerName;
+use tower::{BoxError, ServiceExt};
+
+use super::credentials::basic;
+use super::error::{Error, ProxyError, root_cause};
+use crate::kubeconfig::Address;
+use crate::retry::CONNECT_TIMEOUT;
+
+const SOCKS_PORT: u16 = 1080;
+
+/// A stream to the server. It is wrapped in TLS only on its way to an `https://` proxy.
+type Stream = MaybeHttpsStream<TokioIo<TcpStream>>;
+
+/// The way to a server.
+#[derive(Clone)]
+pub struct Dialer {
+    /// As in Go, an `https://` proxy is held to the same settings as the server.
+    pub tls: ClientConfig,
+    /// The name to verify, if it is not the URL's host.
+    pub server_name: Option<ServerName<'static>>,
+    pub proxy: Option<Address>,
+}
+
+impl Dialer {
+    /// The way through `proxy`, or the direct one.
+    pub fn new(tls: ClientConfig, proxy: Option<Address>) -> Self {
+        Self {
+            tls,
+            server_name: None,
+            proxy,
+        }
+    }
+
+    /// Opens a stream to `target`, for a caller that brings its own TLS.
+    pub async fn open(self, target: Uri) -> Result<TokioIo<Stream>, Error> {
+        let stream = self.dial(target).await.map(TokioIo::new);
+        stream.map_err(|error| Error::new(root_cause(&*error)))
+    }
+
+    /// A pool of HTTP connections that go this way.
+    pub(super) fn pool(self) -> Client<impl Connect + Clone + Send + Sync + 'static, Body> {
+        let dialer = self.clone();
+        let dial = tower::service_fn(move |target| dialer.clone().dial(target));
+        Client::builder(TokioExecutor::new()).build(self.with_tls(dial))
+    }
+
+    async fn dial(self, target: Uri) -> Result<Stream, BoxError> {
+        let Some(proxy) = &self.proxy else {
+            return Ok(MaybeHttpsStream::Http(tcp().oneshot(target).await?));
+        };
+        let opened = match proxy.scheme() {
+            "http" | "https" => self.through_tunnel(proxy, target).await,
+            "socks5" | "socks5h" => through_socks(proxy, target).await,
+            _ => Err("a proxy must be http, https or socks5".into()),
+        };
+        opened.map_err(|source| {
+            let proxy = proxy.to_string();
+            ProxyError { proxy, source }.into()
+        })
+    }
+
+    async fn through_tunnel(&self, proxy: &Address, target: Uri) -> Result<Stream, BoxError> {
+        let mut tunnel = Tunnel::new(proxy.url.clone(), self.with_tls(tcp()));
+        if let Some((user, password)) = &proxy.login {
+            tunnel = tunnel.with_auth(basic(user, password.expose_secret())?);
+        }
+        Ok(tunnel.oneshot(target).await?)
+    }
+
+    fn with_tls<C>(&self, connector: C) -> HttpsConnector<C> {
+        let mut builder = HttpsConnectorBuilder::new()
+            .with_tls_config(self.tls.clone())
+            .https_or_http();
+        if let Some(name) = self.server_name.clone() {
+            builder = builder.with_server_name_resolver(FixedServerNameResolver::new(name));
+        }
+        builder.enable_http1().wrap_connector(connector)
+    }
+}
+
+async fn through_socks(proxy: &Address, target: Uri) -> Result<Stream, BoxError> {
+    let host = proxy.url.host().unwrap_or_default();
+    let port = proxy.url.port_u16().unwrap_or(SOCKS_PORT);
+    let mut socks = SocksV5::new(format!("socks5://{host}:{port}").parse()?, tcp());
+    if let Some((user, password)) = &proxy.login {
+        socks = socks.with_auth(user.clone(), password.expose_secret().into());
+    }
+    Ok(MaybeHttpsStream::Http(socks.oneshot(target).await?))
+}
+
+fn tcp() -> HttpConnector {
+    let mut tcp = HttpConnector::new();
+    tcp.enforce_http(false);
+    // Nagle's algorithm, which `kube` leaves on, stalls a new connection for 40 ms.
+    tcp.set_nodelay(true);
+    tcp.set_connect_timeout(Some(CONNECT_TIMEOUT));
+    tcp
+}
