@@ -72,7 +72,7 @@ impl Request {
         self.method != "GET" && !is_dry
     }
 
-    pub(crate) fn read(stream: impl Read) -> io::Result<Self> {
+    pub fn read(stream: impl Read) -> io::Result<Self> {
         let (mut stream, mut head) = (BufReader::new(stream), Vec::new());
         while !head.ends_with(b"\r\n\r\n") && stream.read_until(b'\n', &mut head)? > 0 {}
         let mut headers = [httparse::EMPTY_HEADER; 64];
@@ -122,7 +122,7 @@ impl Response {
         serde_json::from_slice(&self.body).unwrap_or_default()
     }
 
-    pub(crate) fn write(&self, mut stream: impl Write) -> io::Result<()> {
+    pub fn write(&self, mut stream: impl Write) -> io::Result<()> {
         let headers: String = self
             .headers
             .iter()

@@ -25,6 +25,11 @@ impl Authority {
         self.0.pem()
     }
 
+    /// For a test that has another program issue a certificate.
+    pub fn key_pem(&self) -> String {
+        self.0.key().serialize_pem()
+    }
+
     pub fn server(&self, names: &[&str]) -> Identity {
         self.issue(
             CertificateParams::new(names.iter().map(ToString::to_string).collect::<Vec<_>>())
@@ -52,6 +57,18 @@ impl Authority {
 }
 
 impl Identity {
+    /// A certificate that is its own issuer, and holds until the start of a year.
+    pub fn self_signed(name: &str, until_year: i32) -> Self {
+        let mut params = CertificateParams::new([name.to_owned()]).unwrap();
+        params.is_ca = IsCa::Ca(BasicConstraints::Unconstrained);
+        params.not_after = rcgen::date_time_ymd(until_year, 1, 1);
+        let key = KeyPair::generate().unwrap();
+        Self {
+            certificate: params.self_signed(&key).unwrap().pem(),
+            key: key.serialize_pem(),
+        }
+    }
+
     pub(crate) fn der(&self) -> (Vec<CertificateDer<'static>>, PrivateKeyDer<'static>) {
         (
             certificates(&self.certificate),

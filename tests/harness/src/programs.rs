@@ -8,6 +8,7 @@ use std::{env, io};
 #[derive(Clone, Copy)]
 pub enum Package {
     Kubernetes,
+    OpenSsl,
     Terraform,
 }
 
@@ -22,6 +23,7 @@ impl Package {
                     "etcd",
                 ],
             ),
+            Self::OpenSsl => ("openssl", &["openssl>=3.2"]),
             Self::Terraform => (
                 "terraform",
                 &[

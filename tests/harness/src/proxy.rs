@@ -4,10 +4,12 @@
 use std::io::{self, BufRead, BufReader, Write};
 
 use crate::http::{Endpoint, Request, Response};
-use crate::{Cluster, Server, free_port};
+use crate::{Cluster, Identity, Server, free_port};
 
 pub enum Verdict {
     Relay,
+    /// Relay another request in its place.
+    Rewrite(Request),
     /// Relay the head of the reply, and break off before its body.
     Truncate,
     Answer(Response),
@@ -26,32 +28,40 @@ impl Proxy {
         cluster: &Cluster,
         rule: impl Fn(&Request, &Endpoint) -> Verdict + Send + Sync + 'static,
     ) -> Self {
+        Self::start_as(&cluster.identity(), cluster, rule)
+    }
+
+    /// The same, but it shows clients the certificate of `identity`.
+    pub fn start_as(
+        identity: &Identity,
+        cluster: &Cluster,
+        rule: impl Fn(&Request, &Endpoint) -> Verdict + Send + Sync + 'static,
+    ) -> Self {
         let upstream = cluster.endpoint.clone();
-        Self(Server::start(
-            free_port(),
-            &cluster.identity(),
-            move |client| {
-                let request = Request::read(&mut *client)?;
-                match rule(&request, &upstream) {
-                    Verdict::Relay => {
-                        io::copy(&mut upstream.open(&request, "HTTP/1.1")?, client).map(drop)
-                    }
-                    Verdict::Truncate => {
-                        let lines = BufReader::new(upstream.open(&request, "HTTP/1.1")?)
-                            .lines()
-                            .map_while(Result::ok);
-                        let head: String = lines
-                            .take_while(|line| !line.is_empty())
-                            .map(|line| line + "\r\n")
-                            .collect();
-                        client.write_all((head + "\r\n").as_bytes())
-                    }
-                    Verdict::Answer(response) => response.write(client),
-                    Verdict::Drop => Ok(()),
-                    Verdict::Hang => io::copy(client, &mut io::sink()).map(drop),
+        Self(Server::start(free_port(), identity, move |client| {
+            let request = Request::read(&mut *client)?;
+            match rule(&request, &upstream) {
+                Verdict::Relay => {
+                    io::copy(&mut upstream.open(&request, "HTTP/1.1")?, client).map(drop)
                 }
-            },
-        ))
+                Verdict::Rewrite(other) => {
+                    io::copy(&mut upstream.open(&other, "HTTP/1.1")?, client).map(drop)
+                }
+                Verdict::Truncate => {
+                    let lines = BufReader::new(upstream.open(&request, "HTTP/1.1")?)
+                        .lines()
+                        .map_while(Result::ok);
+                    let head: String = lines
+                        .take_while(|line| !line.is_empty())
+                        .map(|line| line + "\r\n")
+                        .collect();
+                    client.write_all((head + "\r\n").as_bytes())
+                }
+                Verdict::Answer(response) => response.write(client),
+                Verdict::Drop => Ok(()),
+                Verdict::Hang => io::copy(client, &mut io::sink()).map(drop),
+            }
+        }))
     }
 
     pub fn server(&self) -> String {

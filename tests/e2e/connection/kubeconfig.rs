@@ -1,31 +1,13 @@
 //! kubectl's ways of saying which cluster, and as whom.
 
 use std::fs;
-use std::os::unix::fs::PermissionsExt;
 
-use serde_json::{Value, json};
-use tfsafe_harness::{Authority, Tunnel};
+use serde_json::json;
+use tfsafe_harness::Authority;
 
+use super::probe;
+use crate::support::Lab;
 use crate::support::manifests::config_map;
-use crate::support::{Lab, Ran};
-
-/// Exits 2 if it gets through to the cluster.
-fn probe(lab: &Lab, flags: &str) -> Ran {
-    lab.verify(&config_map("a", "1"), flags)
-}
-
-fn use_user(lab: &Lab, user: Value) {
-    let mut kubeconfig = lab.kubeconfig();
-    kubeconfig["users"][0]["user"] = user;
-    lab.write(".kube/config", kubeconfig.to_string());
-}
-
-fn use_plugin(lab: &Lab, script: &str) {
-    let plugin = lab.write(".kube/bin/plugin", format!("#!/bin/sh\n{script}\n"));
-    fs::set_permissions(plugin, fs::Permissions::from_mode(0o755)).unwrap();
-    let exec = json!({"apiVersion": "client.authentication.k8s.io/v1", "command": "bin/plugin", "interactiveMode": "IfAvailable"});
-    use_user(lab, json!({"exec": exec}));
-}
 
 #[test]
 fn the_flag_beats_the_variable_which_beats_the_home_folder() {
@@ -118,19 +100,6 @@ fn flags_alone_are_enough() {
 }
 
 #[test]
-fn a_client_certificate_may_lie_beside_the_kubeconfig() {
-    let lab = Lab::new();
-    let identity = lab.cluster.authority.client("alice", "system:masters");
-    lab.write(".kube/alice.crt", identity.certificate);
-    lab.write(".kube/alice.key", identity.key);
-    use_user(
-        &lab,
-        json!({"client-certificate": "alice.crt", "client-key": "alice.key"}),
-    );
-    probe(&lab, "").exits(2);
-}
-
-#[test]
 fn impersonation_reaches_the_server() {
     let lab = Lab::new();
     probe(&lab, "--as nobody")
@@ -141,56 +110,6 @@ fn impersonation_reaches_the_server() {
         "--as nobody --as-group other --as-group system:masters",
     )
     .exits(2);
-}
-
-#[test]
-fn an_exec_plugin_is_run_once_and_told_that_it_may_not_prompt() {
-    let lab = Lab::new();
-    let credential = json!({"apiVersion": "client.authentication.k8s.io/v1", "kind": "ExecCredential", "status": {"token": lab.user.token}});
-    use_plugin(
-        &lab,
-        &format!("echo \"$KUBERNETES_EXEC_INFO\" >> info; echo '{credential}'"),
-    );
-    probe(&lab, "").exits(2);
-    let info: Value = fs::read_to_string(lab.home().join("info"))
-        .unwrap()
-        .parse()
-        .unwrap();
-    assert_eq!(info["spec"]["interactive"], false);
-
-    use_plugin(
-        &lab,
-        &format!("echo '{credential}'; echo 'please log in' >&2; exit 3"),
-    );
-    probe(&lab, "")
-        .exits(1)
-        .says("please log in")
-        .never_says(&lab.user.token);
-}
-
-#[test]
-fn a_proxy_is_used_where_kubectl_would_use_it() {
-    let lab = Lab::new();
-    let tunnel = Tunnel::start(&lab.cluster.endpoint.address);
-    let is_proxied = |flags, no_proxy| {
-        let verify = lab.prepare("verify", &config_map("a", "1"), flags);
-        verify
-            .env("HTTPS_PROXY", tunnel.url())
-            .env("NO_PROXY", no_proxy)
-            .run()
-            .exits(2);
-        tunnel.take_count() > 0
-    };
-    assert!(is_proxied(
-        "--server https://cluster.invalid --tls-server-name localhost",
-        ""
-    ));
-    assert!(!is_proxied("", ""), "HTTPS_PROXY spares loopback");
-
-    let mut kubeconfig = lab.kubeconfig();
-    kubeconfig["clusters"][0]["cluster"]["proxy-url"] = tunnel.url().into();
-    lab.write(".kube/config", kubeconfig.to_string());
-    assert!(is_proxied("", "*"), "proxy-url beats NO_PROXY");
 }
 
 #[test]
@@ -208,4 +127,48 @@ fn flags_may_come_before_the_verb_as_with_kubectl() {
         .run()
         .exits(2)
         .says("default/a");
+}
+
+#[test]
+fn an_entry_that_is_not_in_use_never_makes_a_kubeconfig_invalid() {
+    let lab = Lab::new();
+    let mut kubeconfig = lab.kubeconfig();
+    for (section, entry) in [
+        ("clusters", json!({"name": "blank", "cluster": null})),
+        (
+            "clusters",
+            json!({"name": "old", "cluster": {"certificate-authority": "gone.crt"}}),
+        ),
+        (
+            "contexts",
+            json!({"name": "half", "context": {"cluster": "nowhere"}}),
+        ),
+        ("users", json!({"name": "nameless"})),
+        (
+            "users",
+            json!({"name": "new", "user": {"exec": {"interactiveMode": "Later"}}}),
+        ),
+    ] {
+        kubeconfig[section].as_array_mut().unwrap().insert(0, entry);
+    }
+    lab.write(".kube/config", kubeconfig.to_string());
+    probe(&lab, "").exits(2);
+    probe(&lab, "--context half")
+        .exits(1)
+        .says("no cluster \"nowhere\"");
+}
+
+#[test]
+fn an_empty_flag_counts_as_not_given() {
+    let flags = "--kubeconfig= --context= --cluster= --user= --server= --token= --namespace=";
+    let lab = Lab::new();
+    probe(&lab, flags)
+        .exits(2)
+        .says(&lab.fill("ConfigMap $NS/a"));
+}
+
+#[test]
+fn a_missing_kubeconfig_that_a_flag_names_leads_to_no_other_cluster() {
+    let ran = probe(&Lab::new(), "--kubeconfig absent");
+    assert!(ran.exits(1).says("cannot read absent").calls.is_empty());
 }
