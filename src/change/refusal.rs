@@ -133,6 +133,8 @@ pub enum Refusal {
     ModelLacksStorage,
     /// A model's `workload-storage` is this class, which the cluster lacks.
     ModelHasUnknownStorage(String),
+    /// An object has the name of one that tfsafe makes, but someone else made it.
+    NotOurs,
     /// These models still use the cloud.
     InUse(Vec<String>),
 }
@@ -141,7 +143,7 @@ impl Refusal {
     /// The stable name of this kind of refusal.
     pub fn code(&self) -> Code {
         match self {
-            Self::Conflict(_) => Code::Conflict,
+            Self::Conflict(_) | Self::NotOurs => Code::Conflict,
             Self::Immutable { .. } => Code::Immutable,
             Self::Irreplaceable { .. } => Code::Irreplaceable,
             Self::DataLoss { .. } => Code::DataLoss,

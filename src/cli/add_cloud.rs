@@ -4,18 +4,18 @@ use clap::builder::NonEmptyStringValueParser;
 
 use super::console::Console;
 use super::flags::{ClusterFlags, ControllerFlags, OutputFlags, TimeoutFlags};
+use super::piped::use_piped_kubeconfig;
 use crate::change::{Error, Mode, Outcome, Status};
 use crate::cloud::{Host, Options};
 use crate::command::{CloudCommand, Connection};
 use crate::juju::CloudName;
-use crate::kubeconfig::Source;
 
 /// Create or update a Kubernetes cloud and its credential on a Juju controller
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   {tfsafe} add-cloud edge -c prod
   {tfsafe} add-cloud edge --storage fast --inherit juju-no-proxy --repair-models
-  vault kv get -field=kubeconfig kv/edge | {tfsafe} add-cloud edge --kubeconfig -
+  microk8s config | {tfsafe} add-cloud edge
   {tfsafe} add-cloud edge --rotate")]
 pub struct Args {
     /// The name of the cloud, and of its credential
@@ -95,7 +95,7 @@ impl Args {
             self.cluster.connection(&self.timeouts),
         );
         let (console, outcome) = run(command, self.output.mode(), &self.output).await;
-        console.report(&outcome)
+        console.report(outcome)
     }
 }
 
@@ -106,11 +106,11 @@ pub async fn run(
     mode: Mode,
     output: &OutputFlags,
 ) -> (Console, Outcome) {
-    let console = output.console(
-        command
-            .as_ref()
-            .is_ok_and(|command| matches!(command.connection.source, Source::Stdin)),
-    );
+    let mut console = output.console(false);
+    let command = command.and_then(|mut command| {
+        use_piped_kubeconfig(&mut command.connection, &mut console)?;
+        Ok(command)
+    });
     let outcome = match command {
         Ok(command) => command.add(mode, &console).await,
         Err(error) => Outcome::failed(mode, error),

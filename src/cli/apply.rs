@@ -144,7 +144,7 @@ pub async fn run(
             .as_ref()
             .is_ok_and(|command| command.stdin_readers() > 0),
     );
-    console.report(&match command {
+    console.report(match command {
         Ok(command) => command.apply(mode, &console).await,
         Err(error) => Outcome::failed(mode, error),
     })

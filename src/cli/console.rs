@@ -7,6 +7,7 @@ use clap::ValueEnum;
 use dialoguer::console::Term;
 use dialoguer::{Confirm, Password, Select};
 use k8s_openapi::jiff::Timestamp;
+use parking_lot::Mutex;
 use secrecy::SecretString;
 use tokio_util::sync::CancellationToken;
 
@@ -37,6 +38,8 @@ pub struct Console {
     /// A pipe that carries manifests or a kubeconfig says nothing about whether a
     /// person is there.
     pub is_stdin_input: bool,
+    /// The warnings that were printed ahead of the report.
+    pub warned: Mutex<Vec<String>>,
 }
 
 /// Prints a result, and gives the status to exit with. A reader that has left, as
@@ -57,16 +60,19 @@ fn print_to_stderr(text: &str) {
 
 impl Console {
     /// Prints `outcome`, and gives the status to exit with.
-    pub fn report(&self, outcome: &Outcome) -> Status {
+    pub fn report(&self, mut outcome: Outcome) -> Status {
         self.bar.clear();
+        let warned = std::mem::take(&mut *self.warned.lock());
+        outcome.warnings.retain(|warning| !warned.contains(warning));
         if self.format == Format::Json {
-            return print(&report::json(outcome, self.dialect), outcome.status());
+            outcome.warnings.splice(..0, warned);
+            return print(&report::json(&outcome, self.dialect), outcome.status());
         }
         let Text {
             results,
             diagnostics,
             summary,
-        } = Text::of(outcome, self.dialect, Timestamp::now());
+        } = Text::of(&outcome, self.dialect, Timestamp::now());
         let status = print(&results, outcome.status());
         print_to_stderr(&diagnostics);
         if status == outcome.status() {
@@ -80,6 +86,11 @@ impl Console {
 impl Frontend for Console {
     fn progress(&self) -> &dyn Progress {
         &self.bar
+    }
+
+    fn warn(&self, warning: &str) {
+        print_to_stderr(&report::warning(warning));
+        self.warned.lock().push(warning.into());
     }
 
     fn interrupt(&self) -> &CancellationToken {

@@ -40,7 +40,7 @@ impl Args {
                 .as_ref()
                 .is_ok_and(|command| command.stdin_readers() > 0),
         );
-        console.report(&match command {
+        console.report(match command {
             Ok(command) => command.delete(self.output.mode(), &console).await,
             Err(error) => Outcome::failed(self.output.mode(), error),
         })

@@ -35,7 +35,7 @@ impl Args {
         let console = Console::default();
         match self.log_in(&console).await {
             Ok(message) => console::print(&(printable(message) + "\n"), Status::Ok),
-            Err(error) => console.report(&Outcome::failed(Mode::Write, error)),
+            Err(error) => console.report(Outcome::failed(Mode::Write, error)),
         }
     }
 

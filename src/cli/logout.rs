@@ -39,7 +39,7 @@ impl Args {
                     Status::Ok,
                 )
             }
-            Err(error) => console.report(&Outcome::failed(Mode::Write, Error::from(error))),
+            Err(error) => console.report(Outcome::failed(Mode::Write, Error::from(error))),
         }
     }
 }

@@ -9,6 +9,8 @@ mod flags;
 mod kubectl_complete;
 mod login;
 mod logout;
+mod peek;
+mod piped;
 mod remove_cloud;
 mod signals;
 mod terraform;
@@ -152,7 +154,7 @@ impl Cli {
                 status
             }
             Err(error) => {
-                Console::default().report(&Outcome::failed(Mode::Write, Error::from(error)))
+                Console::default().report(Outcome::failed(Mode::Write, Error::from(error)))
             }
         }
     }

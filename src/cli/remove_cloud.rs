@@ -1,11 +1,11 @@
 //! `remove-cloud`
 
 use super::flags::{ClusterFlags, ControllerFlags, OutputFlags, TimeoutFlags};
-use crate::change::Status;
+use super::piped::use_piped_kubeconfig;
+use crate::change::{Outcome, Status};
 use crate::cloud::Options;
 use crate::command::CloudCommand;
 use crate::juju::CloudName;
-use crate::kubeconfig::Source;
 
 /// Remove a cloud from a Juju controller, and then the service account that add-cloud
 /// made
@@ -29,14 +29,17 @@ pub struct Args {
 impl Args {
     /// Runs the subcommand.
     pub async fn run(self) -> Status {
-        let command = CloudCommand {
+        let mut command = CloudCommand {
             options: Options::new(self.name),
             choice: self.controller.choice(),
             connection: self.cluster.connection(&self.timeouts),
         };
-        let console = self
-            .output
-            .console(matches!(command.connection.source, Source::Stdin));
-        console.report(&command.remove(self.output.mode(), &console).await)
+        let mode = self.output.mode();
+        let mut console = self.output.console(false);
+        let outcome = match use_piped_kubeconfig(&mut command.connection, &mut console) {
+            Ok(()) => command.remove(mode, &console).await,
+            Err(error) => Outcome::failed(mode, error),
+        };
+        console.report(outcome)
     }
 }

@@ -41,7 +41,7 @@ impl Args {
             Step::Apply => apply(&console, &environment).await,
             Step::Destroy => destroy(&console, &environment).await,
         };
-        status.unwrap_or_else(|error| console.report(&Outcome::failed(Mode::Write, error)))
+        status.unwrap_or_else(|error| console.report(Outcome::failed(Mode::Write, error)))
     }
 }
 
@@ -66,7 +66,7 @@ async fn plan(console: &Console, environment: &Environment) -> Result<Status, Er
         }
     };
     if has_failed {
-        return Ok(console.report(&outcome));
+        return Ok(console.report(outcome));
     }
     let token = match &outcome.token {
         Some(stored) if !outcome.records.iter().any(Record::writes) => stored.clone(),
@@ -98,7 +98,7 @@ fn seal(console: &Console, environment: &Environment) -> Result<Status, Error> {
 
 async fn apply(console: &Console, environment: &Environment) -> Result<Status, Error> {
     Ok(console.report(
-        &match terraform::from_environment(environment)?.command(environment)? {
+        match terraform::from_environment(environment)?.command(environment)? {
             Command::Manifests(command) => command.apply(Mode::Write, console).await,
             Command::Cloud(command) => command.add(Mode::Write, console).await,
         },
@@ -116,5 +116,5 @@ async fn destroy(console: &Console, environment: &Environment) -> Result<Status,
                 .into(),
         );
     }
-    Ok(console.report(&outcome))
+    Ok(console.report(outcome))
 }

@@ -64,7 +64,7 @@ impl Args {
                 "{name} is taken for a Juju cloud; to verify the manifests there, use -f {name}"
             ));
         }
-        console.report(&outcome)
+        console.report(outcome)
     }
 }
 

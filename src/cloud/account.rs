@@ -10,7 +10,7 @@ use kube::core::params::PropagationPolicy;
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
-use crate::change::{Action, Record, Subject};
+use crate::change::{Action, Record, Refusal, Subject};
 use crate::cluster::{Cluster, Error, Object, Precondition, Resource, Run};
 use crate::juju::{CloudName, Session};
 use crate::normalize::{Schema, compare};
@@ -160,9 +160,43 @@ impl Part {
         }
     }
 
+    /// Plans to leave this part where it is, for the reason in `note`.
+    pub fn into_kept(self, note: String) -> Self {
+        Self {
+            record: Record::new(self.record.subject, Action::Keep).with_note(note),
+            ..self
+        }
+    }
+
+    /// Plans to use this part as it is.
+    pub fn into_reuse(self) -> Self {
+        Self {
+            record: Record::new(self.record.subject, Action::InSync),
+            ..self
+        }
+    }
+
+    /// The object's name.
+    pub fn name(&self) -> &str {
+        &self.record.subject.name
+    }
+
+    /// Whether the object exists, and someone other than tfsafe made it.
+    pub fn is_foreign(&self) -> bool {
+        self.live.as_ref().is_some_and(|live| !is_ours(live))
+    }
+
+    /// Refuses to change or to use an object that someone else made.
+    pub fn refuse_if_foreign(&mut self) {
+        if self.is_foreign() {
+            self.record.action = Action::Update;
+            self.record.refusal = Some(Refusal::NotOurs);
+        }
+    }
+
     /// Addresses the object.
     pub fn object<'c>(&self, cluster: &'c Cluster) -> Object<'c> {
-        cluster.object(&self.resource, Some(NAMESPACE), &self.record.subject.name)
+        cluster.object(&self.resource, Some(NAMESPACE), self.name())
     }
 
     /// Does what the record says.
@@ -174,7 +208,16 @@ impl Part {
                     .delete(live, None, PropagationPolicy::Background, run)
                     .await
             }
-            (Action::Create | Action::Update, _) => object
+            (Action::Create, _) => match object.create(&self.wanted, MANAGER, run).await {
+                // An attempt whose reply was lost may have made it.
+                Err(error)
+                    if error.is_conflict() && object.get().await?.as_ref().is_some_and(is_ours) =>
+                {
+                    Ok(())
+                }
+                result => result.map(drop),
+            },
+            (Action::Update, _) => object
                 .apply(
                     &Value::Null,
                     self.wanted.clone(),
@@ -187,4 +230,13 @@ impl Part {
             _ => Ok(()),
         }
     }
+}
+
+/// Anyone can copy the name and the label, but only our own write leaves our manager.
+fn is_ours(live: &Value) -> bool {
+    let entries = live["metadata"]["managedFields"].as_array();
+    entries
+        .into_iter()
+        .flatten()
+        .any(|entry| entry["manager"] == MANAGER)
 }

@@ -14,6 +14,8 @@ pub struct AddCloud<'a> {
     pub names_its_cluster: bool,
     /// Whether a person is there to be asked.
     pub is_attended: bool,
+    /// Gives a warning at once, and not only in the report.
+    pub warn: &'a (dyn Fn(&str) + Sync),
 }
 
 impl AddCloud<'_> {
@@ -22,7 +24,9 @@ impl AddCloud<'_> {
         if self.names_its_cluster {
             None
         } else {
-            plan.describe_move()
+            plan.moving
+                .as_ref()
+                .map(|moving| moving.description.clone())
         }
     }
 }
@@ -57,12 +61,16 @@ impl Job for AddCloud<'_> {
     }
 
     fn question(&self, plan: &Plan) -> Option<String> {
-        self.unintended_move(plan)
-            .map(|risk| format!("Go on, although {risk}?"))
+        let moving = plan.moving.as_ref()?;
+        let is_risky = !self.names_its_cluster || !moving.stranded.is_empty();
+        is_risky.then(|| format!("Go on, although {}?", moving.description))
     }
 
     /// Nothing is planned again on the way, so the approval has nothing more to cover.
     async fn execute(&self, plan: &Plan, _: &Approval) -> Results {
+        for warning in plan.moving.iter().flat_map(|moving| &moving.stranded) {
+            (self.warn)(warning);
+        }
         execute(self.context, plan).await
     }
 }

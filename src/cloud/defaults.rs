@@ -1,10 +1,9 @@
 //! The model defaults that this run names: the storage classes, `--inherit` and
 //! `--config`. Others are not ours.
 
-use std::collections::BTreeSet;
-
 use serde_json::{Map, Value};
 
+use super::default_types::{Types, meaning, text};
 use super::host::Host;
 use super::options::Context;
 use super::records::{compare, lacks_superuser, subject, unknown};
@@ -20,6 +19,8 @@ pub struct Settings {
     pub record: Option<Record>,
     pub wanted: Map<String, Value>,
     pub classes: Vec<(&'static str, Choice)>,
+    /// Why Juju 4 cannot read the stored defaults, if a bad value is among them.
+    pub broken: Option<String>,
 }
 
 /// The defaults of the controller's own cloud.
@@ -84,15 +85,29 @@ impl Settings {
                 ..Self::default()
             });
         }
-        let stored = if exists {
-            session.defaults(options.name.as_str()).await?
-        } else {
-            Defaults::new()
-        };
-        let own = ControllerCloud::read(session).await?;
         let mut settings = Self::default();
+        let mut stored = Defaults::new();
+        if exists {
+            match session.defaults(options.name.as_str()).await {
+                Ok(defaults) => stored = defaults,
+                Err(error) if error.is_about_a_bad_default() => {
+                    settings.broken = Some(format!(
+                        "a stored default does not fit its type, so no model can be added \
+                         until that key gets a good value; {error}"
+                    ));
+                }
+                Err(error) => return Err(error.into()),
+            }
+        }
+        let schema = session.config_schema().await?;
+        let own = if schema.is_some() && options.inherit.is_empty() {
+            ControllerCloud::default()
+        } else {
+            ControllerCloud::read(session).await?
+        };
+        let types = schema.map_or_else(|| Types::from_examples(&own.defaults), Types::from_schema);
         let mut notes = Vec::new();
-        settings.take_flags(context, &stored, &own, &mut notes)?;
+        settings.take_flags(context, &types, &own, &mut notes)?;
         let refusal = match sets_storage {
             true => settings
                 .choose_classes(
@@ -119,6 +134,12 @@ impl Settings {
         if !exists && record.action == Action::Update {
             record.action = Action::Create;
         }
+        record.warn(settings.broken.clone());
+        let unknown_keys = settings.wanted.keys().filter(|key| types.lacks(key));
+        record.warn(
+            unknown_keys
+                .map(|key| format!("Juju has no setting {key}, but stores it all the same")),
+        );
         let shadows = settings
             .wanted
             .keys()
@@ -138,40 +159,40 @@ impl Settings {
     fn take_flags(
         &mut self,
         context: Context<'_>,
-        stored: &Defaults,
+        types: &Types,
         own: &ControllerCloud,
         notes: &mut Vec<String>,
     ) -> Result<(), Error> {
-        let inherited = context.options.inherit.iter().map(|key| (key, None));
-        for (key, text) in inherited.chain(
-            context
-                .options
-                .config
-                .iter()
-                .map(|(key, text)| (key, Some(text))),
-        ) {
-            let built_in = own
+        let Context {
+            session, options, ..
+        } = context;
+        for key in &options.inherit {
+            let is_built_in = own
                 .defaults
                 .get(key)
-                .and_then(|layers| layers.juju.as_ref());
-            let example = built_in.or_else(|| stored.get(key)?.cloud.as_ref());
-            match text
-                .map(|text| typed(text, example))
-                .or_else(|| own.get(key).cloned())
-            {
-                _ if storage::KEYS.contains(&key.as_str()) && !context.session.is_before_4() => {
-                    notes.push(format!("Juju 4 has no {key}, so it is not set"));
-                }
-                Some(value) => drop(self.wanted.insert(key.clone(), value)),
-                None if built_in.is_some() || storage::KEYS.contains(&key.as_str()) => {
-                    notes.push(format!(
-                        "the controller's own cloud does not set {key}, so there is nothing to inherit"
-                    ));
-                }
+                .is_some_and(|layers| layers.juju.is_some());
+            match own.get(key) {
+                Some(value) => drop(self.wanted.insert(key.clone(), value.clone())),
+                None if is_built_in || storage::KEYS.contains(&key.as_str()) => notes.push(format!(
+                    "the controller's own cloud does not set {key}, so there is nothing to inherit"
+                )),
                 None => {
                     return Err(Error::input(format!(
-                        "--inherit {key}: the controller's own cloud has no such model default"
+                        "cannot inherit {key}: the controller's own cloud has no such model default"
                     )));
+                }
+            }
+        }
+        for (key, text) in &options.config {
+            let value = types.parse(key, text).map_err(|expected| {
+                Error::input(format!("the model default {key} takes {expected}"))
+            })?;
+            self.wanted.insert(key.clone(), value);
+        }
+        if !session.is_before_4() {
+            for key in storage::KEYS {
+                if self.wanted.remove(key).is_some() {
+                    notes.push(format!("Juju 4 has no {key}, so it is not set"));
                 }
             }
         }
@@ -241,11 +262,19 @@ impl Settings {
         let Context {
             session, options, ..
         } = context;
-        let stored = session.defaults(options.name.as_str()).await?;
-        if outline(&self.wanted) == self.stored_outline(&stored) {
-            return Ok(());
+        let mut values = self.wanted.clone();
+        if session.is_before_4() {
+            let stored = session.defaults(options.name.as_str()).await?;
+            if outline(&self.wanted) == self.stored_outline(&stored) {
+                return Ok(());
+            }
+        } else {
+            // Juju 4 stores Go's text of a value, which garbles a map or a large number.
+            values
+                .values_mut()
+                .for_each(|value| *value = text(value).into());
         }
-        session.set_defaults(&options.name, &self.wanted).await
+        session.set_defaults(&options.name, None, &values).await
     }
 
     /// Juju marks no default as secret, but a proxy's URL often holds a password.
@@ -267,40 +296,9 @@ impl Settings {
     }
 }
 
-/// Juju reads `"true"` as `true` where it needs a boolean, and shuffles tags:
-/// `CoerceForStorage` in environs/config
 fn outline(values: &Map<String, Value>) -> Value {
-    let meaning = |(key, value): (&String, &Value)| match text(value) {
-        tags if key == "resource-tags" => {
-            Vec::from_iter(BTreeSet::from_iter(tags.split_whitespace()))
-                .join(" ")
-                .into()
-        }
-        text => {
-            let is_plain = |it: &Value| (it.is_boolean() || it.is_i64()) && *it.to_string() == text;
-            text.parse()
-                .ok()
-                .filter(is_plain)
-                .unwrap_or_else(|| text.into())
-        }
-    };
     values
         .iter()
-        .map(|entry| (entry.0, meaning(entry)))
+        .map(|(key, value)| (key, meaning(key, value)))
         .collect()
-}
-
-fn text(value: &Value) -> String {
-    value.as_str().map_or_else(|| value.to_string(), Into::into)
-}
-
-/// A flag's text in the type of `example`, as Juju would store it. Text that does not
-/// fit is for Juju to refuse.
-fn typed(text: &str, example: Option<&Value>) -> Value {
-    match (example, text) {
-        (Some(Value::Bool(_)), "1" | "t" | "T" | "true" | "True" | "TRUE") => true.into(),
-        (Some(Value::Bool(_)), "0" | "f" | "F" | "false" | "False" | "FALSE") => false.into(),
-        (Some(Value::Number(_)), _) => text.parse::<i64>().map_or_else(|_| text.into(), Into::into),
-        _ => text.into(),
-    }
 }

@@ -11,7 +11,8 @@ use crate::change::{Error, Record, Refusal};
 use crate::juju::{Cloud, CloudName, Region, Session};
 use crate::normalize::pem;
 
-const KUBERNETES: &str = "kubernetes";
+/// The type of every cloud that tfsafe manages.
+pub const KUBERNETES: &str = "kubernetes";
 /// What `juju add-k8s` allows.
 const AUTH_TYPES: [&str; 5] = [
     "certificate",
@@ -81,6 +82,10 @@ impl Definition {
             record.refusal = lacks_superuser(session, "change a cloud").or(stuck);
         }
         record.warn(warnings(context, &wanted.endpoint));
+        record.warn(match &stored {
+            Some(stored) => new_region(stored, &wanted),
+            None => reserved_name(&options.name),
+        });
         Ok(Self {
             record,
             stored,
@@ -153,7 +158,7 @@ fn wanted(
         skip_tls_verify,
         ..stored.cloned().unwrap_or_else(new)
     };
-    if !cloud.auth_types.iter().any(|known| known == auth_type) {
+    if !auth_type.is_empty() && !cloud.auth_types.iter().any(|known| known == auth_type) {
         cloud.auth_types.push(auth_type.into());
     }
     // Every stored region goes back, since dropping one strands its models.
@@ -228,6 +233,30 @@ fn plain(endpoint: &str) -> String {
     } else {
         format!("{scheme}://{host}{path}")
     }
+}
+
+/// A region may be mistyped, and tfsafe never removes one.
+fn new_region(stored: &Cloud, wanted: &Cloud) -> Option<String> {
+    let known: Vec<_> = stored
+        .regions
+        .iter()
+        .map(|region| region.name.as_str())
+        .collect();
+    let new = wanted.regions.get(known.len())?;
+    Some(format!(
+        "the region {} is new to this cloud, which has {}; tfsafe adds regions and never removes one",
+        new.name,
+        known.join(", ")
+    ))
+}
+
+fn reserved_name(name: &CloudName) -> Option<String> {
+    name.is_built_into_the_client().then(|| {
+        format!(
+            "`juju add-k8s` refuses the name {name}, since the juju client has a built-in \
+             cloud of that name and may confuse the two"
+        )
+    })
 }
 
 fn warnings(context: Context<'_>, endpoint: &str) -> impl Iterator<Item = String> {

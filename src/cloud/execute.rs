@@ -1,15 +1,14 @@
 //! Carries out the plan of `add-cloud`. No two writes are atomic, so each leaves a
 //! state that a rerun can finish.
 
-use super::credential::{rejected, try_out};
 use super::models::Check;
 use super::options::{Context, Options};
 use super::plan::Plan;
 use super::steps::Steps;
+use super::trial::{await_authorization, rejected};
 use crate::change::{Action, Code, Error, Record, Results};
-use crate::cluster::{self, Cluster};
+use crate::cluster::Cluster;
 use crate::juju::{self, Cloud, Credential};
-use crate::retry::RetryPolicy;
 
 /// Carries out `plan`, and returns what became of each part that was reached.
 pub async fn execute(context: Context<'_>, plan: &Plan) -> Results {
@@ -113,8 +112,8 @@ impl Execution<'_> {
                 .parts
                 .iter()
                 .any(|part| self.steps.has_done(&part.record));
-        if is_changed && let Some(token) = credential.token() {
-            await_authorization(&cluster.with_token(token).await?).await?;
+        if is_changed {
+            await_authorization(self.context, &credential, cluster.limits.timeout).await?;
         }
         Ok(credential)
     }
@@ -195,19 +194,6 @@ async fn write_cloud(context: Context<'_>, plan: &Plan) -> Result<(), juju::Erro
         .await
 }
 
-/// The server's authorizer learns of a new binding a moment later.
-async fn await_authorization(holder: &Cluster) -> Result<(), Error> {
-    let mut retries = RetryPolicy::new(holder.limits.timeout);
-    let is_early = |error: &cluster::Error| error.is_forbidden() || error.is_unauthorized();
-    while let Err(error) = try_out(holder).await {
-        if !is_early(&error) || retries.attempts_are_spent() || !retries.pause(None).await {
-            return Err(Error::from(error)
-                .context("the service account's token does not work at this endpoint"));
-        }
-    }
-    Ok(())
-}
-
 /// Plans again: what was written must now be found in sync.
 async fn read_back(context: Context<'_>) -> Result<(), Error> {
     let options = Options {
@@ -219,10 +205,14 @@ async fn read_back(context: Context<'_>) -> Result<(), Error> {
         ..context
     })
     .await?;
-    let Some(record) = plan
-        .records()
-        .find(|record| record.action.writes() || record.is_blocked())
-    else {
+    if let Some(cause) = &plan.settings.broken {
+        return Err(Error::new(Code::Unreadable, cause));
+    }
+    let is_readable = |record: &&Record| {
+        !plan.is_credential_redacted || record.subject != plan.access.record.subject
+    };
+    let mut records = plan.records().filter(is_readable);
+    let Some(record) = records.find(|record| record.action.writes() || record.is_blocked()) else {
         return Ok(());
     };
     let paths: Vec<_> = record

@@ -1,21 +1,27 @@
 //! A kubeconfig against a Juju controller. `add` is `add-cloud` and `verify`, and
 //! `remove` is `remove-cloud`.
 
+mod access;
 mod account;
 mod add;
 mod credential;
+mod default_types;
 mod defaults;
 mod definition;
 mod execute;
+mod holders;
 mod host;
 mod models;
+mod moving;
 mod options;
 mod plan;
 mod records;
 mod remove;
+mod remove_defaults;
 mod steps;
 mod storage;
 mod tokens;
+mod trial;
 
 pub use add::AddCloud;
 pub use host::Host;

@@ -2,18 +2,19 @@
 
 use k8s_openapi::api::storage::v1::StorageClass;
 
+use super::access::{Access, Stored};
 use super::account::Account;
-use super::credential::{Access, rejected};
 use super::defaults::Settings;
 use super::definition::{self, Definition};
 use super::host::Host;
 use super::models::{self, Check};
+use super::moving::Move;
 use super::options::Context;
-use super::records::lacks_superuser;
 use super::storage::Classes;
-use crate::change::{Action, Error, Mode, Record};
+use super::trial::rejected;
+use crate::change::{Action, Error, Mode, Record, Refusal};
 use crate::cluster::{Cluster, Resource, Run, Selector};
-use crate::juju::{Credential, Model};
+use crate::juju::Credential;
 
 /// All that `add-cloud` is to do. Nothing changes it once it is made.
 pub struct Plan {
@@ -21,9 +22,13 @@ pub struct Plan {
     pub access: Access,
     pub settings: Settings,
     pub checks: Vec<Check>,
+    pub moving: Option<Move>,
+    /// Whether the controller gives the credential back without its secrets.
+    pub is_credential_redacted: bool,
     /// The account of the stored credential, if the cloud is to have no more use for it.
     abandoned: Option<Account>,
-    models: Vec<Model>,
+    has_models: bool,
+    lacks_default_class: bool,
 }
 
 impl Plan {
@@ -36,7 +41,9 @@ impl Plan {
         let exists = stored.is_some();
         let has_storage = session.is_before_4() && !options.skip_storage;
         let credential = if exists {
-            session.credential(&options.name).await?
+            session
+                .credential(&session.credential_id(&options.name))
+                .await?
         } else {
             None
         };
@@ -49,7 +56,19 @@ impl Plan {
         let is_same_cluster = stored.as_ref().is_some_and(|cloud| {
             definition::same_endpoint(&cloud.endpoint, &context.kubeconfig.server.to_string())
         });
-        let access = Access::plan(context, credential.as_ref(), is_same_cluster).await?;
+        let held = Stored {
+            credential: credential.as_ref(),
+            models: &models,
+            is_for_this_cluster: is_same_cluster,
+        };
+        let mut access = Access::plan(context, held).await?;
+        if credential.is_none() && !session.is_superuser && context.mode == Mode::Verify {
+            let cause = format!(
+                "{} has none, and no user can read another's credential",
+                session.user
+            );
+            access = Access::unknown(context, Refusal::Unreadable(cause));
+        }
         let (host, classes) = match context.cluster {
             Some(cluster) if !options.skip_storage => (
                 Host::detect(cluster).await,
@@ -74,22 +93,21 @@ impl Plan {
             .and_then(Credential::account)
             .filter(is_left);
         let mut plan = Self {
+            moving: Move::plan(context, &definition, &models).await?,
+            is_credential_redacted: credential.is_some_and(|stored| stored.is_redacted),
+            has_models: !models.is_empty(),
+            lacks_default_class: classes.is_some_and(|classes| !classes.has_default()),
             definition,
             access,
             settings,
             checks,
             abandoned,
-            models,
         };
-        plan.judge_credential(context, credential.is_some()).await?;
+        plan.judge_credential(context).await?;
         Ok(plan)
     }
 
-    async fn judge_credential(
-        &mut self,
-        context: Context<'_>,
-        is_stored: bool,
-    ) -> Result<(), Error> {
+    async fn judge_credential(&mut self, context: Context<'_>) -> Result<(), Error> {
         let Context {
             session,
             options,
@@ -98,32 +116,10 @@ impl Plan {
             ..
         } = context;
         let access = &mut self.access;
-        if !is_stored
-            && let Some(cause) = lacks_superuser(
-                session,
-                "add one, and no user can read another's credential",
-            )
-        {
-            *access = Access::unknown(context, cause);
-        }
-        // Another user's credential of this name holds a token of the same account.
-        let is_theirs = |model: &&Model| {
-            model
-                .credential_owner()
-                .is_some_and(|owner| owner != session.user)
-        };
-        if let Some(model) = self.models.iter().find(is_theirs).map(models::name) {
-            for stale in &mut access.stale {
-                stale.record.action = Action::Keep;
-                stale.record.notes.push(format!(
-                    "not revoked, since the model {model} has another user's credential, which may hold it"
-                ));
-            }
-        }
         let is_settled = access.record.action == Action::InSync
             && self.definition.record.action == Action::InSync;
         if is_settled
-            && !self.models.is_empty()
+            && self.has_models
             && access.parts.iter().all(|part| !part.record.action.writes())
         {
             let rejections = session
@@ -138,6 +134,9 @@ impl Plan {
             && mode != Mode::Verify
         {
             for part in access.parts.iter_mut().chain(&mut access.secret) {
+                if part.record.is_blocked() {
+                    continue;
+                }
                 match part.write(cluster, Run::Dry).await {
                     Err(error) if !error.is_not_found() => {
                         part.record.refusal = Some(error.refusal())
@@ -147,19 +146,6 @@ impl Plan {
             }
         }
         Ok(())
-    }
-
-    /// Says which models the plan moves to another endpoint, if it moves any.
-    pub fn describe_move(&self) -> Option<String> {
-        let old = self.definition.moves_from()?;
-        let new = &self.definition.wanted.endpoint;
-        let models: Vec<_> = self.models.iter().map(models::name).collect();
-        (!models.is_empty()).then(|| {
-            format!(
-                "this moves the cloud from {old} to {new}, with its models {}",
-                models.join(", ")
-            )
-        })
     }
 
     /// What the run works with, for the head of its report.
@@ -253,20 +239,13 @@ impl Plan {
                 "Juju 4 has no workload-storage, so --storage is ignored; {instead}"
             ));
         }
-        let moving = if self.definition.moves_from().is_some() {
-            &self.models[..]
-        } else {
-            &[]
-        };
-        for model in moving
-            .iter()
-            .filter(|model| model.credential_owner() != Some(&session.user))
-        {
-            warnings.push(format!(
-                "the model {} moves too, but has another credential, which is not updated; \
-                 see `juju set-credential`",
-                models::name(model)
-            ));
+        if self.lacks_default_class && !session.is_before_4() {
+            warnings.push(
+                "the cluster has no default storage class, so a volume that names none stays pending".into(),
+            );
+        }
+        if let Some(moving) = &self.moving {
+            warnings.extend(moving.stranded.iter().chain(&moving.warnings).cloned());
         }
         warnings
     }

@@ -2,11 +2,13 @@
 //! dead credential.
 
 use super::account::{Account, Part};
+use super::holders::Holders;
 use super::records::{lacks_superuser, subject, unknown};
+use super::remove_defaults::Removal;
 use super::steps::Steps;
 use super::{definition, models};
 use crate::change::{Action, Approval, Error, Mode, Outcome, Record, Refusal, Results, Target};
-use crate::cluster::{self, Cluster};
+use crate::cluster::Cluster;
 use crate::juju::{CloudName, Credential, Session};
 use crate::workflow::Job;
 
@@ -22,6 +24,7 @@ pub struct RemoveCloud<'a> {
 /// All that `remove-cloud` is to do.
 pub struct Plan {
     cloud: Record,
+    defaults: Option<Removal>,
     parts: Vec<Part>,
     /// The accounts that stay on a cluster.
     remains: Vec<Record>,
@@ -40,7 +43,11 @@ impl Job for RemoveCloud<'_> {
 
     fn report(&self, plan: &Plan, mode: Mode) -> Outcome {
         let parts = plan.parts.iter().map(|part| &part.record);
-        let records = [&plan.cloud].into_iter().chain(parts).chain(&plan.remains);
+        let defaults = plan.defaults.iter().map(|defaults| &defaults.record);
+        let records = defaults
+            .chain([&plan.cloud])
+            .chain(parts)
+            .chain(&plan.remains);
         Outcome {
             records: records.cloned().collect(),
             ..Outcome::new(mode)
@@ -48,16 +55,22 @@ impl Job for RemoveCloud<'_> {
     }
 
     fn question(&self, plan: &Plan) -> Option<String> {
-        (plan.cloud.action.deletes() || !plan.parts.is_empty()).then(|| "Remove these?".into())
+        let deletes_a_part = plan.parts.iter().any(|part| part.record.action.deletes());
+        (plan.cloud.action.deletes() || deletes_a_part).then(|| "Remove these?".into())
     }
 
     async fn execute(&self, plan: &Plan, _: &Approval) -> Results {
         let mut steps = Steps::new(self.session.interrupt());
-        if steps
-            .run(&plan.cloud, self.session.remove_cloud(self.name))
-            .await
-            && let Ok(cluster) = self.cluster
-        {
+        if !steps.run(&plan.cloud, self.remove_cloud(plan)).await {
+            return steps.results;
+        }
+        if let Some(defaults) = &plan.defaults {
+            steps.results.insert(Record {
+                done: true,
+                ..defaults.record.clone()
+            });
+        }
+        if let Ok(cluster) = self.cluster {
             steps.write_parts(cluster, &plan.parts).await;
         }
         steps.results
@@ -65,6 +78,43 @@ impl Job for RemoveCloud<'_> {
 }
 
 impl RemoveCloud<'_> {
+    async fn remove_cloud(&self, plan: &Plan) -> Result<(), Error> {
+        if let Some(defaults) = &plan.defaults {
+            return defaults.remove_cloud(self.session, self.name).await;
+        }
+        match self.session.remove_cloud(self.name).await {
+            Err(error) if error.is_about_a_foreign_key() && !self.session.is_superuser => {
+                Err(Error::from(error)
+                    .context("only a superuser may unset the cloud's model defaults"))
+            }
+            result => Ok(result?),
+        }
+    }
+
+    /// Plans to delete the objects of `account` that tfsafe made, unless another cloud
+    /// needs them.
+    async fn plan_account(&self, account: &Account, cluster: &Cluster) -> Result<Vec<Part>, Error> {
+        let mut parts = account.secrets(cluster, None).await?;
+        let tokens: Vec<_> = parts.iter().filter_map(Part::live_token).collect();
+        let mut holder = None;
+        if !tokens.is_empty() {
+            let holders = Holders::read(self.session, self.name, &[])
+                .await?
+                .outside_of(self.name);
+            holder = tokens.iter().find_map(|token| holders.of(account, token));
+        }
+        parts.extend(account.parts(cluster).await?.into_iter().rev());
+        parts.retain(|part| part.live.is_some());
+        let plan = |part: Part| match &holder {
+            _ if part.is_foreign() => part.into_kept("tfsafe did not create it".into()),
+            Some(holder) => {
+                part.into_kept(format!("the account's token is still needed: {holder}"))
+            }
+            None => part.into_deletion(),
+        };
+        Ok(parts.into_iter().map(plan).collect())
+    }
+
     async fn make_plan(&self) -> Result<Plan, Error> {
         let Self {
             session,
@@ -74,7 +124,8 @@ impl RemoveCloud<'_> {
         let stored = definition::read(session, name).await?;
         let mut cloud = Record::new(subject("Cloud", name), Action::Gone);
         let mut credential = None;
-        if stored.is_some() {
+        let mut defaults = None;
+        if let Some(stored) = &stored {
             let models: Vec<_> = session
                 .models(name)
                 .await?
@@ -83,7 +134,10 @@ impl RemoveCloud<'_> {
                 .collect();
             cloud.action = Action::Delete;
             cloud.refusal = (!models.is_empty()).then_some(Refusal::InUse(models));
-            credential = session.credential(name).await?;
+            credential = session.credential(&session.credential_id(name)).await?;
+            if !cloud.is_blocked() {
+                defaults = Removal::plan(session, name, stored).await?;
+            }
         } else if let Some(cause) =
             lacks_superuser(session, "tell a missing cloud from a hidden one")
         {
@@ -91,6 +145,7 @@ impl RemoveCloud<'_> {
         }
         let mut plan = Plan {
             cloud,
+            defaults,
             parts: Vec::new(),
             remains: Vec::new(),
         };
@@ -105,7 +160,8 @@ impl RemoveCloud<'_> {
             }
             // With the cloud gone, the account's name is what shows that this was its
             // cluster.
-            (Ok(cluster), _) => existing_parts(&own, cluster)
+            (Ok(cluster), _) => self
+                .plan_account(&own, cluster)
                 .await
                 .map_err(|error| error.to_string()),
             (Err(error), _) => Err(error.to_string()),
@@ -134,15 +190,4 @@ impl RemoveCloud<'_> {
         );
         Ok(plan)
     }
-}
-
-async fn existing_parts(account: &Account, cluster: &Cluster) -> Result<Vec<Part>, cluster::Error> {
-    let secrets = account.secrets(cluster, None).await?;
-    let parts = account.parts(cluster).await?;
-    Ok(secrets
-        .into_iter()
-        .chain(parts.into_iter().rev())
-        .filter(|part| part.live.is_some())
-        .map(Part::into_deletion)
-        .collect())
 }

@@ -31,6 +31,11 @@ impl Classes {
         self.names().any(|known| known == name)
     }
 
+    /// Whether a claim that names no class gets one.
+    pub fn has_default(&self) -> bool {
+        self.0.iter().any(is_default)
+    }
+
     /// The class for `key` where the user names none. `present` and `inherited` are the
     /// defaults of this cloud and of the controller's own.
     pub fn choose(
@@ -60,13 +65,6 @@ impl Classes {
                 reason,
             })
         };
-        let is_marked = |class: &Value, annotation: &str| {
-            class["metadata"]["annotations"][annotation] == "true"
-        };
-        let is_default = |class: &Value| {
-            is_marked(class, "storageclass.kubernetes.io/is-default-class")
-                || is_marked(class, "storageclass.beta.kubernetes.io/is-default-class")
-        };
         let provisioner = match cloud {
             Some("microk8s") => Some("microk8s.io/hostpath"),
             Some("gce") => Some("kubernetes.io/gce-pd"),
@@ -89,6 +87,15 @@ impl Classes {
         })
         .or_else(|| first("the cluster's first class", &|_| cloud.is_none()))
     }
+}
+
+fn is_marked(class: &Value, annotation: &str) -> bool {
+    class["metadata"]["annotations"][annotation] == "true"
+}
+
+fn is_default(class: &Value) -> bool {
+    is_marked(class, "storageclass.kubernetes.io/is-default-class")
+        || is_marked(class, "storageclass.beta.kubernetes.io/is-default-class")
 }
 
 #[cfg(test)]

@@ -28,9 +28,14 @@ fn token_in(secret: &Value) -> Option<String> {
 }
 
 impl Part {
+    /// The token that this Secret held when it was read.
+    pub fn live_token(&self) -> Option<String> {
+        self.live.as_ref().and_then(token_in)
+    }
+
     /// Whether this part is the Secret of `token`.
     pub fn holds(&self, token: Option<&str>) -> bool {
-        token.is_some() && self.live.as_ref().and_then(token_in).as_deref() == token
+        token.is_some() && self.live_token().as_deref() == token
     }
 
     /// Waits for the cluster to put a token into this Secret.
@@ -38,13 +43,10 @@ impl Part {
         let resource = secrets();
         let mut token = None;
         let collection = cluster.collection(&resource, Some(NAMESPACE));
-        let follow = collection.follow(
-            BTreeSet::from([self.record.subject.name.as_str()]),
-            |_, secret| {
-                token = secret.and_then(token_in);
-                token.is_some()
-            },
-        );
+        let follow = collection.follow(BTreeSet::from([self.name()]), |_, secret| {
+            token = secret.and_then(token_in);
+            token.is_some()
+        });
         let waited = cluster
             .interrupt
             .run_until_cancelled(tokio::time::timeout(cluster.limits.timeout, follow))
@@ -90,12 +92,18 @@ impl Account {
 
     /// A token is a function of its account and its Secret's name, so a name that the
     /// account has had before would bring a revoked token back to life.
-    pub fn new_secret(&self, has_history: bool, suffix: u32) -> Part {
-        self.secret_named(&if has_history {
-            format!("{}-{suffix:08x}", self.name())
+    pub async fn new_secret(
+        &self,
+        cluster: &Cluster,
+        has_history: bool,
+        suffix: u32,
+    ) -> Result<Part, cluster::Error> {
+        let plain = self.secret_named(&self.name());
+        if has_history || plain.object(cluster).get().await?.is_some() {
+            Ok(self.secret_named(&format!("{}-{suffix:08x}", self.name())))
         } else {
-            self.name()
-        })
+            Ok(plain)
+        }
     }
 
     fn secret_named(&self, name: &str) -> Part {

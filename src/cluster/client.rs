@@ -6,7 +6,6 @@ use std::time::{Duration, Instant};
 use bytes::Bytes;
 use http::{HeaderMap, HeaderValue, header};
 use kube::client::Body;
-use kube::config::AuthInfo;
 use parking_lot::{Mutex, RwLock};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
@@ -86,23 +85,6 @@ impl Cluster {
             lasting_failures: Mutex::default(),
             warnings: Mutex::default(),
         })
-    }
-
-    /// The same server, as whoever holds `token`.
-    pub async fn with_token(&self, token: &str) -> Result<Self, Error> {
-        let user = AuthInfo {
-            token: Some(token.into()),
-            ..AuthInfo::default()
-        };
-        Self::connect(
-            Selection {
-                user,
-                ..self.selection.clone()
-            },
-            self.limits,
-            self.interrupt.clone(),
-        )
-        .await
     }
 
     /// The server's URL, less any password in it.

@@ -6,6 +6,7 @@ use crate::change::{Error, Mode, Outcome};
 use crate::cloud::{AddCloud, Context, Options, RemoveCloud};
 use crate::cluster::Cluster;
 use crate::juju::{Choice, Controller, Session};
+use crate::kubeconfig::{self, Source, select};
 use crate::workflow;
 
 /// A kubeconfig, a controller, and the cloud that joins the two.
@@ -49,14 +50,29 @@ impl CloudCommand {
             context,
             names_its_cluster: self.connection.names_its_cluster(),
             is_attended: frontend.is_attended(),
+            warn: &|warning| frontend.warn(warning),
         };
         Ok(workflow::run(&job, mode, frontend.approver(), frontend.interrupt()).await)
     }
 
     /// Removes the cloud, and then its service account.
     pub async fn remove(&self, mode: Mode, frontend: &dyn Frontend) -> Outcome {
+        let Connection {
+            source,
+            overrides,
+            environment,
+            limits,
+        } = &self.connection;
         // The cluster may be long gone, which is no reason to keep its cloud.
-        let cluster = self.connection.connect(frontend.interrupt()).await;
+        let cluster = match select(source, overrides, environment) {
+            Ok(selection) => Cluster::connect(selection, *limits, frontend.interrupt().clone())
+                .await
+                .map_err(Error::from),
+            Err(error @ kubeconfig::Error::Invalid { .. }) if matches!(source, Source::Stdin) => {
+                return Outcome::failed(mode, Error::from(error));
+            }
+            Err(error) => Err(error.into()),
+        };
         match self.log_in(frontend).await {
             Ok(session) => {
                 let job = RemoveCloud {

@@ -11,6 +11,9 @@ pub trait Frontend: Prompts {
     /// Where progress goes.
     fn progress(&self) -> &dyn Progress;
 
+    /// Gives a warning that cannot wait for the report.
+    fn warn(&self, warning: &str);
+
     /// The token that is cancelled when the run is to stop.
     fn interrupt(&self) -> &CancellationToken;
 

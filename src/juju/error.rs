@@ -18,6 +18,11 @@ pub enum Error {
     /// No answer, and asking again would not help.
     #[error("cannot connect to the controller {controller}: {cause}")]
     Misconfigured { controller: String, cause: String },
+    #[error("Juju {version} has no version of the {facade} API that tfsafe speaks")]
+    NoFacade {
+        version: String,
+        facade: &'static str,
+    },
     #[error("the stored login (macaroon) has expired")]
     Expired,
     /// The controller answered, and said no.
@@ -38,9 +43,10 @@ pub struct ErrorReply {
 impl From<Error> for change::Error {
     fn from(error: Error) -> Self {
         let code = match &error {
-            Error::Setup(_) | Error::Unreachable { .. } | Error::Misconfigured { .. } => {
-                Code::Connection
-            }
+            Error::Setup(_)
+            | Error::Unreachable { .. }
+            | Error::Misconfigured { .. }
+            | Error::NoFacade { .. } => Code::Connection,
             Error::Jaas(_) => Code::Unsupported,
             Error::Expired => Code::Unauthorized,
             Error::Refused(_) if error.is_unauthorized() => Code::Forbidden,
@@ -54,6 +60,27 @@ impl From<Error> for change::Error {
 impl Error {
     fn has_code(&self, code: &str) -> bool {
         matches!(self, Self::Refused(reply) if reply.code == code)
+    }
+
+    fn says(&self, words: &str) -> bool {
+        matches!(self, Self::Refused(reply) if reply.message.contains(words))
+    }
+
+    /// Whether Juju 4 hides a cloud from this user. It has no code for that.
+    pub(super) fn is_hidden(&self) -> bool {
+        self.says("access not found")
+    }
+
+    /// Whether Juju 4 holds a model default that does not fit its key's type, and so
+    /// reads none. It has no code for that.
+    pub fn is_about_a_bad_default(&self) -> bool {
+        self.says("coercing") || self.says(": expected ")
+    }
+
+    /// Whether Juju 4 keeps a cloud because it has model defaults. It has no code for
+    /// that.
+    pub fn is_about_a_foreign_key(&self) -> bool {
+        self.says("FOREIGN KEY")
     }
 
     /// Whether the cloud, credential or model is not there.
@@ -78,7 +105,7 @@ impl Error {
 
     /// Whether this version of Juju lacks the method.
     pub(super) fn is_not_implemented(&self) -> bool {
-        self.has_code("not implemented")
+        self.has_code("not implemented") || matches!(self, Self::NoFacade { .. })
     }
 
     /// Whether the controller answered at all.

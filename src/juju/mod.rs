@@ -15,7 +15,7 @@ mod store;
 
 pub use controller::{Choice, Controller};
 pub use error::Error;
-pub use facades::{Cloud, Credential, Defaults, Model, Region, Rejection};
+pub use facades::{Cloud, Credential, Defaults, Field, Model, Region, Rejection};
 pub use login::{Password, Proof, Session};
-pub use names::CloudName;
+pub use names::{CloudName, CredentialId};
 pub use prompts::Prompts;

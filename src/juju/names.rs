@@ -3,6 +3,8 @@
 use std::fmt;
 use std::str::FromStr;
 
+use percent_encoding::percent_decode_str;
+
 /// Valid both for a cloud and for its credential, which Juju checks only once the cloud
 /// is added.
 #[derive(Clone, Debug, PartialEq)]
@@ -35,12 +37,56 @@ impl CloudName {
         &self.0
     }
 
-    /// The tag of the credential that `user` has under this name.
-    pub(super) fn credential_tag(&self, owner: &str) -> String {
-        // The server splits at `_`, and then decodes each part as a URL query.
-        let [cloud, owner] =
-            [self.as_str(), owner].map(|part| part.replace('_', "%5f").replace('+', "%2b"));
-        format!("cloudcred-{cloud}_{owner}_{cloud}")
+    /// Whether `juju add-k8s` refuses this name wherever it runs, since the client has
+    /// a cloud of that name built in.
+    pub fn is_built_into_the_client(&self) -> bool {
+        const BUILT_IN: [&str; 10] = [
+            "aws",
+            "aws-china",
+            "aws-gov",
+            "azure",
+            "azure-china",
+            "equinix",
+            "google",
+            "localhost",
+            "microk8s",
+            "oracle",
+        ];
+        BUILT_IN.contains(&self.as_str())
+    }
+}
+
+/// What tells one credential from all others on a controller.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct CredentialId {
+    pub cloud: String,
+    pub owner: String,
+    pub name: String,
+}
+
+impl CredentialId {
+    /// Reads a tag from a reply.
+    pub(super) fn from_tag(tag: &str) -> Option<Self> {
+        let parts = tag.strip_prefix("cloudcred-")?.split('_');
+        let parts: Vec<String> = parts
+            .map(|part| percent_decode_str(part).decode_utf8_lossy().into())
+            .collect();
+        let [cloud, owner, name] = parts.try_into().ok()?;
+        Some(Self { cloud, owner, name })
+    }
+
+    /// The tag for a request. The server splits it at `_`, and then decodes each part
+    /// as a URL query.
+    pub(super) fn tag(&self) -> String {
+        let parts = [&self.cloud, &self.owner, &self.name]
+            .map(|part| part.replace('_', "%5f").replace('+', "%2b"));
+        format!("cloudcred-{}", parts.join("_"))
+    }
+}
+
+impl fmt::Display for CredentialId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}/{}/{}", self.cloud, self.owner, self.name)
     }
 }
 
@@ -62,10 +108,8 @@ mod tests {
 
     #[test]
     fn a_credential_tag_escapes_its_separator() {
-        let name: CloudName = "my_k8s".parse().unwrap();
-        assert_eq!(
-            name.credential_tag("a+b@external"),
-            "cloudcred-my%5fk8s_a%2bb@external_my%5fk8s"
-        );
+        let id = CredentialId::from_tag("cloudcred-my%5fk8s_a+b@external_key").unwrap();
+        assert_eq!(id.to_string(), "my_k8s/a+b@external/key");
+        assert_eq!(id.tag(), "cloudcred-my%5fk8s_a%2bb@external_key");
     }
 }

@@ -158,13 +158,9 @@ impl Channel {
             .filter(|offer| offer.name == facade)
             .flat_map(|offer| &offer.versions);
         let Some(&version) = offered.filter(|version| spoken.contains(version)).max() else {
-            let cause = format!(
-                "Juju {} has no version of the {facade} API that tfsafe speaks",
-                link.welcome.server_version
-            );
-            return Err(Error::Misconfigured {
-                controller: self.route.controller.name.clone(),
-                cause,
+            return Err(Error::NoFacade {
+                version: link.welcome.server_version.clone(),
+                facade,
             });
         };
         self.exchange(link, (facade, version), call.method, &call.params)

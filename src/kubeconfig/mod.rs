@@ -16,7 +16,7 @@ pub use address::Address;
 pub use document::Section;
 pub use entry::EXEC_EXTENSION;
 pub use error::Error;
-pub use load::Source;
+pub use load::{Source, looks_like_one};
 pub use overrides::Overrides;
 pub use save::Tokens;
 pub use select::select;

@@ -13,4 +13,4 @@ pub use escape::printable;
 pub use json::{external, json};
 pub use progress::Bar;
 pub use refusal::Dialect;
-pub use text::Text;
+pub use text::{Text, warning};

@@ -135,6 +135,9 @@ impl Dialect {
                 "the cluster lacks its workload-storage {class:?}; add that class, \
                  or run `juju model-config workload-storage=CLASS`"
             ),
+            Refusal::NotOurs => "tfsafe did not create it, and neither uses nor changes it; \
+                 delete it, or give the cloud another name"
+                .into(),
             Refusal::InUse(models) => format!(
                 "the models {} use it; destroy them first",
                 models.join(", ")

@@ -70,19 +70,26 @@ impl Text {
                 .collect()
         };
         let errors = by_cause(records, failures).chain(errors.iter().map(ToString::to_string));
-        let label = |style: Style, word| {
-            move |text| format!("{}{word}:{style:#} {}", style.bold(), printable(text))
-        };
+
         Self {
             results: paragraph(results),
             diagnostics: paragraph(
                 warnings
-                    .map(label(CHANGED, "warning"))
-                    .chain(errors.map(label(REMOVED, "error"))),
+                    .map(|text| labelled(CHANGED, "warning", &text))
+                    .chain(errors.map(|text| labelled(REMOVED, "error", &text))),
             ),
             summary: paragraph((!records.is_empty()).then(|| summary(outcome))),
         }
     }
+}
+
+/// A warning as a line of its own, for one that cannot wait for the report.
+pub fn warning(text: &str) -> String {
+    paragraph([labelled(CHANGED, "warning", text)])
+}
+
+fn labelled(style: Style, label: &str, text: &str) -> String {
+    format!("{}{label}:{style:#} {}", style.bold(), printable(text))
 }
 
 /// Whether a refusal is only a forecast of what a write would meet, and no reason for

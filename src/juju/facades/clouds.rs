@@ -75,14 +75,18 @@ impl Session {
             .transpose()
     }
 
+    /// Every cloud that this user may see, by name.
+    pub async fn clouds(&self) -> Result<BTreeMap<String, Cloud>, Error> {
+        let all: All = self.channel.call(CLOUD, "Clouds", json!({})).await?;
+        let clouds = all.clouds.into_iter();
+        Ok(clouds
+            .filter_map(|(tag, cloud)| Some((tag.strip_prefix("cloud-")?.to_owned(), cloud)))
+            .collect())
+    }
+
     /// The cloud that the controller itself runs on, by name.
     pub async fn own_cloud(&self) -> Result<Option<(String, Cloud)>, Error> {
-        let all: All = self.channel.call(CLOUD, "Clouds", json!({})).await?;
-        let mut named = all
-            .clouds
-            .into_iter()
-            .filter_map(|(tag, cloud)| Some((tag.strip_prefix("cloud-")?.to_owned(), cloud)));
-        Ok(named.find(|(name, cloud)| {
+        Ok(self.clouds().await?.into_iter().find(|(name, cloud)| {
             cloud.is_controller_cloud || name == self.controller.own_cloud().0
         }))
     }

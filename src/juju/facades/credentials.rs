@@ -1,13 +1,16 @@
-//! The credential that has its cloud's name and is the logged-in user's.
+//! Credentials. The one that tfsafe writes has its cloud's name, and is the logged-in
+//! user's.
 
 use std::collections::BTreeMap;
+use std::slice;
 
 use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::replies::{Item, Nothing, Results, Wrapped};
 use super::versions::CLOUD;
-use crate::juju::{CloudName, Error, Session};
+use crate::juju::names::cloud_tag;
+use crate::juju::{CloudName, CredentialId, Error, Session};
 
 /// A cloud credential. It has no `Debug`, since it holds secrets.
 #[derive(Clone, Default, Deserialize)]
@@ -17,6 +20,9 @@ pub struct Credential {
     pub attrs: BTreeMap<String, String>,
     /// `false` once the controller has seen it fail. It is no live test.
     pub valid: Option<bool>,
+    /// Whether `attrs` lacks the secrets, since the controller does not give them.
+    #[serde(skip)]
+    pub is_redacted: bool,
 }
 
 impl Credential {
@@ -51,21 +57,92 @@ struct CheckedModel {
 }
 
 impl Session {
-    /// Reads the credential with its secrets, if there is one.
-    pub async fn credential(&self, name: &CloudName) -> Result<Option<Credential>, Error> {
-        let wanted = json!({"cloud-name": name.as_str(), "credential-name": name.as_str()});
-        let params = json!({"credentials": [wanted], "include-secrets": true});
-        let reply: Results<Wrapped<Contents>> = self
+    /// Names the credential that tfsafe keeps for `cloud`.
+    pub fn credential_id(&self, cloud: &CloudName) -> CredentialId {
+        CredentialId {
+            cloud: cloud.to_string(),
+            owner: self.user.clone(),
+            name: cloud.to_string(),
+        }
+    }
+
+    /// The credentials that `users` have on `clouds`.
+    pub async fn credential_ids(
+        &self,
+        users: &[String],
+        clouds: &[String],
+    ) -> Result<Vec<CredentialId>, Error> {
+        let mut pairs = Vec::new();
+        for user in users {
+            for cloud in clouds {
+                pairs.push(
+                    json!({"user-tag": format!("user-{user}"), "cloud-tag": cloud_tag(cloud)}),
+                );
+            }
+        }
+        let reply: Results<Wrapped<Vec<String>>> = self
             .channel
-            .call(CLOUD, "CredentialContents", params)
+            .call(CLOUD, "UserCredentials", json!({"user-clouds": pairs}))
             .await?;
-        let contents = reply
-            .one_if_found("CredentialContents")?
-            .map(|wrapped| wrapped.result.ok_or(Error::Garbled("CredentialContents")));
-        Ok(contents
-            .transpose()?
-            .map(|contents| contents.content)
-            .inspect(|credential| self.conceal(credential)))
+        let tags = reply.all()?.concat();
+        Ok(tags
+            .iter()
+            .filter_map(|tag| CredentialId::from_tag(tag))
+            .collect())
+    }
+
+    /// Reads a credential, if it exists. Only its owner gets its secrets.
+    pub async fn credential(&self, id: &CredentialId) -> Result<Option<Credential>, Error> {
+        if id.owner != self.user {
+            return self.redacted_credential(id).await;
+        }
+        if self.is_before_4() {
+            return self.credential_contents(id).await;
+        }
+        // Juju 4 looks for the contents by the name alone, on whichever cloud.
+        let clouds: Vec<_> = self.clouds().await?.into_keys().collect();
+        let own = self
+            .credential_ids(slice::from_ref(&self.user), &clouds)
+            .await?;
+        if !own.contains(id) {
+            return Ok(None);
+        }
+        let contents = self.credential_contents(id).await?;
+        if own.iter().all(|other| other == id || other.name != id.name) {
+            return Ok(contents);
+        }
+        let redacted = self.redacted_credential(id).await?;
+        let account =
+            |credential: &Option<Credential>| credential.as_ref()?.attrs.get("rbac-id").cloned();
+        let is_the_right_one =
+            account(&redacted).is_some() && account(&redacted) == account(&contents);
+        Ok(if is_the_right_one { contents } else { redacted })
+    }
+
+    async fn credential_contents(&self, id: &CredentialId) -> Result<Option<Credential>, Error> {
+        const METHOD: &str = "CredentialContents";
+        let wanted = json!({"cloud-name": id.cloud, "credential-name": id.name});
+        let params = json!({"credentials": [wanted], "include-secrets": true});
+        let reply: Results<Wrapped<Contents>> = self.channel.call(CLOUD, METHOD, params).await?;
+        let Some(found) = reply.one_if_found(METHOD)? else {
+            return Ok(None);
+        };
+        let credential = found.result.ok_or(Error::Garbled(METHOD))?.content;
+        self.conceal(&credential);
+        Ok(Some(credential))
+    }
+
+    async fn redacted_credential(&self, id: &CredentialId) -> Result<Option<Credential>, Error> {
+        const METHOD: &str = "Credential";
+        let params = json!({"entities": [{"tag": id.tag()}]});
+        let reply: Results<Wrapped<Credential>> = self.channel.call(CLOUD, METHOD, params).await?;
+        let Some(found) = reply.one_if_found(METHOD)? else {
+            return Ok(None);
+        };
+        Ok(Some(Credential {
+            is_redacted: true,
+            ..found.result.ok_or(Error::Garbled(METHOD))?
+        }))
     }
 
     /// Has the controller try `credential` for each model that uses it. Juju before
@@ -127,7 +204,7 @@ impl Session {
     fn tagged(&self, name: &CloudName, credential: &Credential) -> Value {
         self.conceal(credential);
         let content = json!({"auth-type": credential.auth_type, "attrs": credential.attrs});
-        json!([{"tag": name.credential_tag(&self.user), "credential": content}])
+        json!([{"tag": self.credential_id(name).tag(), "credential": content}])
     }
 
     fn conceal(&self, credential: &Credential) {

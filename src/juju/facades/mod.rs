@@ -4,10 +4,13 @@
 
 mod clouds;
 mod credentials;
+mod defaults;
 mod models;
 mod replies;
+mod users;
 mod versions;
 
 pub use clouds::{Cloud, Region};
 pub use credentials::{Credential, Rejection};
-pub use models::{Defaults, Model};
+pub use defaults::{Defaults, Field};
+pub use models::Model;

@@ -1,4 +1,4 @@
-//! Model defaults, models, and their configuration.
+//! Models, and their configuration.
 
 use std::collections::BTreeMap;
 
@@ -10,36 +10,14 @@ use super::replies::{Nothing, Results, Wrapped};
 use super::versions::{MODEL_CONFIG, MODEL_MANAGER};
 use crate::juju::names::cloud_tag;
 use crate::juju::rpc::Channel;
-use crate::juju::{CloudName, Error, Session};
-
-/// A cloud's model defaults, by key.
-pub type Defaults = BTreeMap<String, Layers>;
-
-/// One key's defaults for one cloud. A region's beats the cloud's, which beats Juju's.
-#[derive(Clone, Default, Deserialize)]
-#[serde(default)]
-pub struct Layers {
-    #[serde(rename = "default")]
-    pub juju: Option<Value>,
-    #[serde(rename = "controller")]
-    pub cloud: Option<Value>,
-    pub regions: Vec<Regional>,
-}
-
-/// One region's value of a default.
-#[derive(Clone, Default, Deserialize)]
-#[serde(default, rename_all = "kebab-case")]
-pub struct Regional {
-    pub region_name: String,
-    pub value: Value,
-}
+use crate::juju::{CloudName, CredentialId, Error, Session};
 
 /// A model, as a list of them describes it.
 #[derive(Clone, Default, Deserialize)]
 #[serde(default, rename_all = "kebab-case")]
 pub struct Model {
     pub name: String,
-    uuid: String,
+    pub uuid: String,
     life: String,
     /// From ModelManager 11 on, a bare name.
     #[serde(alias = "qualifier")]
@@ -63,26 +41,16 @@ impl Model {
         !matches!(self.life.as_str(), "dying" | "dead")
     }
 
-    /// Who owns the model's credential, if that has the cloud's name, as the ones that
-    /// tfsafe stores do.
-    pub fn credential_owner(&self) -> Option<&str> {
-        let parts: Vec<_> = self
-            .cloud_credential_tag
-            .strip_prefix("cloudcred-")?
-            .split('_')
-            .collect();
-        if let [cloud, owner, name] = parts[..] {
-            (cloud == name).then_some(owner)
-        } else {
-            None
-        }
+    /// The credential that the model uses, if the controller has said.
+    pub fn credential(&self) -> Option<CredentialId> {
+        CredentialId::from_tag(&self.cloud_credential_tag)
     }
 }
 
 #[derive(Deserialize)]
-struct Config<T> {
-    #[serde(default = "BTreeMap::new")]
-    config: BTreeMap<String, T>,
+struct Config {
+    #[serde(default)]
+    config: BTreeMap<String, Setting>,
 }
 
 #[derive(Deserialize)]
@@ -92,32 +60,6 @@ struct Setting {
 }
 
 impl Session {
-    /// Reads a cloud's model defaults, which only a superuser may.
-    pub async fn defaults(&self, cloud: &str) -> Result<Defaults, Error> {
-        let params = json!({"entities": [{"tag": cloud_tag(cloud)}]});
-        let reply: Results<Config<Layers>> = self
-            .channel
-            .call(MODEL_MANAGER, "ModelDefaultsForClouds", params)
-            .await?;
-        Ok(reply.one("ModelDefaultsForClouds")?.config)
-    }
-
-    /// Sets some of a cloud's model defaults. Without the tag, Juju 3 would change the
-    /// controller's own cloud.
-    pub async fn set_defaults(
-        &self,
-        cloud: &CloudName,
-        values: &Map<String, Value>,
-    ) -> Result<(), Error> {
-        let params =
-            json!({"config": [{"cloud-tag": cloud_tag(cloud.as_str()), "config": values}]});
-        self.channel
-            .call::<Results<Nothing>>(MODEL_MANAGER, "SetModelDefaults", params)
-            .await?
-            .one("SetModelDefaults")
-            .map(drop)
-    }
-
     /// All of them for a superuser, and otherwise those that the user can see.
     async fn all_models(&self) -> Result<Vec<Model>, Error> {
         let params = json!({"user-tag": format!("user-{}", self.user), "all": self.is_superuser});
@@ -125,11 +67,33 @@ impl Session {
             .channel
             .call(MODEL_MANAGER, "ListModelSummaries", params)
             .await?;
-        reply
-            .results
-            .into_iter()
-            .filter_map(|item| item.checked().map(|wrapped| wrapped.result).transpose())
-            .collect()
+        reply.all()
+    }
+
+    /// Asks for each credential that the list of models left out, as Juju 4's does. A
+    /// model that the controller cannot describe stays without.
+    pub async fn learn_credentials(&self, models: &mut [Model]) -> Result<(), Error> {
+        let mut lacking: Vec<_> = models
+            .iter_mut()
+            .filter(|model| model.credential().is_none())
+            .collect();
+        if lacking.is_empty() {
+            return Ok(());
+        }
+        let entities: Value = lacking
+            .iter()
+            .map(|model| json!({"tag": format!("model-{}", model.uuid)}))
+            .collect();
+        let reply: Results<Wrapped<Model>> = self
+            .channel
+            .call(MODEL_MANAGER, "ModelInfo", json!({"entities": entities}))
+            .await?;
+        for (model, item) in lacking.iter_mut().zip(reply.results) {
+            if let Some(described) = item.content.result {
+                model.cloud_credential_tag = described.cloud_credential_tag;
+            }
+        }
+        Ok(())
     }
 
     /// The models on `cloud`, sorted by name.
@@ -155,7 +119,7 @@ impl Session {
 
     /// Reads a model's settings.
     pub async fn model_config(&self, model: &Model) -> Result<Map<String, Value>, Error> {
-        let reply: Config<Setting> = self
+        let reply: Config = self
             .channel_to(model)
             .call(MODEL_CONFIG, "ModelGet", json!({}))
             .await?;

@@ -37,6 +37,17 @@ impl<T> Item<T> {
     }
 }
 
+impl<T> Results<Wrapped<T>> {
+    /// The content of every item that has one, unless any item is an error.
+    pub fn all(self) -> Result<Vec<T>, Error> {
+        let mut contents = Vec::new();
+        for item in self.results {
+            contents.extend(item.checked()?.result);
+        }
+        Ok(contents)
+    }
+}
+
 impl<T> Results<T> {
     /// The item that answers a request for one thing.
     pub fn item(self, method: &'static str) -> Result<Item<T>, Error> {
@@ -54,7 +65,7 @@ impl<T> Results<T> {
     /// The same, with `None` for a thing that is not there.
     pub fn one_if_found(self, method: &'static str) -> Result<Option<T>, Error> {
         match self.one(method) {
-            Err(error) if error.is_not_found() => Ok(None),
+            Err(error) if error.is_not_found() || error.is_hidden() => Ok(None),
             other => other.map(Some),
         }
     }

@@ -8,3 +8,5 @@ pub const CLOUD: Facade = ("Cloud", &[7, 8]);
 pub const MODEL_MANAGER: Facade = ("ModelManager", &[9, 10, 11]);
 /// One model's settings.
 pub const MODEL_CONFIG: Facade = ("ModelConfig", &[3, 4]);
+/// The controller's local users.
+pub const USER_MANAGER: Facade = ("UserManager", &[3]);

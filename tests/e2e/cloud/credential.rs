@@ -4,7 +4,7 @@ use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use serde_json::json;
 use tfsafe_harness::juju::{Line, Mishap};
-use tfsafe_harness::{Verdict, eventually};
+use tfsafe_harness::{Identity, Verdict, eventually, version_1_client};
 
 use super::{LINES, Site};
 
@@ -126,4 +126,50 @@ fn the_kubeconfigs_own_credential_and_a_named_class_need_no_cluster() {
         .exits(0)
         .says("~ Credential edge");
     assert_eq!(site.attribute("Token"), "renewed");
+}
+
+#[test]
+fn a_token_that_the_cluster_rejects_never_replaces_one_that_works() {
+    for line in LINES {
+        let site = Site::in_use(line);
+        site.read_only("add-cloud edge --skip-service-account --token wrong")
+            .exits(1);
+    }
+}
+
+#[test]
+fn with_no_cluster_a_token_is_untested_until_verify_tries_it() {
+    for line in LINES {
+        let site = Site::new(line);
+        let flags = "--skip-service-account --skip-storage --token wrong";
+        let added = site
+            .run(&format!("add-cloud edge {flags}"))
+            .exits(0)
+            .says("untested");
+        assert!(added.calls.is_empty());
+        site.read_only(&format!("verify edge {flags}"))
+            .exits(2)
+            .says("it does not work");
+    }
+}
+
+#[test]
+fn a_version_1_certificate_works_with_and_without_a_service_account() {
+    for line in LINES {
+        let site = Site::new(line);
+        let Identity { certificate, key } =
+            version_1_client(&site.lab.cluster.authority, "genrsa 2048");
+        let mut kubeconfig = site.lab.kubeconfig();
+        kubeconfig["users"][0]["user"] = json!({
+            "client-certificate-data": BASE64_STANDARD.encode(&certificate),
+            "client-key-data": BASE64_STANDARD.encode(&key),
+        });
+        site.lab.write(".kube/config", kubeconfig.to_string());
+        site.run("add-cloud edge --skip-service-account").exits(0);
+        assert_eq!(site.attribute("ClientCertificateData"), certificate);
+        site.assert_settled("--skip-service-account");
+        site.run("add-cloud edge").exits(0);
+        assert!(site.accepts(&site.attribute("Token")));
+        site.assert_settled("");
+    }
 }

@@ -1,14 +1,19 @@
 //! `add-cloud` and its kin: a real cluster, and the harness's stand-in for a controller.
 
+mod account;
 mod credential;
+mod defaults;
 mod faults;
 mod keyring;
 mod login;
 mod moving;
+mod piped;
 mod real_controller;
 mod register;
 mod remove;
 mod storage;
+mod users;
+mod warnings;
 
 use std::sync::Once;
 

@@ -89,24 +89,51 @@ fn a_wrong_current_context_cannot_repoint_a_cloud_that_has_models() {
 }
 
 #[test]
-fn a_rejected_credential_puts_the_old_definition_back() {
+fn a_credential_that_juju_3_rejects_puts_the_old_definition_back() {
+    let site = Site::in_use(Line::Juju3);
+    let token = site.attribute("Token");
+    let cloud = site.juju.state().clouds["edge"].clone();
+    site.lab.write("new", new_kubeconfig());
+    let ran = site
+        .run("add-cloud edge --kubeconfig new --skip-service-account --skip-storage --token wrong");
+    ran.exits(1)
+        .says("does not work for the model web")
+        .says("the old definition was put back");
+    let now = site.juju.state().clouds["edge"].clone();
+    assert_eq!(
+        (&now["endpoint"], &now["ca-certificates"]),
+        (&cloud["endpoint"], &cloud["ca-certificates"])
+    );
+    assert_eq!(site.attribute("Token"), token);
+}
+
+#[test]
+fn a_model_whose_namespace_is_missing_is_named_before_any_write() {
     for line in LINES {
         let site = Site::in_use(line);
-        let token = site.attribute("Token");
-        let cloud = site.juju.state().clouds["edge"].clone();
+        let restored = &site.lab.namespace;
+        site.juju.state().add_model(restored, "edge");
+        let label = format!(
+            "model.juju.is/id={}",
+            site.juju.state().model(restored).uuid
+        );
+        REBUILT.kubectl(&["create", "namespace", restored], "");
+        REBUILT.kubectl(&["label", "namespace", restored, &label], "");
         site.lab.write("new", new_kubeconfig());
-        let ran = site.run(
-            "add-cloud edge --kubeconfig new --skip-service-account --skip-storage --token wrong",
+        let (command, warning) = (
+            "add-cloud edge --kubeconfig new",
+            "its namespace web is missing",
         );
-        ran.exits(1)
-            .says("does not work for the model web")
-            .says("the old definition was put back");
-        let now = site.juju.state().clouds["edge"].clone();
-        assert_eq!(
-            (&now["endpoint"], &now["ca-certificates"]),
-            (&cloud["endpoint"], &cloud["ca-certificates"])
+        assert_exits(
+            answer(site.lab.tfsafe(command).on_terminal(), warning, "n"),
+            1,
         );
-        assert_eq!(site.attribute("Token"), token);
+        assert!(site.juju.take_writes().is_empty());
+        let moved = site
+            .run(command)
+            .exits(0)
+            .never_says(&format!("{restored} will not work"));
+        assert_eq!(moved.output().matches(warning).count(), 1);
     }
 }
 
@@ -130,22 +157,24 @@ fn remove_cloud_touches_no_cluster_but_the_clouds() {
 
 #[test]
 fn a_move_that_took_two_runs_names_all_that_it_leaves_behind() {
-    let site = Site::in_use(Line::Juju3);
-    site.juju.state().add_model("theirs", "edge");
-    site.juju.state().model("theirs").credential[1] = "bob".into();
-    site.lab.write("new", new_kubeconfig());
-    site.juju.sabotage(|frame| {
-        frame
-            .is_write()
-            .then(|| Mishap::Refuse("not now".into(), ""))
-    });
-    site.run("add-cloud edge --kubeconfig new").exits(1);
-    site.juju.sabotage(|_| None);
-    let moved = site.run("add-cloud edge --kubeconfig new").exits(0);
-    moved
-        .says("is left on")
-        .says("admin/theirs moves too, but has another credential")
-        .never_says("admin/web moves");
+    for line in LINES {
+        let site = Site::in_use(line);
+        site.juju.state().add_model("theirs", "edge");
+        site.juju.state().model("theirs").credential[1] = "bob".into();
+        site.lab.write("new", new_kubeconfig());
+        site.juju.sabotage(|frame| {
+            frame
+                .is_write()
+                .then(|| Mishap::Refuse("not now".into(), ""))
+        });
+        site.run("add-cloud edge --kubeconfig new").exits(1);
+        site.juju.sabotage(|_| None);
+        let moved = site.run("add-cloud edge --kubeconfig new").exits(0);
+        moved
+            .says("is left on")
+            .says("admin/theirs moves too, but has another credential")
+            .never_says("admin/web moves");
+    }
 }
 
 #[test]

@@ -1,4 +1,4 @@
-//! Storage classes and other model defaults.
+//! Storage classes.
 
 use serde_json::{Value, json};
 use tfsafe_harness::Cluster;
@@ -8,7 +8,7 @@ use super::Site;
 use crate::support::Lab;
 
 impl Site {
-    fn defaults(&self) -> Value {
+    pub(super) fn defaults(&self) -> Value {
         self.juju
             .state()
             .defaults
@@ -27,7 +27,7 @@ impl Site {
         }
     }
 
-    fn set_default(&self, cloud: &str, key: &str, value: &str) {
+    pub(super) fn set_default(&self, cloud: &str, key: &str, value: &str) {
         self.juju
             .state()
             .defaults
@@ -132,70 +132,14 @@ fn juju_4_has_no_storage_keys_and_storage_says_so() {
 }
 
 #[test]
-fn named_defaults_are_kept_true_and_others_are_left_alone() {
-    for line in super::LINES {
-        let site = Site::new(line);
-        let flags = "--skip-storage --inherit juju-no-proxy --config automatically-retry-hooks=false --config logging-config=<root>=INFO";
-        site.set_default(OWN_CLOUD, "juju-no-proxy", "10.0.0.0/8");
-        let own = site.juju.state().defaults[OWN_CLOUD].clone();
-        site.run(&format!("add-cloud edge {flags}")).exits(0);
-        let expected = json!({"juju-no-proxy": "10.0.0.0/8", "automatically-retry-hooks": false, "logging-config": "<root>=INFO"});
-        assert_eq!(site.defaults(), expected);
-        site.set_default("edge", "juju-http-proxy", "theirs");
-        site.assert_settled(flags);
-        site.set_default("edge", "juju-no-proxy", "edited");
-        site.assert_settled("--skip-storage");
-        site.read_only(&format!("verify edge {flags}"))
-            .exits(2)
-            .says("juju-no-proxy   edited → 10.0.0.0/8");
-        site.run(&format!("add-cloud edge {flags}")).exits(0);
-        assert_eq!(site.defaults()["juju-http-proxy"], "theirs");
-        assert_eq!(site.juju.state().defaults[OWN_CLOUD], own);
-    }
-}
-
-#[test]
-fn a_default_that_the_controller_respells_is_no_drift() {
-    let site = Site::new(Line::Juju3);
-    let run = |verb| {
-        let flags = format!("{verb} edge --config automatically-retry-hooks=False --config");
-        site.lab
-            .tfsafe(&flags)
-            .arg("resource-tags=team=a env=b")
-            .run()
-    };
-    run("add-cloud").exits(0);
-    assert_eq!(site.defaults()["resource-tags"], "env=b team=a");
-    run("verify").exits(0);
-}
-
-#[test]
-fn a_default_that_the_controller_refuses_leaves_a_cloud_that_works() {
-    let site = Site::new(Line::Juju3);
-    site.run("add-cloud edge --config automatically-retry-hooks=maybe")
-        .exits(1)
-        .says("expected bool");
-    site.assert_settled("");
-}
-
-#[test]
-fn what_is_inherited_is_the_value_in_the_controllers_own_region() {
-    let site = Site::new(Line::Juju3);
-    site.change_entry(|entry| entry["region"] = "".into());
-    site.set_default(OWN_CLOUD, "juju-no-proxy", "everywhere");
-    site.juju.state().clouds.get_mut(OWN_CLOUD).unwrap()["regions"] =
-        json!([{"name": "other"}, {"name": "default"}]);
-    site.juju.state().regional_defaults.insert(
-        [OWN_CLOUD, "default", "juju-no-proxy"].map(Into::into),
-        "here".into(),
-    );
-    site.run("add-cloud edge --inherit juju-no-proxy").exits(0);
-    assert_eq!(site.defaults()["juju-no-proxy"], "here");
-
-    site.juju.state().regional_defaults.insert(
-        ["edge", "default", "workload-storage"].map(Into::into),
-        "archive".into(),
-    );
-    site.read_only("verify edge")
-        .says("warning: ModelDefaults edge: the region default has its own workload-storage");
+fn on_juju_4_a_cluster_with_no_default_class_gets_a_warning() {
+    let warning = "no default storage class";
+    let bare = Site::at(Lab::on(Box::leak(Box::new(Cluster::start()))), Line::Juju4);
+    bare.run("add-cloud edge --skip-service-account")
+        .exits(0)
+        .says(warning);
+    Site::new(Line::Juju4)
+        .run("add-cloud edge")
+        .exits(0)
+        .never_says(warning);
 }

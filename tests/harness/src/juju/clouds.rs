@@ -82,7 +82,7 @@ impl State {
         self.clouds.insert(name.into(), cloud);
         // A second write, whose failure leaves the cloud. Juju 4 discards the config.
         if self.line == Line::Juju3 {
-            self.store_defaults(name, &sent["config"])
+            self.store_defaults(name, None, &sent["config"])
         } else {
             Ok(json!({}))
         }
@@ -91,12 +91,24 @@ impl State {
     pub(super) fn remove_clouds(&mut self, user: &str, params: &Value) -> Reply {
         each(&params["entities"], |entity| {
             let name = untag("cloud", &entity["tag"])?;
+            if self.line == Line::Juju4 && !self.clouds.contains_key(name) {
+                return Err(Fault(
+                    "cannot delete cloud as it is still in use".into(),
+                    "",
+                ));
+            }
             self.visible_cloud("admin", name)?;
             if user != "admin" {
                 return Err(Fault::denied());
             }
             if self.models.iter().any(|model| model.credential[0] == name) {
                 return Err(Fault("cloud is used by 1 or more models".into(), ""));
+            }
+            if self.line == Line::Juju4 && self.has_defaults(name) {
+                return Err(Fault(
+                    "deleting cloud: FOREIGN KEY constraint failed".into(),
+                    "",
+                ));
             }
             self.clouds.remove(name);
             self.defaults.remove(name);

@@ -67,6 +67,7 @@ fn facades(line: Line) -> Value {
         {"name": "Cloud", "versions": cloud},
         {"name": "ModelManager", "versions": manager},
         {"name": "ModelConfig", "versions": config},
+        {"name": "UserManager", "versions": [3]},
     ])
 }
 
@@ -124,6 +125,9 @@ impl Connection {
             ("Cloud", "UpdateCloud") => superuser.and_then(|()| state.update_clouds(params)),
             ("Cloud", "RemoveClouds") => state.remove_clouds(user, params),
             ("Cloud", "CredentialContents") => state.credential_contents(user, params),
+            ("Cloud", "Credential") => state.redacted_credentials(user, params),
+            ("Cloud", "UserCredentials") => state.user_credentials(user, params),
+            ("Cloud", "ModelConfigSchema") if version == 8 => Ok(super::defaults::schema()),
             ("Cloud", "CheckCredentialsModels") => state.offer_credentials(user, params, false),
             ("Cloud", "UpdateCredentialsCheckModels") => {
                 state.offer_credentials(user, params, true)
@@ -134,6 +138,11 @@ impl Connection {
             ("ModelManager", "SetModelDefaults") => {
                 superuser.and_then(|()| state.set_model_defaults(params))
             }
+            ("ModelManager", "UnsetModelDefaults") => {
+                superuser.and_then(|()| state.unset_model_defaults(params))
+            }
+            ("ModelManager", "ModelInfo") => superuser.and_then(|()| state.model_info(params)),
+            ("UserManager", "UserInfo") => superuser.and_then(|()| state.users()),
             ("ModelManager", "ListModelSummaries") => state.model_summaries(user, version == 11),
             _ => Err(unknown()),
         }

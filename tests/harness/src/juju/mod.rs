@@ -1,10 +1,11 @@
 //! A stand-in for a Juju controller: its wire protocol and the behaviour that tfsafe
-//! depends on, awkward parts included, over real TLS. It tries credentials against the
-//! real cluster, as Juju does.
+//! depends on, awkward parts included, over real TLS. As Juju 3 it tries credentials
+//! against the real cluster.
 
 mod clouds;
 mod connection;
 mod credentials;
+mod defaults;
 mod models;
 mod state;
 mod store;
@@ -34,7 +35,7 @@ impl Frame {
     }
 
     pub fn is_write(&self) -> bool {
-        ["Add", "Update", "Remove", "Set", "ModelSet"]
+        ["Add", "Update", "Remove", "Set", "Unset", "ModelSet"]
             .iter()
             .any(|verb| self.method().starts_with(verb))
     }

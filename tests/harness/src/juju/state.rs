@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use serde_json::{Map, Value, json};
 
-use super::{Fault, Frame, Line, Saboteur};
+use super::{Fault, Frame, Line, Reply, Saboteur};
 
 pub const OWN_CLOUD: &str = "maas";
 
@@ -137,12 +137,23 @@ impl State {
         defaults.as_object().unwrap().clone()
     }
 
-    /// A cloud that `user` may not see does not exist.
+    /// To Juju 3, a cloud that `user` may not see does not exist.
     pub(super) fn visible_cloud(&self, user: &str, name: &str) -> Result<&Value, Fault> {
         let may_see = user == "admin" || self.grants.contains(&(user.into(), name.into()));
+        if !may_see && self.line == Line::Juju4 {
+            return Err(Fault("access not found".into(), ""));
+        }
         self.clouds
             .get(name)
             .filter(|_| may_see)
             .ok_or_else(|| Fault::not_found("cloud", name))
+    }
+
+    pub(super) fn users(&self) -> Reply {
+        let users = self
+            .passwords
+            .keys()
+            .map(|name| json!({"result": {"username": name}}));
+        Ok(json!({"results": users.collect::<Value>()}))
     }
 }

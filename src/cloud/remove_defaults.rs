@@ -1,0 +1,166 @@
+//! Juju 4 cannot remove a cloud that has model defaults, so they are unset first, and
+//! put back if the cloud stays after all.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde_json::{Map, Value};
+
+use super::default_types::{Types, text};
+use super::records::subject;
+use crate::change::{Action, Error, Record};
+use crate::juju::{self, Cloud, CloudName, Defaults, Session};
+
+/// The values that someone set, by region. `None` is the cloud as a whole.
+type ByRegion = BTreeMap<Option<String>, Map<String, Value>>;
+
+/// The plan for the model defaults of a cloud that is to be removed.
+pub struct Removal {
+    pub record: Record,
+    /// `None` if a bad value keeps Juju from reading any.
+    values: Option<ByRegion>,
+    regions: Vec<String>,
+}
+
+impl Removal {
+    /// Reads the defaults, if any stand in the way.
+    pub async fn plan(
+        session: &Session,
+        name: &CloudName,
+        cloud: &Cloud,
+    ) -> Result<Option<Self>, Error> {
+        if session.is_before_4() || !session.is_superuser {
+            return Ok(None);
+        }
+        let values = match session.defaults(name.as_str()).await {
+            Ok(defaults) => Some(by_region(defaults)),
+            Err(error) if error.is_about_a_bad_default() => None,
+            Err(error) => return Err(error.into()),
+        };
+        let note = match &values {
+            Some(values) if values.is_empty() => return Ok(None),
+            Some(values) => format!("Juju 4 needs these unset first: {}", name_keys(values)),
+            None => {
+                "Juju 4 needs them unset first, and a bad value keeps them from being read".into()
+            }
+        };
+        Ok(Some(Self {
+            record: Record::new(subject("ModelDefaults", name), Action::Delete).with_note(note),
+            values,
+            regions: cloud
+                .regions
+                .iter()
+                .map(|region| region.name.clone())
+                .collect(),
+        }))
+    }
+
+    /// Unsets the defaults, and removes the cloud.
+    pub async fn remove_cloud(&self, session: &Session, name: &CloudName) -> Result<(), Error> {
+        let values = match &self.values {
+            Some(values) => values.clone(),
+            // What cannot be read cannot be put back, so see that nothing else is in the way.
+            None => match session.remove_cloud(name).await {
+                Err(error) if error.is_about_a_foreign_key() => {
+                    self.make_readable(session, name).await?
+                }
+                result => return Ok(result?),
+            },
+        };
+        let mut unset = ByRegion::new();
+        let attempt = async {
+            for (region, values) in values {
+                let result = session
+                    .unset_defaults(name, region.as_deref(), values.keys().collect())
+                    .await;
+                // A call that got no answer may have taken effect.
+                if !result.as_ref().is_err_and(juju::Error::is_refusal) {
+                    unset.insert(region, values);
+                }
+                result?;
+            }
+            session.remove_cloud(name).await
+        };
+        let Err(error) = attempt.await else {
+            return Ok(());
+        };
+        let mut error = Error::from(error);
+        if !unset.is_empty() {
+            error.message += &match put_back(session, name, &unset).await {
+                Ok(()) => format!(
+                    "; these model defaults were put back: {}",
+                    name_keys(&unset)
+                ),
+                Err(cause) => format!(
+                    "; these model defaults could not be put back: {} ({cause})",
+                    name_keys(&unset)
+                ),
+            };
+        }
+        Err(error)
+    }
+
+    /// Unsets every key that can hold a bad value, and reads the rest.
+    async fn make_readable(
+        &self,
+        session: &Session,
+        name: &CloudName,
+    ) -> Result<ByRegion, juju::Error> {
+        let types = match session.config_schema().await? {
+            Some(schema) => Types::from_schema(schema),
+            None => {
+                let own = session.own_cloud().await?.unwrap_or_default().0;
+                Types::from_examples(&session.defaults(&own).await?)
+            }
+        };
+        let keys = types.strict_keys();
+        session
+            .unset_defaults(name, None, keys.iter().collect())
+            .await?;
+        for region in &self.regions {
+            session
+                .unset_defaults(name, Some(region), keys.iter().collect())
+                .await?;
+        }
+        Ok(by_region(session.defaults(name.as_str()).await?))
+    }
+}
+
+async fn put_back(
+    session: &Session,
+    name: &CloudName,
+    unset: &ByRegion,
+) -> Result<(), juju::Error> {
+    for (region, values) in unset {
+        session
+            .set_defaults(name, region.as_deref(), values)
+            .await?;
+    }
+    Ok(())
+}
+
+fn by_region(defaults: Defaults) -> ByRegion {
+    let mut values = ByRegion::new();
+    for (key, layers) in defaults {
+        let of_cloud = layers.cloud.map(|value| (None, value));
+        let of_regions = layers
+            .regions
+            .into_iter()
+            .map(|regional| (Some(regional.region_name), regional.value));
+        for (region, value) in of_regions.chain(of_cloud) {
+            values
+                .entry(region)
+                .or_default()
+                .insert(key.clone(), text(&value).into());
+        }
+    }
+    values
+}
+
+fn name_keys(values: &ByRegion) -> String {
+    let keys: BTreeSet<_> = values
+        .values()
+        .flat_map(Map::keys)
+        .map(String::as_str)
+        .collect();
+    Vec::from_iter(keys).join(", ")
+}
