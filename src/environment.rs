@@ -42,6 +42,12 @@ impl Environment {
         }
     }
 
+    /// The same settings, with one variable set.
+    pub fn with_variable(mut self, name: &str, value: &str) -> Self {
+        Arc::make_mut(&mut self.variables).insert(key(name.as_ref()), value.into());
+        self
+    }
+
     /// The value of a variable. One that is empty counts as not set.
     pub fn get_os(&self, name: &str) -> Option<&OsStr> {
         let value = self.variables.get(&key(name.as_ref()))?;

@@ -23,6 +23,7 @@ mod juju;
 mod kubeconfig;
 mod manifest;
 mod normalize;
+mod provider;
 mod report;
 mod retry;
 mod terraform;

@@ -194,13 +194,13 @@ async fn load_version(
 ) -> Result<BTreeMap<String, Arc<Kind>>, cluster::Error> {
     let schemas = async {
         if described.is_empty() {
-            Ok(Schemas::default())
+            Ok(Arc::default())
         } else {
             cluster.schemas(index, group, version).await
         }
     };
     let (resources, schemas) = futures::try_join!(cluster.resources(group, version), schemas)?;
-    let schemas = Arc::new(schemas);
+
     let mut kinds = BTreeMap::new();
     for resource in resources {
         let mut kind = Kind {

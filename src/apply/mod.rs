@@ -16,6 +16,7 @@ mod set_name;
 mod stage;
 mod wait;
 
+pub use applyset::Survey;
 pub use context::Context;
 pub use delete::Delete;
 pub use job::Apply;

@@ -51,7 +51,7 @@ pub struct Options {
     pub prune: bool,
     /// A value to store in the set's parent after a run that succeeded.
     pub token: Option<String>,
-    /// The Terraform module instance that holds the set. Sets with this holder and
+    /// The Terraform resource or module that holds the set. Sets with this holder and
     /// another name were renamed; their members move to this set.
     pub holder: Option<String>,
 }

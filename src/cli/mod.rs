@@ -6,11 +6,13 @@ mod completions;
 mod console;
 mod delete;
 mod flags;
+mod install_provider;
 mod kubectl_complete;
 mod login;
 mod logout;
 mod peek;
 mod piped;
+mod provider;
 mod remove_cloud;
 mod signals;
 mod terraform;
@@ -29,6 +31,7 @@ use tracing_subscriber::filter::Targets;
 use tracing_subscriber::prelude::*;
 
 use crate::change::{Error, Mode, Outcome, Status};
+use crate::environment::Environment;
 use console::Console;
 
 /// Apply manifests and register Juju clouds, with no false drift and no needless write
@@ -59,6 +62,7 @@ enum Command {
     RemoveCloud(remove_cloud::Args),
     Login(login::Args),
     Logout(logout::Args),
+    InstallProvider(install_provider::Args),
     Completions(completions::Args),
     #[command(hide = true)]
     Terraform(terraform::Args),
@@ -66,6 +70,13 @@ enum Command {
 
 /// Runs the program with these arguments, and gives the status to exit with.
 pub fn run(mut args: Vec<OsString>) -> Status {
+    // A provider's children inherit its environment, but have arguments.
+    if args.len() == 1 {
+        let environment = Environment::of_process();
+        if crate::provider::is_started_by_terraform(&environment) {
+            return provider::run(environment);
+        }
+    }
     let called = env::var_os("TFSAFE_CALLED_AS")
         .or_else(|| Some(Path::new(args.first()?).file_stem()?.into()));
     let program = match called.as_ref().and_then(|name| name.to_str()) {
@@ -170,6 +181,7 @@ impl Command {
             Self::RemoveCloud(args) => args.run().await,
             Self::Login(args) => args.run().await,
             Self::Logout(args) => args.run(),
+            Self::InstallProvider(args) => args.run(),
             Self::Completions(args) => args.run(&definition("tfsafe")),
             Self::Terraform(args) => args.run().await,
         }

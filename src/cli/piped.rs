@@ -19,8 +19,7 @@ pub fn use_piped_kubeconfig(
     console: &mut Console,
 ) -> Result<(), Error> {
     if matches!(connection.source, Source::Environment) && !io::stdin().is_terminal() {
-        let overrides = &connection.overrides;
-        if overrides.context.is_some() || overrides.context_of_cluster.is_some() {
+        if connection.overrides.context.is_some() {
             warn_of_an_unused_kubeconfig(console);
         } else if holds_a_kubeconfig(console)? {
             connection.source = Source::Stdin;
@@ -31,12 +30,13 @@ pub fn use_piped_kubeconfig(
 }
 
 fn holds_a_kubeconfig(console: &Console) -> Result<bool, Error> {
-    let waiting = peek(PATIENCE, looks_like_one).map_err(|error| {
-        Error::input(format!(
-            "cannot tell whether stdin holds a kubeconfig: {error}; give --kubeconfig - to \
+    let waiting =
+        peek(PATIENCE, |text| looks_like_one(text) || is_plain_text(text)).map_err(|error| {
+            Error::input(format!(
+                "cannot tell whether stdin holds a kubeconfig: {error}; give --kubeconfig - to \
              read it, or name the cluster with --kubeconfig or --context"
-        ))
-    })?;
+            ))
+        })?;
     let finding = match waiting {
         Waiting::Nothing => return Ok(false),
         Waiting::Ended(text) | Waiting::Open(text) if looks_like_one(&text) => return Ok(true),
@@ -51,6 +51,14 @@ fn holds_a_kubeconfig(console: &Console) -> Result<bool, Error> {
         "{finding}, so the current context is used; name the cluster with --kubeconfig or --context"
     ));
     Ok(false)
+}
+
+/// Whether a whole line has come, and nothing with which YAML or JSON could begin.
+fn is_plain_text(text: &[u8]) -> bool {
+    let is_markup = |byte: &u8| b":{#%".contains(byte);
+    text.trim_ascii_start().contains(&b'\n')
+        && !text.starts_with(b"---")
+        && !text.iter().any(is_markup)
 }
 
 fn warn_of_an_unused_kubeconfig(console: &Console) {

@@ -7,7 +7,7 @@ use super::records::{compare, subject, unknown};
 use super::trial::{is_rejection, try_out};
 use crate::change::{Action, Error, Mode, Record, Refusal};
 use crate::cluster::{self, Cluster};
-use crate::juju::{Credential, Model};
+use crate::juju::Credential;
 use crate::normalize::Path;
 
 /// The plan for the credential, and for the service account behind it.
@@ -27,7 +27,7 @@ pub struct Access {
 #[derive(Clone, Copy)]
 pub struct Stored<'a> {
     pub credential: Option<&'a Credential>,
-    pub models: &'a [Model],
+
     /// Whether the cloud's endpoint stays. A stored token is shown to no other.
     pub is_for_this_cluster: bool,
 }
@@ -123,7 +123,7 @@ impl Access {
         match try_out(context, &access.wanted).await {
             Ok(()) => {}
             Err(error) if is_rejection(&error) => access.fail(format!("it does not work: {error}")),
-            Err(error) if is_changing || context.cluster.is_none() => {
+            Err(error) if context.cluster.is_none() => {
                 access.record.warn([format!("it is untested: {error}")]);
             }
             Err(error) => {
@@ -170,7 +170,7 @@ impl Access {
             false if works_as_it_is && !is_in_a_secret => false,
             false => !secret.is_foreign() || (account != own && secret.name() == account.name()),
         });
-        let mut stale = revoke_unless_held(context, stored, &account, secrets).await;
+        let mut stale = revoke_unless_held(context, &account, secrets).await;
 
         let kept = if keeps_token { token } else { None };
         let mut access = Self::new(
@@ -243,7 +243,6 @@ fn can_serve(parts: &[Part], verdict: Verdict) -> bool {
 
 async fn revoke_unless_held(
     context: Context<'_>,
-    stored: Stored<'_>,
     account: &Account,
     secrets: Vec<Part>,
 ) -> Vec<Part> {
@@ -253,7 +252,7 @@ async fn revoke_unless_held(
     let Context {
         session, options, ..
     } = context;
-    let holders = Holders::read(session, &options.name, stored.models).await;
+    let holders = Holders::read(session, &options.name).await;
     let reason_to_keep = |token: &str| match &holders {
         Ok(holders) if session.is_superuser => holders.of(account, token),
         Ok(_) => Some("only a superuser can see who else holds it".into()),

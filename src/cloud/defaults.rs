@@ -18,6 +18,8 @@ pub struct Settings {
     /// `None` if no default is named.
     pub record: Option<Record>,
     pub wanted: Map<String, Value>,
+    /// The keys that have a value, and are to have none.
+    unwanted: Vec<String>,
     pub classes: Vec<(&'static str, Choice)>,
     /// Why Juju 4 cannot read the stored defaults, if a bad value is among them.
     pub broken: Option<String>,
@@ -71,8 +73,19 @@ impl Settings {
             session, options, ..
         } = context;
         let sets_storage = session.is_before_4() && !options.skip_storage;
-        if !sets_storage && options.inherit.is_empty() && options.config.is_empty() {
-            return Ok(Self::default());
+        let names_none =
+            options.inherit.is_empty() && options.config.is_empty() && options.unset.is_empty();
+        if !sets_storage && names_none {
+            let may_be_broken = exists && session.is_superuser && !session.is_before_4();
+            let broken = if may_be_broken {
+                read(context).await?.1
+            } else {
+                None
+            };
+            return Ok(Self {
+                broken,
+                ..Self::default()
+            });
         }
         let subject = subject("ModelDefaults", &options.name);
         let unread = match classes {
@@ -88,16 +101,7 @@ impl Settings {
         let mut settings = Self::default();
         let mut stored = Defaults::new();
         if exists {
-            match session.defaults(options.name.as_str()).await {
-                Ok(defaults) => stored = defaults,
-                Err(error) if error.is_about_a_bad_default() => {
-                    settings.broken = Some(format!(
-                        "a stored default does not fit its type, so no model can be added \
-                         until that key gets a good value; {error}"
-                    ));
-                }
-                Err(error) => return Err(error.into()),
-            }
+            (stored, settings.broken) = read(context).await?;
         }
         let schema = session.config_schema().await?;
         let own = if schema.is_some() && options.inherit.is_empty() {
@@ -120,6 +124,13 @@ impl Settings {
                 .err(),
             false => None,
         };
+        let is_unwanted = |key: &&String| {
+            !settings.wanted.contains_key(*key)
+                && stored
+                    .get(*key)
+                    .is_some_and(|layers| layers.cloud.is_some())
+        };
+        settings.unwanted = options.unset.iter().filter(is_unwanted).cloned().collect();
         // A new cloud's defaults are shown too, as changes from nothing.
         let mut record = compare(
             subject,
@@ -252,6 +263,7 @@ impl Settings {
             &self
                 .wanted
                 .keys()
+                .chain(&self.unwanted)
                 .filter_map(|key| Some((key.clone(), stored.get(key)?.cloud.clone()?)))
                 .collect(),
         )
@@ -262,6 +274,11 @@ impl Settings {
         let Context {
             session, options, ..
         } = context;
+        if !self.unwanted.is_empty() {
+            session
+                .unset_defaults(&options.name, None, self.unwanted.iter().collect())
+                .await?;
+        }
         let mut values = self.wanted.clone();
         if session.is_before_4() {
             let stored = session.defaults(options.name.as_str()).await?;
@@ -277,26 +294,48 @@ impl Settings {
         session.set_defaults(&options.name, None, &values).await
     }
 
-    /// Juju marks no default as secret, but a proxy's URL often holds a password.
     fn is_secret(&self, path: &Path, stored: &Defaults) -> bool {
         self.wanted
             .iter()
             .filter(|(key, _)| path.ends_with_field(key))
             .any(|(key, wanted)| {
-                let values = stored
+                let mut values = stored
                     .get(key)
                     .and_then(|layers| layers.cloud.as_ref())
                     .into_iter()
                     .chain([wanted]);
-                ["password", "secret", "token", "userdata"]
-                    .iter()
-                    .any(|word| key.contains(word))
-                    || values.map(text).any(|value| value.contains('@'))
+                values.any(|value| looks_secret(key, value))
             })
     }
 }
 
-fn outline(values: &Map<String, Value>) -> Value {
+/// The stored defaults, or else why Juju 4 cannot read them.
+async fn read(context: Context<'_>) -> Result<(Defaults, Option<String>), Error> {
+    match context
+        .session
+        .defaults(context.options.name.as_str())
+        .await
+    {
+        Ok(defaults) => Ok((defaults, None)),
+        Err(error) if error.is_about_a_bad_default() => {
+            let cause = format!(
+                "a stored default does not fit its type, so no model can be added \
+                 until that key gets a good value; {error}"
+            );
+            Ok((Defaults::new(), Some(cause)))
+        }
+        Err(error) => Err(error.into()),
+    }
+}
+
+/// Juju marks no default as secret, but a proxy's URL often holds a password.
+pub fn looks_secret(key: &str, value: &Value) -> bool {
+    let words = ["password", "secret", "token", "userdata"];
+    words.iter().any(|word| key.contains(word)) || text(value).contains('@')
+}
+
+/// The values to compare, each in one spelling.
+pub fn outline(values: &Map<String, Value>) -> Value {
     values
         .iter()
         .map(|(key, value)| (key, meaning(key, value)))

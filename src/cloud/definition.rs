@@ -181,7 +181,8 @@ fn wanted(
     Ok(Cloud { endpoint, ..cloud })
 }
 
-fn outline(cloud: &Cloud) -> Value {
+/// The fields to compare, each in one spelling.
+pub fn outline(cloud: &Cloud) -> Value {
     let regions: Map<_, _> = cloud
         .regions
         .iter()

@@ -205,7 +205,7 @@ async fn read_back(context: Context<'_>) -> Result<(), Error> {
         ..context
     })
     .await?;
-    if let Some(cause) = &plan.settings.broken {
+    if let (Some(cause), Some(_)) = (&plan.settings.broken, &plan.settings.record) {
         return Err(Error::new(Code::Unreadable, cause));
     }
     let is_readable = |record: &&Record| {

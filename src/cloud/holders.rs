@@ -21,41 +21,39 @@ struct Other {
 }
 
 impl Holders {
-    /// Reads the credentials. `models` are those of `cloud`.
-    pub async fn read(
-        session: &Session,
-        cloud: &CloudName,
-        models: &[Model],
-    ) -> Result<Self, juju::Error> {
-        let mut users = vec![session.user.clone()];
-        let mut models = models.to_vec();
-        if session.is_superuser {
-            users.extend(session.users().await?);
-            // The list of users lacks external ones, whom only their models show.
-            session.learn_credentials(&mut models).await?;
-        } else {
-            models.clear();
-        }
+    /// Reads the credentials, but for the one that tfsafe keeps for `cloud`.
+    pub async fn read(session: &Session, cloud: &CloudName) -> Result<Self, juju::Error> {
         let mut clouds = session.clouds().await?;
         clouds.retain(|_, cloud| cloud.r#type == KUBERNETES);
         let clouds: Vec<_> = clouds.into_keys().collect();
+        let mut users = vec![session.user.clone()];
+        let mut in_use = BTreeSet::new();
+        if session.is_superuser {
+            users.extend(session.users().await?);
+            // The list of users lacks external ones, whom only their models show.
+            let mut models = session.models_on(&clouds).await?;
+            session.learn_credentials(&mut models).await?;
+            in_use.extend(models.iter().filter_map(Model::credential));
+        }
+        let mut ids = in_use.clone();
+        ids.extend(session.credential_ids(&users, &clouds).await?);
 
-        let mut ids = BTreeSet::from_iter(session.credential_ids(&users, &clouds).await?);
-        ids.extend(models.iter().filter_map(Model::credential));
-        ids.remove(&session.credential_id(cloud));
-
+        let ours = session.credential_id(cloud);
         let mut others = Vec::new();
-        for id in ids {
-            if let Some(credential) = session.credential(&id).await? {
-                let is_in_use = models
-                    .iter()
-                    .any(|model| model.credential().as_ref() == Some(&id));
-                others.push(Other {
-                    id,
-                    credential,
-                    is_in_use,
-                });
-            }
+        for id in ids.iter().filter(|id| **id != ours) {
+            let Some(mut credential) = session.credential(id).await? else {
+                continue;
+            };
+            // Juju 4 may give one user's two credentials of one name each other's token.
+            let is_namesake = |other: &CredentialId| {
+                other != id && other.owner == id.owner && other.name == id.name
+            };
+            credential.is_redacted |= !session.is_before_4() && ids.iter().any(is_namesake);
+            others.push(Other {
+                id: id.clone(),
+                credential,
+                is_in_use: id.cloud == ours.cloud && in_use.contains(id),
+            });
         }
         Ok(Self { others })
     }

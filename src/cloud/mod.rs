@@ -20,10 +20,13 @@ mod remove;
 mod remove_defaults;
 mod steps;
 mod storage;
+mod survey;
 mod tokens;
 mod trial;
 
 pub use add::AddCloud;
+pub use defaults::looks_secret;
 pub use host::Host;
 pub use options::{Context, Options};
 pub use remove::RemoveCloud;
+pub use survey::Survey;

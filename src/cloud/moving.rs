@@ -41,7 +41,11 @@ impl Move {
             warnings: Vec::new(),
         };
         let mut models = models.to_vec();
-        context.session.learn_credentials(&mut models).await?;
+        if let Err(error) = context.session.learn_credentials(&mut models).await {
+            planned.warnings.push(format!(
+                "it is not known which credential each model has: {error}"
+            ));
+        }
         for model in models.iter().filter(|model| model.is_alive()) {
             planned.look_for_namespace(context, model).await;
             planned.check_credential(context, model);

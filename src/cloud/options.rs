@@ -16,6 +16,8 @@ pub struct Options {
     pub host: Option<Host>,
     pub inherit: Vec<String>,
     pub config: Vec<(String, String)>,
+    /// The model defaults to unset, unless this run also sets them.
+    pub unset: Vec<String>,
     pub repair_models: bool,
     pub rotate: bool,
     pub skip_service_account: bool,
@@ -31,6 +33,7 @@ impl Options {
             host: None,
             inherit: Vec::new(),
             config: Vec::new(),
+            unset: Vec::new(),
             repair_models: false,
             rotate: false,
             skip_service_account: false,

@@ -58,7 +58,7 @@ impl Plan {
         });
         let held = Stored {
             credential: credential.as_ref(),
-            models: &models,
+
             is_for_this_cluster: is_same_cluster,
         };
         let mut access = Access::plan(context, held).await?;
@@ -218,7 +218,7 @@ impl Plan {
         let account = self.abandoned.as_ref()?;
         Some(format!(
             "{} is left on {}, if that cluster still has it; \
-             delete what is labelled juju-credential={} there",
+             once no credential holds its token, delete what is labelled juju-credential={} there",
             account.subject(),
             self.definition
                 .moves_from()
@@ -243,6 +243,9 @@ impl Plan {
             warnings.push(
                 "the cluster has no default storage class, so a volume that names none stays pending".into(),
             );
+        }
+        if self.settings.record.is_none() {
+            warnings.extend(self.settings.broken.clone());
         }
         if let Some(moving) = &self.moving {
             warnings.extend(moving.stranded.iter().chain(&moving.warnings).cloned());

@@ -98,7 +98,7 @@ impl RemoveCloud<'_> {
         let tokens: Vec<_> = parts.iter().filter_map(Part::live_token).collect();
         let mut holder = None;
         if !tokens.is_empty() {
-            let holders = Holders::read(self.session, self.name, &[])
+            let holders = Holders::read(self.session, self.name)
                 .await?
                 .outside_of(self.name);
             holder = tokens.iter().find_map(|token| holders.of(account, token));
@@ -170,7 +170,7 @@ impl RemoveCloud<'_> {
         let named = credential.as_ref().and_then(Credential::account);
         let remains = |account: &Account, why: &str| {
             let advice = format!(
-                "it remains on {endpoint} ({why}); delete what is labelled juju-credential={} there",
+                "it remains on {endpoint} ({why}); once no credential holds its token, delete what is labelled juju-credential={} there",
                 account.id
             );
             Record::new(account.subject(), Action::Keep).with_note(advice)

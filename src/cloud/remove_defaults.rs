@@ -56,12 +56,13 @@ impl Removal {
 
     /// Unsets the defaults, and removes the cloud.
     pub async fn remove_cloud(&self, session: &Session, name: &CloudName) -> Result<(), Error> {
+        let mut lost = Vec::new();
         let values = match &self.values {
             Some(values) => values.clone(),
             // What cannot be read cannot be put back, so see that nothing else is in the way.
             None => match session.remove_cloud(name).await {
                 Err(error) if error.is_about_a_foreign_key() => {
-                    self.make_readable(session, name).await?
+                    self.make_readable(session, name, &mut lost).await?
                 }
                 result => return Ok(result?),
             },
@@ -96,14 +97,21 @@ impl Removal {
                 ),
             };
         }
+        if !lost.is_empty() {
+            error.message += &format!(
+                "; these could not be read, and stay unset: {}",
+                lost.join(", ")
+            );
+        }
         Err(error)
     }
 
-    /// Unsets every key that can hold a bad value, and reads the rest.
+    /// Unsets the keys that hold a bad value, adds them to `lost`, and reads the rest.
     async fn make_readable(
         &self,
         session: &Session,
         name: &CloudName,
+        lost: &mut Vec<String>,
     ) -> Result<ByRegion, juju::Error> {
         let types = match session.config_schema().await? {
             Some(schema) => Types::from_schema(schema),
@@ -112,16 +120,27 @@ impl Removal {
                 Types::from_examples(&session.defaults(&own).await?)
             }
         };
-        let keys = types.strict_keys();
-        session
-            .unset_defaults(name, None, keys.iter().collect())
-            .await?;
-        for region in &self.regions {
-            session
-                .unset_defaults(name, Some(region), keys.iter().collect())
-                .await?;
+        let mut suspects = types.strict_keys();
+        loop {
+            let error = match session.defaults(name.as_str()).await {
+                Err(error) if error.is_about_a_bad_default() && !suspects.is_empty() => {
+                    error.to_string()
+                }
+                result => return Ok(by_region(result?)),
+            };
+            // Juju names one bad key at a time. If it names none, any may be the one.
+            let keys = match suspects.iter().position(|key| error.contains(key)) {
+                Some(named) => vec![suspects.remove(named)],
+                None => std::mem::take(&mut suspects),
+            };
+            let regions = self.regions.iter().map(|region| Some(region.as_str()));
+            for region in Vec::from_iter(regions.chain([None])) {
+                session
+                    .unset_defaults(name, region, keys.iter().collect())
+                    .await?;
+            }
+            lost.extend(keys);
         }
-        Ok(by_region(session.defaults(name.as_str()).await?))
     }
 }
 

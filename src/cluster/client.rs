@@ -1,6 +1,7 @@
 //! The one function through which every request goes, with its retries.
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use bytes::Bytes;
@@ -14,9 +15,10 @@ use tokio_util::sync::CancellationToken;
 
 use super::connect::{Sessions, transport_error};
 use super::error::Error;
+use super::memo::Memo;
 use crate::change::Target;
 use crate::kubeconfig::Selection;
-use crate::normalize::{Redactor, Secrets};
+use crate::normalize::{Redactor, Schemas, Secrets};
 use crate::retry::{Limits, RetryPolicy};
 
 /// Each watch holds a connection. Past this many, waiting falls back to polling.
@@ -37,6 +39,11 @@ pub struct Cluster {
     /// each wait them out.
     lasting_failures: Mutex<BTreeSet<String>>,
     warnings: Mutex<BTreeSet<String>>,
+    /// The schemas that have been parsed, by a URL that holds a hash of their content.
+    pub(super) parsed_schemas: Arc<Memo<Arc<Schemas>>>,
+    /// If this is set, nothing is read twice.
+    replies: Option<Arc<Memo<Bytes>>>,
+    hides_every_value: bool,
 }
 
 /// An HTTP request, and how to treat its failures.
@@ -84,7 +91,38 @@ impl Cluster {
             secrets: RwLock::default(),
             lasting_failures: Mutex::default(),
             warnings: Mutex::default(),
+            parsed_schemas: Arc::default(),
+            replies: None,
+            hides_every_value: false,
         })
+    }
+
+    /// Masks every value in the server's text, for a caller that cannot know which are
+    /// secret.
+    pub fn hiding_every_value(self) -> Self {
+        Self {
+            hides_every_value: true,
+            ..self
+        }
+    }
+
+    /// The same connection and schemas, for another run. Only runs that write nothing
+    /// may share `replies`.
+    pub fn for_another_run(&self, limits: Limits, replies: Option<Arc<Memo<Bytes>>>) -> Self {
+        Self {
+            selection: self.selection.clone(),
+            limits,
+            interrupt: self.interrupt.clone(),
+            secrets: RwLock::default(),
+            sessions: self.sessions.clone(),
+            requests: Semaphore::new(limits.concurrency),
+            watches: Semaphore::new(MAX_WATCHES),
+            lasting_failures: Mutex::default(),
+            warnings: Mutex::default(),
+            parsed_schemas: self.parsed_schemas.clone(),
+            replies,
+            hides_every_value: self.hides_every_value,
+        }
     }
 
     /// The server's URL, less any password in it.
@@ -116,9 +154,12 @@ impl Cluster {
     /// Hides in a server's `text` the secrets of `objects`, and those of the whole run.
     pub fn mask(&self, text: &str, objects: &[&Value]) -> String {
         let mut redactor = Redactor::default();
-        objects
-            .iter()
-            .for_each(|object| redactor.learn_object(object));
+        for object in objects {
+            redactor.learn_object(object);
+            if self.hides_every_value {
+                redactor.learn_every_value(object);
+            }
+        }
         redactor.redact(text, self.secrets.read().find(text))
     }
 
@@ -129,9 +170,20 @@ impl Cluster {
 
     /// Sends a read, and keeps its warnings for the report.
     pub(super) async fn read(&self, request: http::Request<Vec<u8>>) -> Result<Bytes, Error> {
-        let reply = self.send(&request.into()).await?;
-        self.warnings.lock().extend(reply.warnings);
-        Ok(reply.body)
+        let request = Request::from(request);
+        let fetch = async {
+            let reply = self.send(&request).await?;
+            self.warnings.lock().extend(reply.warnings);
+            Ok(reply.body)
+        };
+        let Some(replies) = &self.replies else {
+            return fetch.await;
+        };
+        // One URL gives whole objects or only their metadata, as the header asks.
+        let accept = request.http.headers().get(header::ACCEPT);
+        replies
+            .get(&format!("{} {accept:?}", request.http.uri()), fetch)
+            .await
     }
 
     /// Reads whatever is at `url`.
@@ -172,6 +224,11 @@ impl Cluster {
                 Ok(reply) => return Ok(reply),
                 Err(error) => error,
             };
+            if let Some(replies) = &self.replies
+                && (error.is_conflict() || error.is_gone())
+            {
+                replies.forget(request.http.uri().path());
+            }
             if error.is_unauthorized() && std::mem::take(&mut may_renew) {
                 self.sessions.discard(&session).await;
                 continue;

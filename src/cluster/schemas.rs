@@ -1,6 +1,7 @@
 //! Fetches the schemas of just the API versions in use.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 
 use serde::Deserialize;
 
@@ -35,14 +36,19 @@ impl Cluster {
         index: &SchemaIndex,
         group: &str,
         version: &str,
-    ) -> Result<Schemas, Error> {
+    ) -> Result<Arc<Schemas>, Error> {
         let Some(Location { url }) = index.paths.get(&root(group, version)) else {
-            return Ok(Schemas::default());
+            return Ok(Arc::default());
         };
         // A gateway may put its own prefix here, which the server's URL already has.
         let url = url
             .rfind("/openapi/v3/")
             .map_or(url.as_str(), |start| &url[start..]);
+        let load = async { self.load_schemas(url, group, version).await.map(Arc::new) };
+        self.parsed_schemas.get(url, load).await
+    }
+
+    async fn load_schemas(&self, url: &str, group: &str, version: &str) -> Result<Schemas, Error> {
         let entry = match &self.selection.environment.cache {
             Some(folder) if url.contains("hash=") => cache::Entry::new(folder, url),
             _ => None,

@@ -120,15 +120,20 @@ fn read_limited(reader: impl Read) -> io::Result<String> {
 }
 
 /// Whether text that begins with `bytes` is meant to be a kubeconfig, be it broken or
-/// base64. The bare word `clusters` is not enough, since a list of paths may have it.
+/// base64. `clusters` must stand where a key would, since a list of paths may have it.
 pub fn looks_like_one(bytes: &[u8]) -> bool {
     let has_clusters = |text: &str| {
+        let mut first_words = text
+            .lines()
+            .filter_map(|line| line.split_whitespace().next());
         let mut rests = text.split("clusters").skip(1);
-        rests.any(|rest| {
-            rest.trim_start_matches(['"', '\'', '\\', ' '])
-                .starts_with(':')
-                || text.contains("apiVersion")
-        })
+        first_words.any(|word| word == "clusters")
+            || text.lines().any(|line| line.trim_end() == "kind: Config")
+            || rests.any(|rest| {
+                rest.trim_start_matches(['"', '\'', '\\', ' '])
+                    .starts_with(':')
+                    || text.contains("apiVersion")
+            })
     };
     let text = beginning_as_text(bytes);
     let mut digits = text.replace(
@@ -159,6 +164,9 @@ mod tests {
             ("\u{feff}{\"clusters\" : [", true),
             (&encoded[..19], true),
             ("edge clusters/edge.yaml\n", false),
+            ("clusters [ {broken", true),
+            ("apiVersion: v1\nkind: Config\n", true),
+            ("apiVersion: v1\nkind: ConfigMap\n", false),
             ("", false),
         ] {
             assert_eq!(looks_like_one(text.as_bytes()), expected, "{text}");

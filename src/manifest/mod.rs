@@ -24,7 +24,7 @@ pub struct Input {
 }
 
 /// One object as written.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Manifest {
     /// With the namespace as written, if any.
     pub subject: Subject,
@@ -33,8 +33,29 @@ pub struct Manifest {
     pub node: Node,
 }
 
-/// Every object of the input, or what is wrong with each file.
+/// Every object of the input, or what is wrong with each file. An input with no object
+/// is an error.
 pub fn read(input: &Input) -> Result<Vec<Manifest>, Vec<Error>> {
+    let manifests = read_any(input)?;
+    if !manifests.is_empty() {
+        return Ok(manifests);
+    }
+    let names: Vec<_> = input.paths.iter().map(|path| files::name(path)).collect();
+    let source = if names.is_empty() {
+        "the input".into()
+    } else {
+        names.join(", ")
+    };
+    let hint = if input.paths.iter().any(|path| path.is_dir()) && !input.recursive {
+        "; -R reads subfolders too"
+    } else {
+        ""
+    };
+    Err(Error::input(format!("no objects in {source}{hint}")).into())
+}
+
+/// The same as `read`, for a part of the input, which may well be empty.
+pub fn read_any(input: &Input) -> Result<Vec<Manifest>, Vec<Error>> {
     let mut reader = Reader::default();
     for file in files::find(&input.paths, input.recursive).map_err(|error| vec![error])? {
         match files::read(&file, &mut reader.budget) {
@@ -47,22 +68,6 @@ pub fn read(input: &Input) -> Result<Vec<Manifest>, Vec<Error>> {
     }
     for (name, text) in &input.texts {
         reader.add_text(name.as_str().into(), text);
-    }
-    if reader.errors.is_empty() && reader.manifests.is_empty() {
-        let names: Vec<_> = input.paths.iter().map(|path| files::name(path)).collect();
-        let source = if names.is_empty() {
-            "the input".into()
-        } else {
-            names.join(", ")
-        };
-        let hint = if input.paths.iter().any(|path| path.is_dir()) && !input.recursive {
-            "; -R reads subfolders too"
-        } else {
-            ""
-        };
-        reader
-            .errors
-            .push(Error::input(format!("no objects in {source}{hint}")));
     }
     if reader.errors.is_empty() {
         Ok(reader.manifests)

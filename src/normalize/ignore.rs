@@ -18,6 +18,11 @@ pub struct Ignore {
 }
 
 impl Ignore {
+    /// Whether the rule begins with `Kind/name:`.
+    pub fn names_an_object(&self) -> bool {
+        self.name.is_some()
+    }
+
     /// Whether the rule is for this object.
     pub fn applies_to(&self, subject: &Subject) -> bool {
         self.kind

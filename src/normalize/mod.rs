@@ -27,7 +27,7 @@ pub use edit::{merge, undeclared};
 pub use field_set::FieldSet;
 pub use ignore::{Ignore, leave_alone};
 pub use node::{Content, Node};
-pub use path::{Path, Step};
+pub use path::{Literal, Path, Step};
 pub use quantity::Quantity;
 pub use redact::Redactor;
 pub use scalar::{Scalar, ScalarKind};

@@ -58,6 +58,39 @@ impl Redactor {
         }
     }
 
+    /// Learns every value in `object` but those that name it.
+    pub fn learn_every_value(&mut self, object: &Value) {
+        let names = [
+            "/apiVersion",
+            "/kind",
+            "/metadata/name",
+            "/metadata/namespace",
+        ];
+        let names = names
+            .iter()
+            .filter_map(|name| object.pointer(name)?.as_str());
+        self.public.extend(names.map(String::from));
+        self.learn_scalars(object);
+    }
+
+    fn learn_scalars(&mut self, value: &Value) {
+        match value {
+            Value::Object(fields) => {
+                for (key, field) in fields.iter().filter(|(key, _)| *key != "managedFields") {
+                    self.public.insert(key.clone());
+                    self.learn_scalars(field);
+                }
+            }
+            Value::Array(items) => items.iter().for_each(|item| self.learn_scalars(item)),
+            Value::String(text) if !self.public.contains(text) => self.learn(text.as_bytes()),
+            // A lone digit is more often an index or a bound of the message's own.
+            Value::Number(number) if number.to_string().len() > 1 => {
+                self.spellings.insert(number.to_string());
+            }
+            _ => {}
+        }
+    }
+
     /// Learns one secret.
     pub fn learn(&mut self, secret: &[u8]) {
         let text = String::from_utf8_lossy(secret);

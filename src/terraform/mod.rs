@@ -1,8 +1,10 @@
 //! What the Terraform modules send to `tfsafe terraform`, and how it travels.
 
+mod connection;
 mod request;
 mod seal;
 mod transport;
 
+pub use connection::connection;
 pub use request::{Command, Request};
 pub use transport::{Query, from_environment};

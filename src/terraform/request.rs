@@ -4,15 +4,16 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use secrecy::{ExposeSecret, SecretString};
+use secrecy::SecretString;
 use serde::Deserialize;
 
+use super::connection::connection;
 use crate::apply::FIELD_MANAGER;
 use crate::change::Error;
 use crate::command::{CloudCommand, Connection, ManifestCommand};
 use crate::environment::Environment;
 use crate::juju::Choice;
-use crate::kubeconfig::{Overrides, Source};
+
 use crate::manifest::Input;
 use crate::retry::{Limits, parse_timeout};
 
@@ -66,30 +67,6 @@ impl Request {
     /// Checks the request, and fills it in from the variables of Terraform's Kubernetes
     /// provider.
     pub fn command(self, environment: &Environment) -> Result<Command, Error> {
-        let given = |text: Option<String>| text.filter(|text| !text.is_empty());
-        let or_variable = |text, name| given(text).or_else(|| environment.get(name));
-        let source = match (
-            self.kubeconfig,
-            or_variable(self.kubeconfig_path, "KUBE_CONFIG_PATH"),
-        ) {
-            (Some(text), _) if text.expose_secret().trim().is_empty() => {
-                return Err(Error::input("the kubeconfig input is empty"));
-            }
-            (Some(text), _) => Source::Text(text),
-            (None, Some(path)) => Source::File(expand_home(&path, environment)),
-            (None, None) => Source::Environment,
-        };
-        // KUBE_CTX speaks of the kubeconfig on this machine, not of one that was passed
-        // in.
-        let context = if matches!(source, Source::Text(_)) {
-            given(self.context)
-        } else {
-            or_variable(self.context, "KUBE_CTX")
-        };
-        let overrides = Overrides {
-            context,
-            ..Overrides::default()
-        };
         let timeout = self
             .timeout
             .as_deref()
@@ -101,10 +78,13 @@ impl Request {
             ..Limits::default()
         };
         let connection = Connection {
-            source,
-            overrides,
-            environment: environment.clone(),
             limits,
+            ..connection(
+                self.kubeconfig,
+                self.kubeconfig_path,
+                self.context,
+                environment,
+            )?
         };
         match (self.set, self.cloud) {
             (Some(set), None) => set.parts().map(|(input, options)| {
@@ -189,11 +169,4 @@ impl Cloud {
 
 fn invalid(input: &str, cause: impl std::fmt::Display) -> Error {
     Error::input(format!("the input {input}: {cause}"))
-}
-
-/// As Terraform's provider does, since no shell has.
-fn expand_home(path: &str, environment: &Environment) -> PathBuf {
-    path.strip_prefix("~/")
-        .zip(environment.home.as_ref())
-        .map_or_else(|| path.into(), |(rest, home)| home.join(rest))
 }

@@ -162,9 +162,10 @@ fn a_broken_kubeconfig_gets_its_place_and_cause() {
             "clusters:\n\t- name: a\n",
             "saved:2: not a valid kubeconfig, plain or base64: this line is indented with a tab",
         ),
+        // As in kubectl, the last of a repeated key counts.
         (
             "current-context: a\ncurrent-context: b\n",
-            "saved:2: not a valid kubeconfig, plain or base64: this key is repeated",
+            "has no context \"b\"",
         ),
         (
             "kind: Config\nclusters: {{ .clusters }}\n",

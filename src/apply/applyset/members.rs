@@ -42,7 +42,16 @@ impl Membership {
         parents: &[Parent],
         known: &[Resource],
     ) -> Result<Self, Error> {
-        let mut scope = Scope::default();
+        Self::within(context, parents, known, Scope::default()).await
+    }
+
+    /// The same as `of`, but members are also looked for in `scope`.
+    pub async fn within(
+        context: Context<'_>,
+        parents: &[Parent],
+        known: &[Resource],
+        mut scope: Scope,
+    ) -> Result<Self, Error> {
         for parent in parents {
             scope = scope.union(&parent.scope());
             scope.namespaces.insert(parent.namespace().into());

@@ -8,7 +8,9 @@ pub mod label;
 mod members;
 mod parent;
 mod scope;
+mod survey;
 
 pub use members::{Member, Membership};
 pub use parent::{PARENT_NOTE, Parent};
 pub use scope::Scope;
+pub use survey::Survey;

@@ -132,6 +132,11 @@ impl Parent {
         self.annotation(TOKEN)
     }
 
+    /// Who held the set when the parent was read.
+    pub fn live_holder(&self) -> Option<&str> {
+        self.label(HOLDER)
+    }
+
     /// What the parent records.
     pub fn scope(&self) -> Scope {
         let list = |name| {

@@ -104,7 +104,12 @@ impl LiveSet {
             })
             .await;
         let mut former_parents = Vec::new();
-        for live in former.iter().filter_map(|former| former.live.clone()) {
+        // Without pruning, a former parent may still lead to members.
+        let former_to_delete = if context.options.prune { former } else { &[] };
+        for live in former_to_delete
+            .iter()
+            .filter_map(|former| former.live.clone())
+        {
             let mut deletion = Deletion::plan(
                 context,
                 inventory,

@@ -31,6 +31,7 @@ pub struct Session {
 type Opened = Result<Arc<Session>, cluster::error::Error>;
 
 /// The current session with one server, as one user.
+#[derive(Clone)]
 pub struct Sessions {
     selection: Selection,
     /// A failure is kept too, so that a person is not asked to sign in for each request.

@@ -212,6 +212,11 @@ impl Session {
             .attrs
             .iter()
             .filter(|(attribute, _)| Credential::is_secret(attribute));
-        secrets.for_each(|(_, secret)| self.channel.route.redactor.lock().learn(secret.as_bytes()));
+        secrets.for_each(|(_, secret)| self.mask(secret));
+    }
+
+    /// Keeps `secret` out of any message that quotes the controller.
+    pub fn mask(&self, secret: &str) {
+        self.channel.route.redactor.lock().learn(secret.as_bytes());
     }
 }

@@ -70,8 +70,8 @@ impl Session {
         reply.all()
     }
 
-    /// Asks for each credential that the list of models left out, as Juju 4's does. A
-    /// model that the controller cannot describe stays without.
+    /// Asks for each credential that the list of models left out, as Juju 4's does. If the
+    /// controller cannot describe a model that still exists, that is an error.
     pub async fn learn_credentials(&self, models: &mut [Model]) -> Result<(), Error> {
         let mut lacking: Vec<_> = models
             .iter_mut()
@@ -89,8 +89,12 @@ impl Session {
             .call(MODEL_MANAGER, "ModelInfo", json!({"entities": entities}))
             .await?;
         for (model, item) in lacking.iter_mut().zip(reply.results) {
-            if let Some(described) = item.content.result {
-                model.cloud_credential_tag = described.cloud_credential_tag;
+            match item.checked() {
+                Ok(Wrapped { result }) => {
+                    model.cloud_credential_tag = result.unwrap_or_default().cloud_credential_tag
+                }
+                Err(error) if error.is_not_found() => {}
+                Err(error) => return Err(error),
             }
         }
         Ok(())
@@ -98,8 +102,17 @@ impl Session {
 
     /// The models on `cloud`, sorted by name.
     pub async fn models(&self, cloud: &CloudName) -> Result<Vec<Model>, Error> {
+        self.models_on(&[cloud.to_string()]).await
+    }
+
+    /// The models on any of `clouds`, sorted by name.
+    pub async fn models_on(&self, clouds: &[String]) -> Result<Vec<Model>, Error> {
         let mut models = self.all_models().await?;
-        models.retain(|model| model.cloud_tag == cloud_tag(cloud.as_str()));
+        models.retain(|model| {
+            clouds
+                .iter()
+                .any(|cloud| model.cloud_tag == cloud_tag(cloud))
+        });
         models.sort_by(|a, b| (&a.owner_tag, &a.name).cmp(&(&b.owner_tag, &b.name)));
         Ok(models)
     }

@@ -48,11 +48,24 @@ fn rotation_keeps_a_token_for_as_long_as_another_credential_holds_it() {
 fn an_external_users_credential_is_found_through_its_model() {
     for line in LINES {
         let site = Site::in_use(line);
-        site.copy_credential(["edge", "eve@external", "edge"]);
-        site.juju.state().model("web").credential[1] = "eve@external".into();
+        site.copy_credential(["other", "eve@external", "hers"]);
+        site.juju.state().model("web").credential =
+            ["other", "eve@external", "hers"].map(Into::into);
         site.run("add-cloud edge --rotate")
             .exits(0)
             .says("eve@external's credential");
+    }
+}
+
+#[test]
+fn on_juju_4_no_token_is_revoked_that_a_credential_of_the_same_name_may_hold() {
+    let site = Site::in_use(Line::Juju4);
+    site.copy_credential(["twin", "admin", "edge"]);
+    for flags in ["--rotate", ""] {
+        let ran = site
+            .run(&format!("add-cloud edge {flags}"))
+            .says("twin/admin/edge may hold it");
+        assert!(ran.calls.iter().all(|call| call.verb != "delete"));
     }
 }
 

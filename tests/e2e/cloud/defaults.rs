@@ -76,6 +76,7 @@ fn tags_that_juju_4_gives_as_a_map_are_inherited_as_text() {
 fn a_good_value_mends_a_bad_one_that_keeps_juju_4_from_reading_any() {
     let site = Site::in_use(Line::Juju4);
     site.set_default("edge", "automatically-retry-hooks", "yes");
+    site.read_only("verify edge").says("does not fit its type");
     let flags = "--config automatically-retry-hooks=true";
     site.read_only(&format!("verify edge {flags}"))
         .exits(2)

@@ -241,3 +241,21 @@ fn only_a_terminal_is_asked_which_controller() {
     terminal.send_line("j").unwrap();
     assert!(assert_exits(terminal, 2).contains("staging (Juju 4.0"));
 }
+
+#[test]
+fn a_controller_is_reached_through_the_proxy_that_juju_would_use() {
+    for line in super::LINES {
+        let site = Site::new(line);
+        let tunnel = tfsafe_harness::Tunnel::start(&site.juju.address());
+        site.change_entry(|entry| entry["api-endpoints"] = json!(["juju.invalid:17070"]));
+        // Unlike kubectl, juju falls back on the proxy for plain HTTP.
+        for variable in ["HTTPS_PROXY", "http_proxy"] {
+            site.lab
+                .tfsafe("add-cloud edge")
+                .env(variable, tunnel.url())
+                .run()
+                .exits(0);
+            assert!(tunnel.take_count() > 0);
+        }
+    }
+}

@@ -38,6 +38,16 @@ fn every_cloud_command_uses_the_kubeconfig_on_stdin() {
             .run()
             .exits(0);
         command("verify").stdin(&kubeconfig).run().exits(0);
+        let cluster = site.lab.kubeconfig()["clusters"][0]["name"]
+            .as_str()
+            .unwrap()
+            .to_owned();
+        command("add-cloud")
+            .arg("--cluster-name")
+            .arg(cluster)
+            .stdin(&kubeconfig)
+            .run()
+            .exits(0);
         command("verify")
             .stdin_from(pipe(&BASE64_STANDARD.encode(&kubeconfig)))
             .run()

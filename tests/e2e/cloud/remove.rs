@@ -108,6 +108,16 @@ fn the_defaults_are_put_back_if_the_cloud_stays() {
 fn a_cloud_whose_defaults_cannot_be_read_can_be_removed() {
     let site = with_defaults();
     site.set_default("edge", "automatically-retry-hooks", "yes");
+    let attempts = std::sync::atomic::AtomicUsize::new(0);
+    site.juju.sabotage(move |frame| {
+        let is_second = frame.method() == "RemoveClouds"
+            && attempts.fetch_add(1, std::sync::atomic::Ordering::SeqCst) == 1;
+        is_second.then(|| Mishap::Refuse("not now".into(), ""))
+    });
+    site.run("remove-cloud edge")
+        .exits(1)
+        .says("stay unset: automatically-retry-hooks");
+    assert_eq!(site.defaults()["resource-tags"], "team=a");
     site.run("remove-cloud edge").exits(0);
     assert!(!site.juju.state().clouds.contains_key("edge"));
 }

@@ -1,0 +1,74 @@
+//! A set as it is on the cluster, for a front end that keeps a state of its own.
+
+use std::collections::BTreeMap;
+
+use serde_json::Value;
+
+use super::members::Membership;
+use super::parent::Parent;
+use crate::apply::context::Context;
+use crate::apply::set_name::SetName;
+use crate::change::{Error, Subject};
+use crate::cluster::Run;
+
+/// The parents and the members of one set.
+pub struct Survey {
+    parent: Parent,
+    /// The parent, and any that the set had before it was renamed.
+    pub parents: BTreeMap<Subject, Value>,
+    pub members: BTreeMap<Subject, Value>,
+}
+
+impl Survey {
+    /// Reads the set. `known` were members before, and are found even if the parent is
+    /// gone.
+    pub async fn read(
+        context: Context<'_>,
+        name: &SetName,
+        known: &[Subject],
+    ) -> Result<Self, Error> {
+        let parent = Parent::named(context, name).read(context.cluster).await?;
+        let mut parents = Parent::held(context).await?;
+        parents.retain(|held| held.id != parent.id);
+        parents.push(parent.clone());
+        let mut scope = parent.scope_of(known);
+        scope.managers.insert(context.options.field_manager.clone());
+        let membership = Membership::within(context, &parents, &[], scope).await?;
+        let members = membership.orphans(context).await?.into_iter();
+        Ok(Self {
+            parent,
+            parents: parents
+                .into_iter()
+                .filter_map(|parent| Some((parent.subject, parent.live?)))
+                .collect(),
+            members: members
+                .map(|member| (member.resource.subject(&member.live), member.live))
+                .collect(),
+        })
+    }
+
+    /// Names the parent.
+    pub fn parent(&self) -> &Subject {
+        &self.parent.subject
+    }
+
+    /// Whether the parent exists.
+    pub fn exists(&self) -> bool {
+        self.parent.live.is_some()
+    }
+
+    /// Who holds the parent, if anyone does.
+    pub fn holder(&self) -> Option<&str> {
+        self.parent.live_holder()
+    }
+
+    /// Puts back a parent that is gone, so that it leads to the members again.
+    pub async fn restore_parent(&mut self, context: Context<'_>) -> Result<(), Error> {
+        let mut scope = self.parent.scope_of(self.members.keys());
+        scope.managers.insert(context.options.field_manager.clone());
+        Ok(self
+            .parent
+            .extend_scope(context.cluster, &scope, None, Run::Real)
+            .await?)
+    }
+}

@@ -1,0 +1,36 @@
+//! The process that Terraform starts as its provider.
+
+use std::io;
+
+use super::console::{self, Console};
+use crate::change::{Error, Mode, Outcome, Status};
+use crate::environment::Environment;
+use crate::provider::Server;
+
+/// A call needs as much stack as a command has on the main thread.
+const STACK: usize = 16 << 20;
+
+/// Serves Terraform until it says to stop.
+pub fn run(environment: Environment) -> Status {
+    let runtime = tokio::runtime::Builder::new_multi_thread()
+        .thread_stack_size(STACK)
+        .enable_all()
+        .build();
+    let served = runtime.and_then(|runtime| {
+        let served = runtime.block_on(serve(environment));
+        runtime.shutdown_background();
+        served
+    });
+    match served {
+        Ok(()) => Status::Ok,
+        Err(error) => Console::default().report(Outcome::failed(Mode::Write, Error::from(error))),
+    }
+}
+
+async fn serve(environment: Environment) -> io::Result<()> {
+    // Ctrl-C reaches Terraform too, which then asks each provider to stop.
+    tokio::spawn(async { while tokio::signal::ctrl_c().await.is_ok() {} });
+    let server = Server::bind(environment).await?;
+    console::print(&server.handshake, Status::Ok);
+    server.serve().await
+}

@@ -1,0 +1,157 @@
+//! What one process keeps between Terraform's calls, and what one call has at hand.
+
+use std::collections::HashMap;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, OnceLock};
+
+use bytes::Bytes;
+use k8s_openapi::api::core::v1::Namespace;
+use parking_lot::Mutex;
+use tokio::sync::OnceCell;
+use tokio_util::sync::CancellationToken;
+
+use super::baseline::digest;
+use super::cluster_id::ClusterId;
+use super::diagnostic::{Diagnostic, Failure};
+use super::private::Instance;
+use super::settings::Settings;
+use super::state::State;
+use crate::change::Error;
+use crate::cluster::{Cluster, Memo, Resource};
+use crate::command::Connection;
+use crate::environment::Environment;
+use crate::normalize::{metadata, pem};
+use crate::retry::Limits;
+
+/// The provider of one Terraform plan or apply. Each of the two has a process of its own.
+pub struct Provider {
+    environment: Environment,
+    /// Cancelled when Terraform is interrupted.
+    pub interrupt: CancellationToken,
+    settings: OnceLock<Settings>,
+    /// A failure is kept too, so that each resource does not wait it out.
+    cluster: OnceCell<Result<(Cluster, ClusterId), Error>>,
+    replies: Arc<Memo<Bytes>>,
+    has_refreshed: AtomicBool,
+    /// The resources whose create has failed, by type and id. Terraform has tainted
+    /// them, and does not pass their state to the create that follows.
+    pub failed_creates: Mutex<HashMap<(&'static str, String), Instance>>,
+}
+
+/// One call, with the diagnostics that it has given.
+pub struct Call<'p> {
+    pub provider: &'p Provider,
+    diagnostics: Mutex<Vec<Diagnostic>>,
+}
+
+impl Provider {
+    /// Makes a provider that is yet to be configured.
+    pub fn new(environment: Environment) -> Self {
+        Self {
+            environment,
+            interrupt: CancellationToken::new(),
+            settings: OnceLock::new(),
+            cluster: OnceCell::new(),
+            replies: Arc::default(),
+            has_refreshed: AtomicBool::new(false),
+            failed_creates: Mutex::default(),
+        }
+    }
+
+    /// Takes the `provider` block. Nothing connects until a resource needs it to.
+    pub fn configure(&self, config: State) -> Result<(), Failure> {
+        let settings = Settings::new(config, self.environment.clone())?;
+        self.settings
+            .set(settings)
+            .map_err(|_| Failure::new("The provider is already configured", ""))
+    }
+
+    /// The `provider` block.
+    pub fn settings(&self) -> Result<&Settings, Failure> {
+        self.settings
+            .get()
+            .ok_or_else(|| Failure::new("The provider is not configured", ""))
+    }
+
+    /// Notes that Terraform refreshes, which it does only while it makes a plan.
+    pub fn note_refresh(&self) {
+        self.has_refreshed.store(true, Ordering::SeqCst);
+    }
+
+    /// Whether the plan being made is yet to be shown, and so this process never writes.
+    pub fn is_planning(&self) -> bool {
+        self.has_refreshed.load(Ordering::SeqCst)
+    }
+
+    /// The cluster, unless the connection is unknown. While Terraform plans, a plan call
+    /// gets the very replies that the refresh got.
+    pub async fn cluster(&self, limits: Limits) -> Result<Option<(Cluster, ClusterId)>, Failure> {
+        let Some(connection) = self.settings()?.connection()? else {
+            return Ok(None);
+        };
+        let connected = self
+            .cluster
+            .get_or_init(|| {
+                self.connect(Connection {
+                    limits,
+                    ..connection
+                })
+            })
+            .await;
+        let (cluster, id) = connected.as_ref().map_err(Error::clone)?;
+        let replies = self.is_planning().then(|| self.replies.clone());
+        Ok(Some((cluster.for_another_run(limits, replies), id.clone())))
+    }
+
+    async fn connect(&self, connection: Connection) -> Result<(Cluster, ClusterId), Error> {
+        let selection = connection.select()?;
+        let ca = digest(
+            pem::fingerprints(&selection.certificate_authority()?.unwrap_or_default()).concat(),
+        );
+        let cluster =
+            Cluster::connect(selection, connection.limits, self.interrupt.clone()).await?;
+        let uid = match cluster
+            .object(&Resource::of::<Namespace>(), None, "kube-system")
+            .get()
+            .await
+        {
+            Err(error) if error.is_forbidden() => None,
+            found => found?.map(|namespace| metadata::uid(&namespace).into()),
+        };
+        let server = cluster.server().trim_end_matches('/').into();
+        Ok((cluster.hiding_every_value(), ClusterId { server, ca, uid }))
+    }
+}
+
+impl<'p> Call<'p> {
+    /// Begins a call.
+    pub fn new(provider: &'p Provider) -> Self {
+        Self {
+            provider,
+            diagnostics: Mutex::default(),
+        }
+    }
+
+    /// Gives a warning, once.
+    pub fn warn(&self, summary: impl ToString, detail: impl ToString) {
+        let (warning, mut diagnostics) = (
+            Diagnostic::warning(summary, detail),
+            self.diagnostics.lock(),
+        );
+        if !diagnostics.contains(&warning) {
+            diagnostics.push(warning);
+        }
+    }
+
+    /// The value of `result`. If it is a failure, that goes to Terraform with the reply.
+    pub fn reported<T>(&self, result: Result<T, Failure>) -> Option<T> {
+        result
+            .map_err(|failure| self.diagnostics.lock().extend(failure.0))
+            .ok()
+    }
+
+    /// All that the call has to say.
+    pub fn take_diagnostics(&self) -> Vec<Diagnostic> {
+        std::mem::take(&mut self.diagnostics.lock())
+    }
+}
