@@ -34,6 +34,7 @@ Register-ArgumentCompleter -Native -CommandName 'tfsafe' -ScriptBlock {
             [CompletionResult]::new('remove-cloud', 'remove-cloud', [CompletionResultType]::ParameterValue, 'Remove a cloud from a Juju controller, and then the service account that add-cloud made')
             [CompletionResult]::new('login', 'login', [CompletionResultType]::ParameterValue, 'Check a Juju controller''s password, and keep it in the OS keyring')
             [CompletionResult]::new('logout', 'logout', [CompletionResultType]::ParameterValue, 'Remove a Juju controller''s password from the OS keyring')
+            [CompletionResult]::new('install-provider', 'install-provider', [CompletionResultType]::ParameterValue, 'Install this program as a provider for Terraform and OpenTofu')
             [CompletionResult]::new('completions', 'completions', [CompletionResultType]::ParameterValue, 'Print a shell''s completion script')
             [CompletionResult]::new('help', 'help', [CompletionResultType]::ParameterValue, 'Print this message or the help of the given subcommand(s)')
             break
@@ -306,6 +307,14 @@ Register-ArgumentCompleter -Native -CommandName 'tfsafe' -ScriptBlock {
             [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
             break
         }
+        'tfsafe;install-provider' {
+            [CompletionResult]::new('--dir', '--dir', [CompletionResultType]::ParameterName, 'The folder of providers [default: ~/.terraform.d/plugins]')
+            [CompletionResult]::new('-v', '-v', [CompletionResultType]::ParameterName, 'Log each request to stderr, without its body')
+            [CompletionResult]::new('--verbose', '--verbose', [CompletionResultType]::ParameterName, 'Log each request to stderr, without its body')
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
+            break
+        }
         'tfsafe;completions' {
             [CompletionResult]::new('-v', '-v', [CompletionResultType]::ParameterName, 'Log each request to stderr, without its body')
             [CompletionResult]::new('--verbose', '--verbose', [CompletionResultType]::ParameterName, 'Log each request to stderr, without its body')
@@ -321,6 +330,7 @@ Register-ArgumentCompleter -Native -CommandName 'tfsafe' -ScriptBlock {
             [CompletionResult]::new('remove-cloud', 'remove-cloud', [CompletionResultType]::ParameterValue, 'Remove a cloud from a Juju controller, and then the service account that add-cloud made')
             [CompletionResult]::new('login', 'login', [CompletionResultType]::ParameterValue, 'Check a Juju controller''s password, and keep it in the OS keyring')
             [CompletionResult]::new('logout', 'logout', [CompletionResultType]::ParameterValue, 'Remove a Juju controller''s password from the OS keyring')
+            [CompletionResult]::new('install-provider', 'install-provider', [CompletionResultType]::ParameterValue, 'Install this program as a provider for Terraform and OpenTofu')
             [CompletionResult]::new('completions', 'completions', [CompletionResultType]::ParameterValue, 'Print a shell''s completion script')
             [CompletionResult]::new('help', 'help', [CompletionResultType]::ParameterValue, 'Print this message or the help of the given subcommand(s)')
             break
@@ -344,6 +354,9 @@ Register-ArgumentCompleter -Native -CommandName 'tfsafe' -ScriptBlock {
             break
         }
         'tfsafe;help;logout' {
+            break
+        }
+        'tfsafe;help;install-provider' {
             break
         }
         'tfsafe;help;completions' {

@@ -31,6 +31,9 @@ _tfsafe() {
             tfsafe,help)
                 cmd="tfsafe__subcmd__help"
                 ;;
+            tfsafe,install-provider)
+                cmd="tfsafe__subcmd__install__subcmd__provider"
+                ;;
             tfsafe,login)
                 cmd="tfsafe__subcmd__login"
                 ;;
@@ -58,6 +61,9 @@ _tfsafe() {
             tfsafe__subcmd__help,help)
                 cmd="tfsafe__subcmd__help__subcmd__help"
                 ;;
+            tfsafe__subcmd__help,install-provider)
+                cmd="tfsafe__subcmd__help__subcmd__install__subcmd__provider"
+                ;;
             tfsafe__subcmd__help,login)
                 cmd="tfsafe__subcmd__help__subcmd__login"
                 ;;
@@ -77,7 +83,7 @@ _tfsafe() {
 
     case "${cmd}" in
         tfsafe)
-            opts="-v -h -V --verbose --help --version apply verify delete add-cloud remove-cloud login logout completions help"
+            opts="-v -h -V --verbose --help --version apply verify delete add-cloud remove-cloud login logout install-provider completions help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 1 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -677,7 +683,7 @@ _tfsafe() {
             return 0
             ;;
         tfsafe__subcmd__help)
-            opts="apply verify delete add-cloud remove-cloud login logout completions help"
+            opts="apply verify delete add-cloud remove-cloud login logout install-provider completions help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -760,6 +766,20 @@ _tfsafe() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
+        tfsafe__subcmd__help__subcmd__install__subcmd__provider)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
         tfsafe__subcmd__help__subcmd__login)
             opts=""
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
@@ -809,6 +829,24 @@ _tfsafe() {
                 return 0
             fi
             case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        tfsafe__subcmd__install__subcmd__provider)
+            opts="-v -h --dir --verbose --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --dir)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 *)
                     COMPREPLY=()
                     ;;

@@ -71,7 +71,7 @@ async fn plan(console: &Console, environment: &Environment) -> Result<Status, Er
     let token = match &outcome.token {
         Some(stored) if !outcome.records.iter().any(Record::writes) => stored.clone(),
         // A counter would start again on a wiped cluster, and match the state.
-        _ => format!("{:032x}", fastrand::u128(..)),
+        _ => terraform::random_id(),
     };
     Ok(console::print(
         &report::external(&outcome, &token),

@@ -22,6 +22,7 @@ mod order;
 mod ownership;
 mod plugins;
 mod privilege;
+mod provider;
 mod prune;
 mod recreate;
 mod secrets;

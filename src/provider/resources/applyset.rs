@@ -15,6 +15,7 @@ use crate::provider::call::Call;
 use crate::provider::diagnostic::Failure;
 use crate::provider::private::{Instance, Private};
 use crate::provider::state::{State, list, map};
+use crate::terraform::random_id;
 
 /// Reads an id, which is `NAMESPACE/NAME`.
 pub fn parse_id(id: &str) -> Result<SetName, Failure> {
@@ -376,7 +377,8 @@ pub async fn apply(change: Change<'_>, mut state: State) -> Result<Applied, Fail
     let target = Target::require(call, config).await?;
     target.check(&private.baseline)?;
     let id = declared_id(&target, config)?.unwrap_or_default();
-    let mut set = Set::new(&target, &id, config, private.holder.clone())?;
+    let holder = private.holder.clone().unwrap_or_else(random_id);
+    let mut set = Set::new(&target, &id, config, Some(holder))?;
     let (mut manifests, reads) = (input::set_objects(config)?, Reads::parse(config, true)?);
     let write_only = write_only_objects(&set, &manifests);
     engine::await_kinds(&target, &manifests).await?;
@@ -395,9 +397,6 @@ pub async fn apply(change: Change<'_>, mut state: State) -> Result<Applied, Fail
             manifests.retain(|manifest| !is_its_manifest(manifest));
         }
     }
-    set.options
-        .holder
-        .get_or_insert_with(|| format!("{:032x}", fastrand::u128(..)));
     let job = engine::apply_job(engine::context(&target, &set.options), manifests).await?;
     let outcome = ending(call, &engine::write(call, &job, records).await)?;
 

@@ -6,7 +6,7 @@ mod defaults;
 mod faults;
 mod keyring;
 mod login;
-mod moving;
+pub mod moving;
 mod piped;
 mod real_controller;
 mod register;
@@ -25,7 +25,7 @@ use tfsafe_harness::juju::{Controller, Line};
 use crate::support::{Lab, Ran};
 
 pub const STORE: &str = ".local/share/juju";
-const LINES: [Line; 2] = [Line::Juju3, Line::Juju4];
+pub const LINES: [Line; 2] = [Line::Juju3, Line::Juju4];
 
 /// A cluster whose default class is `fast`, and a controller in the client store.
 pub struct Site {
@@ -92,7 +92,7 @@ impl Site {
     }
 
     /// The objects of the service account with this id.
-    fn account(&self, id: &str) -> Vec<String> {
+    pub fn account(&self, id: &str) -> Vec<String> {
         self.lab.names(&format!(
             "clusterroles,serviceaccounts,clusterrolebindings,secrets -n kube-system -l juju-credential={id}"
         ))

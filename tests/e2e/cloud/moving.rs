@@ -16,7 +16,7 @@ static REBUILT: LazyLock<Cluster> = LazyLock::new(|| {
     cluster
 });
 
-fn new_kubeconfig() -> String {
+pub fn new_kubeconfig() -> String {
     REBUILT.kubeconfig(&REBUILT.new_admin()).to_string()
 }
 

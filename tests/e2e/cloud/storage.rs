@@ -8,7 +8,7 @@ use super::Site;
 use crate::support::Lab;
 
 impl Site {
-    pub(super) fn defaults(&self) -> Value {
+    pub fn defaults(&self) -> Value {
         self.juju
             .state()
             .defaults
@@ -27,7 +27,7 @@ impl Site {
         }
     }
 
-    pub(super) fn set_default(&self, cloud: &str, key: &str, value: &str) {
+    pub fn set_default(&self, cloud: &str, key: &str, value: &str) {
         self.juju
             .state()
             .defaults

@@ -1,0 +1,105 @@
+//! `cargo bench --bench provider`: what `terraform plan` costs for 200 objects with no
+//! change. `docs/performance.md` has the method.
+
+use std::fs;
+use std::path::Path;
+use std::process::Command;
+
+use tfsafe_harness::{Cluster, Package, program, terraform_mirror};
+
+const OBJECT: &str = r#"{
+  apiVersion = "v1", kind = "ConfigMap", metadata = { name = "NAME-${NUMBER}", namespace = "default" }
+  data = { for key in range(10) : "key${key}" => "value-${NUMBER}-${key}" }
+}"#;
+
+/// Runs Terraform, and gives the CPU seconds of it and its providers, as the shell's
+/// `times` reports them.
+fn terraform(home: &Path, args: &str) -> f64 {
+    let run = Command::new("sh")
+        .args(["-c", &format!(r#""$0" {args} >/dev/null && times"#)])
+        .arg(program(Package::Terraform, "terraform"))
+        .current_dir(home)
+        .env("HOME", home)
+        .env("KUBE_CONFIG_PATH", home.join("kubeconfig"))
+        .output()
+        .unwrap();
+    assert!(
+        run.status.success(),
+        "{}",
+        String::from_utf8_lossy(&run.stderr)
+    );
+    let seconds = |time: &str| {
+        let (minutes, seconds) = time.trim_end_matches('s').split_once('m').unwrap();
+        minutes.parse::<f64>().unwrap() * 60.0 + seconds.parse::<f64>().unwrap()
+    };
+    String::from_utf8(run.stdout)
+        .unwrap()
+        .split_whitespace()
+        .map(seconds)
+        .sum()
+}
+
+fn measure(cluster: &Cluster, provider: &str, source: &str, r#type: &str, body: &str) {
+    let folder = tempfile::tempdir().unwrap();
+    let (home, user) = (folder.path(), cluster.new_admin());
+    let mut install = Command::new(env!("CARGO_BIN_EXE_tfsafe"));
+    assert!(
+        install
+            .args(["install-provider", "--dir"])
+            .arg(home.join("mirror"))
+            .output()
+            .unwrap()
+            .status
+            .success()
+    );
+    let mirrors = [home.join("mirror"), terraform_mirror()]
+        .map(|path| format!("filesystem_mirror {{ path = {path:?} }}"));
+    let settings = format!(
+        "disable_checkpoint = true\nprovider_installation {{\n{}\n}}",
+        mirrors.join("\n")
+    );
+    let requirement = format!(
+        "terraform {{\nrequired_providers {{\n{provider} = {{ source = {source:?} }}\n}}\n}}"
+    );
+    let body = body.replace("NAME", &r#type.replace('_', "-"));
+    fs::write(home.join(".terraformrc"), settings).unwrap();
+    fs::write(
+        home.join("kubeconfig"),
+        cluster.kubeconfig(&user).to_string(),
+    )
+    .unwrap();
+    fs::write(
+        home.join("main.tf"),
+        format!("{requirement}\nresource {type:?} \"it\" {{\n{body}\n}}"),
+    )
+    .unwrap();
+    terraform(home, "init");
+    terraform(home, "apply -auto-approve");
+
+    let audit = cluster.audit(&user);
+    let seconds = terraform(home, "plan -detailed-exitcode");
+    println!("| `{type}` | {seconds:.2} s | {} |", audit.calls().len());
+}
+
+fn main() {
+    let cluster = Cluster::start();
+    let each = format!(
+        "count = 200\nmanifest = {}",
+        OBJECT.replace("NUMBER", "count.index")
+    );
+    let all = format!(
+        "name = \"set\"\nmanifests = [for n in range(200) : {}]",
+        OBJECT.replace("NUMBER", "n")
+    );
+    let ours = "tfsafe.local/tfsafe/tfsafe";
+    println!("| Resource | CPU | Requests |\n| --- | --- | --- |");
+    measure(&cluster, "tfsafe", ours, "tfsafe_manifest", &each);
+    measure(&cluster, "tfsafe", ours, "tfsafe_applyset", &all);
+    measure(
+        &cluster,
+        "kubernetes",
+        "hashicorp/kubernetes",
+        "kubernetes_manifest",
+        &each,
+    );
+}

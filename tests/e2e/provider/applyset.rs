@@ -1,0 +1,116 @@
+//! `tfsafe_applyset`
+
+use super::{Project, config_map, resource};
+use crate::support::Lab;
+use crate::support::manifests;
+
+fn set(name: &str, members: &[&str]) -> String {
+    let members: Vec<_> = members.iter().map(|name| config_map(name, "one")).collect();
+    resource(
+        "applyset",
+        &format!(r#"name = "{name}"; manifests = [{}]"#, members.join(", ")),
+    )
+}
+
+#[test]
+fn renaming_a_set_moves_its_members_and_names_what_goes() {
+    let lab = Lab::new();
+    let project = Project::new(&lab);
+    project.configure(&set("old", &["kept", "dropped"]));
+    project.apply();
+    let uid = lab.uid("configmap/kept");
+    project.configure(&set("new", &["kept"]));
+    project
+        .plan()
+        .exits(2)
+        .says(r#"/dropped" = "will be deleted""#)
+        .says(r#"/old" = "will be deleted""#);
+    project.run("apply saved").exits(0);
+    project.plan().exits(0);
+    assert_eq!(lab.names("configmaps"), ["configmap/kept", "configmap/new"]);
+    assert_eq!(lab.uid("configmap/kept"), uid);
+}
+
+#[test]
+fn a_keep_mark_that_comes_or_goes_after_the_plan_stops_the_apply() {
+    let lab = Lab::new();
+    let project = Project::new(&lab);
+    project.configure(&set("shop", &["a", "b"]));
+    project.apply();
+    project.configure(&set("shop", &["a"]));
+    for mark in ["helm.sh/resource-policy=keep", "helm.sh/resource-policy-"] {
+        project.plan().exits(2);
+        lab.kubectl(&format!("annotate configmap/b {mark}"));
+        project
+            .run("apply saved")
+            .exits(1)
+            .says("plan again")
+            .wrote_nothing();
+    }
+}
+
+#[test]
+fn a_destroy_deletes_no_member_that_its_plan_did_not_name() {
+    let lab = Lab::new();
+    let project = Project::new(&lab);
+    project.configure(&set("shop", &["a"]));
+    project.apply();
+    project.run("plan -destroy -out=saved").exits(0);
+    lab.apply(&manifests::config_map("late", "x"), "--applyset shop")
+        .exits(0);
+    project
+        .run("apply saved")
+        .exits(1)
+        .says("plan again")
+        .wrote_nothing();
+    project.run("destroy -auto-approve").exits(0).says("/late");
+    assert!(lab.names("configmaps").is_empty());
+}
+
+#[test]
+fn a_missing_parent_is_drift_and_does_not_hide_the_members_from_a_destroy() {
+    let lab = Lab::new();
+    let project = Project::new(&lab);
+    project.configure(&set("shop", &["a"]));
+    project.apply();
+    lab.kubectl("delete configmap/shop");
+    project.apply().says("/shop: missing");
+    lab.kubectl("delete configmap/shop");
+    project.run("destroy -auto-approve").exits(0);
+    assert!(lab.names("configmaps").is_empty());
+}
+
+#[test]
+fn a_set_takes_nothing_over_until_it_is_imported() {
+    let lab = Lab::new();
+    let project = Project::new(&lab);
+    lab.kubectl("create configmap a --from-literal=key=one");
+    project.configure(&set("shop", &["a"]));
+    project.plan().exits(1).says("is no member of the set");
+    lab.apply(&manifests::config_map("a", "one"), "--applyset shop")
+        .exits(0);
+    project.plan().exits(1).says("`import` it");
+    let uid = lab.uid("configmap/a");
+    project.run("import tfsafe_applyset.it $NS/shop").exits(0);
+    project.apply();
+    assert_eq!(lab.uid("configmap/a"), uid);
+
+    project
+        .run("apply -auto-approve -replace=tfsafe_applyset.it")
+        .exits(0);
+    assert_ne!(lab.uid("configmap/a"), uid);
+}
+
+#[test]
+fn a_plan_of_200_members_with_no_change_takes_few_requests() {
+    let lab = Lab::new();
+    let project = Project::new(&lab);
+    let members = format!("[for n in range(200) : {}]", config_map("a-${n}", "one"));
+    project.configure(&resource(
+        "applyset",
+        &format!(r#"name = "shop"; manifests = {members}"#),
+    ));
+    project.run("apply -auto-approve").exits(0);
+    let requests = project.plan().exits(0).calls.len();
+    assert!(requests <= 20, "{requests} requests");
+}
