@@ -2,7 +2,7 @@
 
 use tokio_util::sync::CancellationToken;
 
-use crate::change::{Approval, Code, Error, Mode, Outcome, Record, Results, Status, Target};
+use crate::change::{Approval, Code, Error, Mode, Outcome, Results, Status, Target};
 
 /// Something that can be planned and carried out, such as applying manifests or adding
 /// a cloud.
@@ -46,7 +46,7 @@ pub trait Prompt: Sync {
 pub struct Reviewed {
     /// The server that the plan was made for.
     pub server: String,
-    pub records: Vec<Record>,
+    pub approval: Approval,
 }
 
 /// Who approves the plan.
@@ -98,7 +98,7 @@ async fn try_run(
         plan = unless_interrupted(interrupt, job.plan()).await??;
         outcome = job.report(&plan, mode);
     }
-    if matches!(approval, Approval::Plan(_)) {
+    if matches!(approval, Approval::Plan(_) | Approval::Digests(_)) {
         refuse_what_is_not_covered(&mut outcome, &approval);
     }
 
@@ -132,7 +132,7 @@ impl Reviewed {
             );
             return Err(Error::new(Code::BadPlan, message));
         }
-        Ok(Approval::of(self.records))
+        Ok(self.approval)
     }
 }
 

@@ -19,6 +19,7 @@ mod wait;
 pub use applyset::Survey;
 pub use context::Context;
 pub use delete::Delete;
+pub use deletion::keep_mark;
 pub use job::Apply;
 pub use options::{Cascade, FIELD_MANAGER, Options};
 pub use set_name::SetName;

@@ -54,4 +54,6 @@ pub struct Options {
     /// The Terraform resource or module that holds the set. Sets with this holder and
     /// another name were renamed; their members move to this set.
     pub holder: Option<String>,
+    /// Whether `holder` may take the set from another holder.
+    pub takes_over: bool,
 }

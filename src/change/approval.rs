@@ -17,17 +17,19 @@ pub enum Approval {
     NoDeletions,
     /// Somebody approved these records.
     Plan(HashMap<Subject, Record>),
+    /// The same, but the records hold digests in place of values.
+    Digests(HashMap<Subject, Record>),
 }
 
 impl Approval {
     /// Approves a plan as it was shown.
     pub fn of(records: impl IntoIterator<Item = Record>) -> Self {
-        Self::Plan(
-            records
-                .into_iter()
-                .map(|record| (record.subject.clone(), record))
-                .collect(),
-        )
+        Self::Plan(by_subject(records))
+    }
+
+    /// Approves a plan whose records were `digested`.
+    pub fn of_digests(records: Vec<Record>) -> Self {
+        Self::Digests(by_subject(records))
     }
 
     /// Refuses `new` unless the approval covers it.
@@ -36,6 +38,7 @@ impl Approval {
             Self::NoDeletions if new.action.deletes() => uncovered(None, new),
             Self::Flags | Self::NoDeletions => Vec::new(),
             Self::Plan(records) => uncovered(records.get(&new.subject), new),
+            Self::Digests(records) => uncovered(records.get(&new.subject), &new.digested()),
         };
         if uncovered.is_empty() {
             Ok(())
@@ -43,6 +46,13 @@ impl Approval {
             Err(Refusal::NotApproved(uncovered))
         }
     }
+}
+
+fn by_subject(records: impl IntoIterator<Item = Record>) -> HashMap<Subject, Record> {
+    records
+        .into_iter()
+        .map(|record| (record.subject.clone(), record))
+        .collect()
 }
 
 /// What `new` would do that `approved` did not show. Doing less is always covered.

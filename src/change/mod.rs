@@ -4,6 +4,7 @@
 mod action;
 mod approval;
 mod content;
+mod digest;
 mod error;
 mod field;
 mod outcome;
@@ -15,6 +16,7 @@ mod subject;
 pub use action::Action;
 pub use approval::Approval;
 pub use content::Content;
+pub use digest::digest;
 pub use error::{Code, Error};
 pub use field::{Author, Change, Side};
 pub use outcome::{Mode, Outcome, Results, Status, Target};

@@ -93,6 +93,8 @@ pub enum Refusal {
     HoldsKept(Subject),
     /// The object is a member of the set with this id.
     OtherSet(String),
+    /// Another Terraform resource or module holds the set.
+    OtherHolder,
     /// The object is being deleted, and waiting was not asked for.
     BeingDeleted,
     /// The approved plan does not cover the action.
@@ -148,7 +150,7 @@ impl Refusal {
             Self::Irreplaceable { .. } => Code::Irreplaceable,
             Self::DataLoss { .. } => Code::DataLoss,
             Self::HoldsKept(_) => Code::HoldsKept,
-            Self::OtherSet(_) => Code::OtherSet,
+            Self::OtherSet(_) | Self::OtherHolder => Code::OtherSet,
             Self::BeingDeleted => Code::BeingDeleted,
             Self::NotApproved(_) => Code::NotApproved,
             Self::MissingNamespace(_) => Code::MissingNamespace,

@@ -6,11 +6,11 @@ use clap::ValueEnum;
 use serde_json::{Value, json};
 
 use super::console::{self, Console};
-use crate::change::{Error, Mode, Outcome, Record, Status};
+use crate::change::{Error, Mode, Outcome, Status};
 use crate::environment::Environment;
 use crate::juju::{Choice, Controller};
-use crate::report::{self, Dialect};
-use crate::terraform::{self, Command, Query, Request};
+use crate::report::Dialect;
+use crate::terraform::{self, Command, Query, Request, cloud, first_release, set};
 
 /// What the Terraform modules call
 #[derive(clap::Args)]
@@ -18,12 +18,18 @@ pub struct Args {
     step: Step,
 }
 
+/// A data source runs the first six, and reads an answer. A provisioner runs the others.
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 enum Step {
+    Random,
+    Claim,
+    Locate,
+    Review,
     Plan,
-    Apply,
-    Destroy,
     Seal,
+    Apply,
+    Retire,
+    Destroy,
 }
 
 impl Args {
@@ -34,54 +40,51 @@ impl Args {
             dialect: Dialect::Terraform,
             ..Console::default()
         };
-        let environment = Environment::of_process();
-        let status = match self.step {
-            Step::Plan => plan(&console, &environment).await,
-            Step::Seal => seal(&console, &environment),
-            Step::Apply => apply(&console, &environment).await,
-            Step::Destroy => destroy(&console, &environment).await,
-        };
+        let status = run(self.step, &console, &Environment::of_process()).await;
         status.unwrap_or_else(|error| console.report(Outcome::failed(Mode::Write, error)))
     }
 }
 
-async fn plan(console: &Console, environment: &Environment) -> Result<Status, Error> {
-    let (outcome, has_failed) = match Query::read(io::stdin())?
-        .request::<Request>()?
-        .command(environment)?
-    {
-        Command::Manifests(mut command) => {
-            // A workload that is not ready must not block the plan that would mend it.
-            command.options.wait = false;
-            let outcome = command.apply(Mode::Verify, console).await;
-            let has_failed = outcome.status() == Status::Error;
-            (outcome, has_failed)
-        }
-        // What cannot be read is only a warning here, since a cloud must be removable
-        // after its cluster.
-        Command::Cloud(command) => {
-            let outcome = command.add(Mode::Verify, console).await;
-            let has_failed = !outcome.errors.is_empty();
-            (outcome, has_failed)
+async fn run(step: Step, console: &Console, environment: &Environment) -> Result<Status, Error> {
+    let answer = |answer: Value| console::print(&format!("{answer}\n"), Status::Ok);
+    let request: Request = match step {
+        Step::Random => return Ok(answer(json!({"id": terraform::random_id()}))),
+        Step::Seal => return seal(console, environment).map(answer),
+        Step::Retire => return cloud::retire(environment).map(|()| Status::Ok),
+        Step::Apply | Step::Destroy => terraform::from_environment(environment)?,
+        Step::Claim | Step::Locate | Step::Review | Step::Plan => {
+            Query::read(io::stdin())?.request()?
         }
     };
-    if has_failed {
-        return Ok(console.report(outcome));
-    }
-    let token = match &outcome.token {
-        Some(stored) if !outcome.records.iter().any(Record::writes) => stored.clone(),
-        // A counter would start again on a wiped cluster, and match the state.
-        _ => terraform::random_id(),
-    };
-    Ok(console::print(
-        &report::external(&outcome, &token),
-        Status::Ok,
-    ))
+    Ok(match (step, request.command(environment)?) {
+        (Step::Plan, command) => match first_release::plan(command, console).await {
+            Ok(plan) => answer(plan),
+            Err(failure) => console.report(failure),
+        },
+        (Step::Claim, Command::Set(command)) => answer(set::claim(command, console).await),
+        (Step::Review, Command::Set(command)) => answer(set::review(command, console).await),
+        (Step::Apply, Command::Set(command)) => {
+            let plan = terraform::pieces(environment, "TFSAFE_PLAN");
+            console.report(set::apply(command, plan, console).await?)
+        }
+        (Step::Destroy, Command::Set(command)) => {
+            console.report(set::destroy(command, console).await?)
+        }
+        (Step::Locate, Command::Cloud(command)) => answer(cloud::locate(command, console).await?),
+        (Step::Review, Command::Cloud(command)) => answer(cloud::review(command, console).await),
+        (Step::Apply, Command::Cloud(command)) => {
+            console.report(cloud::apply(command, console).await?)
+        }
+        (Step::Destroy, Command::Cloud(command)) => {
+            console.report(cloud::destroy(command, console).await?)
+        }
+        _ => return Err(Error::input("this step is for the other module")),
+    })
 }
 
 /// Also writes Juju's current controller into a request that names none, since another
 /// may be current by the destroy.
-fn seal(console: &Console, environment: &Environment) -> Result<Status, Error> {
+fn seal(console: &Console, environment: &Environment) -> Result<Value, Error> {
     let query = Query::read(io::stdin())?;
     let mut request: Value = query.request()?;
     if let Some(unnamed @ Value::Null) = request.pointer_mut("/cloud/controller") {
@@ -92,29 +95,5 @@ fn seal(console: &Console, environment: &Environment) -> Result<Status, Error> {
             .into();
     }
     let controller = request["cloud"]["controller"].as_str().unwrap_or_default();
-    let answer = json!({"request": query.seal(&request)?, "controller": controller});
-    Ok(console::print(&format!("{answer}\n"), Status::Ok))
-}
-
-async fn apply(console: &Console, environment: &Environment) -> Result<Status, Error> {
-    Ok(console.report(
-        match terraform::from_environment(environment)?.command(environment)? {
-            Command::Manifests(command) => command.apply(Mode::Write, console).await,
-            Command::Cloud(command) => command.add(Mode::Write, console).await,
-        },
-    ))
-}
-
-async fn destroy(console: &Console, environment: &Environment) -> Result<Status, Error> {
-    let mut outcome = match terraform::from_environment(environment)?.command(environment)? {
-        Command::Manifests(command) => command.delete(Mode::Write, console).await,
-        Command::Cloud(command) => command.remove(Mode::Write, console).await,
-    };
-    if outcome.status() == Status::Error {
-        outcome.warnings.push(
-            "destroy connects as the last apply did; if the kubeconfig has changed, apply first"
-                .into(),
-        );
-    }
-    Ok(console.report(outcome))
+    Ok(json!({"request": query.seal(&request)?, "controller": controller}))
 }

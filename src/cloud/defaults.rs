@@ -8,7 +8,7 @@ use super::host::Host;
 use super::options::Context;
 use super::records::{compare, lacks_superuser, subject, unknown};
 use super::storage::{self, Choice, Classes};
-use crate::change::{Action, Error, Record, Refusal};
+use crate::change::{Action, Error, Record, Refusal, Side};
 use crate::juju::{self, Defaults, Session};
 use crate::normalize::Path;
 
@@ -279,6 +279,10 @@ impl Settings {
                 .unset_defaults(&options.name, None, self.unwanted.iter().collect())
                 .await?;
         }
+        let mut changes = self.record.iter().flat_map(|record| &record.changes);
+        if changes.all(|change| change.to == Side::Absent) {
+            return Ok(());
+        }
         let mut values = self.wanted.clone();
         if session.is_before_4() {
             let stored = session.defaults(options.name.as_str()).await?;
@@ -295,17 +299,12 @@ impl Settings {
     }
 
     fn is_secret(&self, path: &Path, stored: &Defaults) -> bool {
-        self.wanted
-            .iter()
-            .filter(|(key, _)| path.ends_with_field(key))
-            .any(|(key, wanted)| {
-                let mut values = stored
-                    .get(key)
-                    .and_then(|layers| layers.cloud.as_ref())
-                    .into_iter()
-                    .chain([wanted]);
-                values.any(|value| looks_secret(key, value))
-            })
+        let keys = self.wanted.keys().chain(&self.unwanted);
+        keys.filter(|key| path.ends_with_field(key)).any(|key| {
+            let old = stored.get(key).and_then(|layers| layers.cloud.as_ref());
+            let mut values = old.into_iter().chain(self.wanted.get(key));
+            values.any(|value| looks_secret(key, value))
+        })
     }
 }
 

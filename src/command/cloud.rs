@@ -86,7 +86,8 @@ impl CloudCommand {
         }
     }
 
-    async fn log_in(&self, frontend: &dyn Frontend) -> Result<Session, Error> {
+    /// Finds the controller, and logs in to it.
+    pub async fn log_in(&self, frontend: &dyn Frontend) -> Result<Session, Error> {
         let controller = Controller::find(&self.choice, &self.connection.environment, frontend)?;
         let session = Session::start(
             controller,

@@ -18,8 +18,9 @@ pub struct ManifestCommand {
     pub reviewed: Option<Reviewed>,
 }
 
+/// What to do with the manifests.
 #[derive(Clone, Copy)]
-enum Verb {
+pub enum Verb {
     Apply,
     Delete,
 }
@@ -48,11 +49,21 @@ impl ManifestCommand {
     }
 
     async fn run(self, verb: Verb, mode: Mode, frontend: &dyn Frontend) -> Outcome {
-        let cluster = match self.connect(frontend).await {
-            Ok(cluster) => cluster,
-            Err(error) => return Outcome::failed(mode, error),
-        };
-        let outcome = self.run_on(&cluster, verb, mode, frontend).await;
+        match self.connect(frontend).await {
+            Ok(cluster) => self.run_on(&cluster, verb, mode, frontend).await,
+            Err(error) => Outcome::failed(mode, error),
+        }
+    }
+
+    /// Runs on a connection that the caller has made.
+    pub async fn run_on(
+        self,
+        cluster: &Cluster,
+        verb: Verb,
+        mode: Mode,
+        frontend: &dyn Frontend,
+    ) -> Outcome {
+        let outcome = self.try_run_on(cluster, verb, mode, frontend).await;
         outcome.unwrap_or_else(|errors| Outcome {
             target: Some(cluster.target()),
             ..Outcome::failed(mode, errors)
@@ -70,7 +81,7 @@ impl ManifestCommand {
         Ok(cluster)
     }
 
-    async fn run_on(
+    async fn try_run_on(
         self,
         cluster: &Cluster,
         verb: Verb,

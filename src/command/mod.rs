@@ -9,4 +9,4 @@ mod manifests;
 pub use cloud::CloudCommand;
 pub use connection::Connection;
 pub use frontend::Frontend;
-pub use manifests::ManifestCommand;
+pub use manifests::{ManifestCommand, Verb};

@@ -4,14 +4,11 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use base64::Engine;
-use base64::prelude::BASE64_URL_SAFE_NO_PAD;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
-use sha2::{Digest, Sha256};
 
 use super::diagnostic::Failure;
-use crate::change::{Action, Approval, Record, Subject};
+use crate::change::{Action, Approval, Record, Subject, digest};
 use crate::normalize::{Literal, Path, Step, metadata, strip_server_fields};
 use crate::report::Dialect;
 
@@ -130,11 +127,6 @@ fn as_it_was_planned(record: &Record, then: Option<&Seen>, now: Option<&Seen>) -
 /// Whether `subject` is a Secret.
 pub fn is_secret(subject: &Subject) -> bool {
     subject.group_kind() == ("", "Secret")
-}
-
-/// A short digest, which tells whether `bytes` have changed.
-pub fn digest(bytes: impl AsRef<[u8]>) -> String {
-    BASE64_URL_SAFE_NO_PAD.encode(&Sha256::digest(bytes)[..9])
 }
 
 /// Blanks stay as they are, since a list's key that is blank also matches one that is

@@ -5,23 +5,20 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
 
 use bytes::Bytes;
-use k8s_openapi::api::core::v1::Namespace;
 use parking_lot::Mutex;
 use tokio::sync::OnceCell;
 use tokio_util::sync::CancellationToken;
 
-use super::baseline::digest;
-use super::cluster_id::ClusterId;
 use super::diagnostic::{Diagnostic, Failure};
 use super::private::Instance;
 use super::settings::Settings;
 use super::state::State;
 use crate::change::Error;
-use crate::cluster::{Cluster, Memo, Resource};
+use crate::cluster::{Cluster, Memo};
 use crate::command::Connection;
 use crate::environment::Environment;
-use crate::normalize::{metadata, pem};
 use crate::retry::Limits;
+use crate::terraform::{ClusterId, identify};
 
 /// The provider of one Terraform plan or apply. Each of the two has a process of its own.
 pub struct Provider {
@@ -33,9 +30,22 @@ pub struct Provider {
     cluster: OnceCell<Result<(Cluster, ClusterId), Error>>,
     replies: Arc<Memo<Bytes>>,
     has_refreshed: AtomicBool,
-    /// The resources whose create has failed, by type and id. Terraform has tainted
-    /// them, and does not pass their state to the create that follows.
-    pub failed_creates: Mutex<HashMap<(&'static str, String), Instance>>,
+    /// The resources whose create has failed. Terraform has tainted them, and
+    /// does not pass their state to the create that follows.
+    pub failed_creates: Mutex<HashMap<Key, FailedCreate>>,
+    /// A lock for each id that is being created, so that of two resources with one id
+    /// the second finds the first's object.
+    pub creates: Mutex<HashMap<Key, Arc<tokio::sync::Mutex<()>>>>,
+}
+
+/// A resource's type and id.
+pub type Key = (&'static str, String);
+
+/// A resource whose create has failed after a write.
+pub struct FailedCreate {
+    pub instance: Instance,
+    /// Whether a create has been planned that finishes it.
+    pub is_resumed: bool,
 }
 
 /// One call, with the diagnostics that it has given.
@@ -55,6 +65,7 @@ impl Provider {
             replies: Arc::default(),
             has_refreshed: AtomicBool::new(false),
             failed_creates: Mutex::default(),
+            creates: Mutex::default(),
         }
     }
 
@@ -89,37 +100,17 @@ impl Provider {
         let Some(connection) = self.settings()?.connection()? else {
             return Ok(None);
         };
+        let connection = Connection {
+            limits,
+            ..connection
+        };
         let connected = self
             .cluster
-            .get_or_init(|| {
-                self.connect(Connection {
-                    limits,
-                    ..connection
-                })
-            })
+            .get_or_init(|| identify(&connection, &self.interrupt))
             .await;
         let (cluster, id) = connected.as_ref().map_err(Error::clone)?;
         let replies = self.is_planning().then(|| self.replies.clone());
         Ok(Some((cluster.for_another_run(limits, replies), id.clone())))
-    }
-
-    async fn connect(&self, connection: Connection) -> Result<(Cluster, ClusterId), Error> {
-        let selection = connection.select()?;
-        let ca = digest(
-            pem::fingerprints(&selection.certificate_authority()?.unwrap_or_default()).concat(),
-        );
-        let cluster =
-            Cluster::connect(selection, connection.limits, self.interrupt.clone()).await?;
-        let uid = match cluster
-            .object(&Resource::of::<Namespace>(), None, "kube-system")
-            .get()
-            .await
-        {
-            Err(error) if error.is_forbidden() => None,
-            found => found?.map(|namespace| metadata::uid(&namespace).into()),
-        };
-        let server = cluster.server().trim_end_matches('/').into();
-        Ok((cluster.hiding_every_value(), ClusterId { server, ca, uid }))
     }
 }
 

@@ -7,7 +7,9 @@
 
 use std::collections::BTreeMap;
 
-use super::call::Call;
+use tokio::sync::OwnedMutexGuard;
+
+use super::call::{Call, FailedCreate};
 use super::diagnostic::Failure;
 use super::private::{Instance, Private, Unfinished};
 use super::resources::{Change, Resource, Verdict};
@@ -89,6 +91,7 @@ pub async fn plan(
                 plan_update(call, resource, &prior, private.without_plan(), &config).await
             }
             (Some(state), None) => {
+                forget(call, resource, &state)?;
                 let instance = Instance {
                     state,
                     private: private.without_plan(),
@@ -210,6 +213,10 @@ pub async fn apply(
     } else {
         Unfinished::Create
     };
+    let _lock = match prior {
+        Some(_) => None,
+        None => lock_id(call, resource, config).await?,
+    };
     let resumed = match private.resumes {
         Some(_) => recall(call, resource, config)
             .await?
@@ -260,7 +267,36 @@ fn remember(call: &Call<'_>, resource: Resource, instance: Instance) {
         resource.type_name(),
         instance.state.text("id").unwrap_or_default().into(),
     );
-    call.provider.failed_creates.lock().insert(key, instance);
+    call.provider.failed_creates.lock().insert(
+        key,
+        FailedCreate {
+            instance,
+            is_resumed: false,
+        },
+    );
+}
+
+/// A failed create that is to be destroyed must not be finished under another address.
+fn forget(call: &Call<'_>, resource: Resource, state: &State) -> Result<(), Failure> {
+    let id = state.text("id").unwrap_or_default();
+    let key = (resource.type_name(), id.into());
+    match call.provider.failed_creates.lock().remove(&key) {
+        Some(failed) if failed.is_resumed => Err(Failure::exists(id, id)),
+        _ => Ok(()),
+    }
+}
+
+async fn lock_id(
+    call: &Call<'_>,
+    resource: Resource,
+    config: &State,
+) -> Result<Option<OwnedMutexGuard<()>>, Failure> {
+    let Some(id) = resource.id(call, config).await? else {
+        return Ok(None);
+    };
+    let key = (resource.type_name(), id);
+    let lock = call.provider.creates.lock().entry(key).or_default().clone();
+    Ok(Some(lock.lock_owned().await))
 }
 
 /// The failed create that `config` declares again, if there is one.
@@ -273,6 +309,10 @@ async fn recall(
         return Ok(None);
     }
     let id = resource.id(call, config).await?;
-    let failed_creates = call.provider.failed_creates.lock();
-    Ok(id.and_then(|id| failed_creates.get(&(resource.type_name(), id)).cloned()))
+    let mut failed_creates = call.provider.failed_creates.lock();
+    let Some(failed) = id.and_then(|id| failed_creates.get_mut(&(resource.type_name(), id))) else {
+        return Ok(None);
+    };
+    failed.is_resumed = true;
+    Ok(Some(failed.instance.clone()))
 }

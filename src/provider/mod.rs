@@ -4,7 +4,6 @@
 
 mod baseline;
 mod call;
-mod cluster_id;
 mod diagnostic;
 mod dynamic;
 mod lifecycle;

@@ -1,9 +1,10 @@
 //! Text from a manifest or a server must not be able to steer the terminal, or forge a
 //! line of the report.
 
-/// Controls, line separators, and the marks that reorder what follows them.
+/// Controls, noncharacters, line separators, and the marks that reorder what follows them.
 fn is_active(c: char) -> bool {
-    c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+    c.is_control()
+        || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{fffe}' | '\u{ffff}')
 }
 
 /// `text` with an escape in place of each character that a terminal would act on.

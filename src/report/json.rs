@@ -1,4 +1,4 @@
-//! The reports for programs. `docs/json.md` describes the format; within a version,
+//! The report for programs. `docs/json.md` describes the format; within a version,
 //! fields are only ever added.
 
 use std::collections::BTreeMap;
@@ -7,13 +7,10 @@ use serde_json::{Map, Value, json};
 
 use super::escape::printable_json;
 use super::refusal::Dialect;
-use super::summary::summary;
-use crate::change::{Action, Change, Error, Mode, Outcome, Record, Side, SourceLocation, Status};
+use crate::change::{Action, Change, Error, Mode, Outcome, Record, Side, SourceLocation};
 
 /// The version of the format.
 pub const VERSION: u32 = 1;
-/// How many drifted objects a Terraform plan names.
-const NAMED: usize = 20;
 
 /// The report of `-o json`.
 pub fn json(outcome: &Outcome, dialect: Dialect) -> String {
@@ -39,27 +36,6 @@ pub fn json(outcome: &Outcome, dialect: Dialect) -> String {
         "summary": counts,
     });
     printable_json(&format!("{report:#}\n"))
-}
-
-/// The flat map of strings that Terraform's `external` data source reads. It lands in
-/// the state, so it has no values.
-pub fn external(outcome: &Outcome, token: &str) -> String {
-    let drifted = outcome
-        .records
-        .iter()
-        .filter(|record| record.action.is_drift() || record.action == Action::Unknown);
-    let mut drifted = drifted.map(|record| record.subject.to_string());
-    let named: Vec<_> = drifted.by_ref().take(NAMED).collect();
-    let more = Some(drifted.count())
-        .filter(|count| *count > 0)
-        .map(|count| format!(" and {count} more"));
-    let answer = json!({
-        "in_sync": (outcome.status() == Status::Ok).to_string(),
-        "summary": summary(outcome),
-        "drifted": named.join(", ") + &more.unwrap_or_default(),
-        "token": token,
-    });
-    printable_json(&format!("{answer}\n"))
 }
 
 fn record(record: &Record, mode: Mode, dialect: Dialect) -> Value {

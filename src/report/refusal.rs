@@ -94,8 +94,12 @@ impl Dialect {
                 "it belongs to another set ({id}); to move it, drop it from that set's input \
                  and remove its label applyset.kubernetes.io/part-of"
             ),
+            Refusal::OtherHolder => "another module instance or resource holds this set; \
+                 if it has only changed its address, add a `moved` block; \
+                 if its state is lost, remove this ConfigMap's label tfsafe/holder"
+                .into(),
             Refusal::BeingDeleted => format!(
-                "it cannot be created until it is gone; {} waits for that",
+                "it is being deleted, and cannot be created until it is gone; with {}, the apply waits for that",
                 self.setting("wait")
             ),
             Refusal::NotApproved(news) => format!(

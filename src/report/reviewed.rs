@@ -9,7 +9,9 @@ use serde::{Deserialize, Deserializer};
 use serde_json::Value;
 
 use super::json::VERSION;
-use crate::change::{Action, Change, Code, Content, Error, Record, Side, Subject, TakesAlong};
+use crate::change::{
+    Action, Approval, Change, Code, Content, Error, Record, Side, Subject, TakesAlong,
+};
 use crate::workflow::Reviewed;
 
 /// A report is indented, and so is several times as large as the largest input.
@@ -71,10 +73,16 @@ pub fn read(path: &Path) -> Result<Reviewed, Error> {
         )
     };
     let file = File::open(path).map_err(|error| refuse(error.to_string()))?;
-    parse(BufReader::new(DecodeReaderBytes::new(file).take(MAX_BYTES))).map_err(refuse)
+    let (server, records) = parse(DecodeReaderBytes::new(file)).map_err(refuse)?;
+    Ok(Reviewed {
+        server,
+        approval: Approval::of(records),
+    })
 }
 
-fn parse(reader: impl Read) -> Result<Reviewed, String> {
+/// Reads the server and the records of a plan's report, or says why it is no such report.
+pub fn parse(reader: impl Read) -> Result<(String, Vec<Record>), String> {
+    let reader = BufReader::new(reader.take(MAX_BYTES));
     // The parser's own message may quote the file, which could be a Secret that was
     // given by mistake.
     let report: Report =
@@ -93,10 +101,7 @@ fn parse(reader: impl Read) -> Result<Reviewed, String> {
         _ if report.facts.cloud.is_some() => "this report is about a Juju cloud",
         None => "this report is from an older tfsafe, and does not name its server",
         Some(server) => {
-            return Ok(Reviewed {
-                server,
-                records: report.records.into_iter().map(record).collect(),
-            });
+            return Ok((server, report.records.into_iter().map(record).collect()));
         }
     };
     Err(format!("{cause}; {ADVICE}"))
@@ -130,7 +135,7 @@ mod tests {
     use serde_json::json;
 
     use super::*;
-    use crate::change::{Approval, Mode, Outcome, Target};
+    use crate::change::{Mode, Outcome, Target};
     use crate::report::Dialect;
     use crate::report::json::json;
 
@@ -161,9 +166,9 @@ mod tests {
             records: vec![record(Side::Shown(Value::Null))],
             ..Outcome::new(Mode::DryRun)
         };
-        let reviewed = parse(json(&outcome, Dialect::CommandLine).as_bytes()).unwrap();
-        assert_eq!(reviewed.server, "https://a");
-        let approval = Approval::of(reviewed.records);
+        let (server, records) = parse(json(&outcome, Dialect::CommandLine).as_bytes()).unwrap();
+        assert_eq!(server, "https://a");
+        let approval = Approval::of(records);
         assert_eq!(approval.check(&outcome.records[0]), Ok(()));
         assert!(approval.check(&record(Side::Absent)).is_err());
     }

@@ -160,7 +160,7 @@ fn notes(record: &Record, mode: Mode, dialect: Dialect) -> Vec<String> {
 }
 
 /// For example, `with 3 PersistentVolumeClaims, 12 others`.
-fn takes_along(
+pub fn takes_along(
     TakesAlong {
         kind,
         count,

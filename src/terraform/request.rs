@@ -7,13 +7,13 @@ use std::path::PathBuf;
 use secrecy::SecretString;
 use serde::Deserialize;
 
+use super::cluster_id::ClusterId;
 use super::connection::connection;
 use crate::apply::FIELD_MANAGER;
 use crate::change::Error;
 use crate::command::{CloudCommand, Connection, ManifestCommand};
 use crate::environment::Environment;
 use crate::juju::Choice;
-
 use crate::manifest::Input;
 use crate::retry::{Limits, parse_timeout};
 
@@ -24,6 +24,7 @@ pub struct Request {
     kubeconfig_path: Option<String>,
     context: Option<String>,
     timeout: Option<String>,
+    cluster: Option<String>,
     set: Option<Set>,
     cloud: Option<Cloud>,
 }
@@ -59,8 +60,15 @@ struct Cloud {
 
 /// The command that a request stands for.
 pub enum Command {
-    Manifests(ManifestCommand),
+    Set(SetCommand),
     Cloud(CloudCommand),
+}
+
+/// The command for a set.
+pub struct SetCommand {
+    pub command: ManifestCommand,
+    /// The cluster that the set was planned for, if the request says.
+    pub home: Option<ClusterId>,
 }
 
 impl Request {
@@ -88,11 +96,14 @@ impl Request {
         };
         match (self.set, self.cloud) {
             (Some(set), None) => set.parts().map(|(input, options)| {
-                Command::Manifests(ManifestCommand {
-                    input,
-                    options,
-                    connection,
-                    reviewed: None,
+                Command::Set(SetCommand {
+                    command: ManifestCommand {
+                        input,
+                        options,
+                        connection,
+                        reviewed: None,
+                    },
+                    home: self.cluster.as_deref().map(ClusterId::parse),
                 })
             }),
             (None, Some(cloud)) => cloud.parts().map(|(choice, options)| {

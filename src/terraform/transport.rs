@@ -50,11 +50,15 @@ impl Query {
     }
 }
 
-/// In base64, and in pieces, since one environment string holds only 128 KiB.
+/// Joins the variables `PREFIX_0`, `PREFIX_1` and so on. One holds only 128 KiB.
+pub fn pieces(environment: &Environment, prefix: &str) -> Option<String> {
+    let pieces = (0..).map_while(|index| environment.get(&format!("{prefix}_{index}")));
+    pieces.reduce(|text, piece| text + &piece)
+}
+
+/// Reads the request that a provisioner passes in its environment, in base64.
 pub fn from_environment(environment: &Environment) -> Result<Request, Error> {
-    let encoded: String = (0..)
-        .map_while(|index| environment.get(&format!("TFSAFE_REQUEST_{index}")))
-        .collect();
+    let encoded = pieces(environment, "TFSAFE_REQUEST").unwrap_or_default();
     let mut json = BASE64_STANDARD.decode(encoded).ok();
     if let Some(key) = environment.get("TFSAFE_REQUEST_KEY") {
         json = json.and_then(|sealed| seal::open(&key, sealed));

@@ -24,31 +24,58 @@ locals {
   }))
 }
 
+data "external" "plan" {
+  program    = [var.program, "terraform", "review"]
+  query      = { request = local.request }
+  depends_on = [terraform_data.key]
+}
+
+locals {
+  # On drift this is unknown until the apply, and so replaces the registration. Then it is empty again, so that the
+  # next plan is.
+  drift = data.external.plan.result.outline == "" ? "" : substr(timestamp(), 0, 0)
+}
+
+# When the keys change, the old ones are noted for the registration, which unsets those that have left.
+resource "terraform_data" "defaults" {
+  triggers_replace = nonsensitive(sensitive(sort(setunion(keys(var.config), var.inherit))))
+  input            = { program = var.program, instance = terraform_data.key.id }
+  depends_on       = [terraform_data.cloud]
+
+  provisioner "local-exec" {
+    when        = destroy
+    interpreter = [self.input.program, "terraform"]
+    command     = "retire"
+    environment = { TFSAFE_INSTANCE = self.input.instance, TFSAFE_KEYS = jsonencode(self.triggers_replace) }
+  }
+}
+
 resource "terraform_data" "registration" {
-  triggers_replace = [terraform_data.cloud.id, data.external.sealed.result.controller, sha256(local.request)]
+  triggers_replace = [terraform_data.cloud.id, "${data.external.sealed.result.controller}${local.drift}", sha256(local.request)]
+  depends_on       = [terraform_data.defaults]
+
+  # Only so that the plan says what is done.
+  input = data.external.plan.result.outline
+
+  lifecycle {
+    ignore_changes = [input]
+  }
 
   # The request goes in pieces, since one variable holds little. Were it sensitive, Terraform would hide
   # tfsafe's report, which has no secrets.
   provisioner "local-exec" {
     interpreter = [var.program, "terraform"]
     command     = "apply"
-    environment = {
+    environment = merge({ TFSAFE_INSTANCE = terraform_data.key.id }, {
       for index, piece in chunklist(regexall(".{1,1000}", base64encode(nonsensitive(local.request))), 30) :
       "TFSAFE_REQUEST_${index}" => join("", piece)
-    }
+    })
   }
-}
-
-# Not inside the check, where it would be a change in every plan.
-data "external" "verify" {
-  program    = [var.program, "terraform", "plan"]
-  query      = { request = local.request }
-  depends_on = [terraform_data.registration]
 }
 
 check "in_sync" {
   assert {
-    condition     = data.external.verify.result.in_sync == "true"
-    error_message = "The Juju cloud ${var.name} is not in sync: ${data.external.verify.result.summary} (${data.external.verify.result.drifted}). To mend it, apply with -replace on this module's terraform_data.registration."
+    condition     = data.external.plan.result.warning == ""
+    error_message = "An apply cannot check or mend all of the Juju cloud ${var.name}:\n${data.external.plan.result.warning}"
   }
 }

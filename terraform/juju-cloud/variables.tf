@@ -44,7 +44,7 @@ variable "inherit" {
 }
 
 variable "config" {
-  description = "Model defaults to set."
+  description = "Model defaults to set. A key that leaves this, or inherit, is unset."
   type        = map(string)
   default     = {}
   nullable    = false

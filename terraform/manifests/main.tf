@@ -27,49 +27,78 @@ locals {
     wait            = var.wait
   })
 
-  plan_request  = jsonencode(merge(local.connection, { set = local.set }))
-  apply_request = jsonencode(merge(local.connection, { set = merge(local.set, { token = local.token, holder = local.holder }) }))
+  # Stored on the set's parent, so that the set is found again under an old name, and no other instance takes it.
+  # The first release drew no value of its own.
+  holder = terraform_data.key.input != null ? terraform_data.key.input : terraform_data.key.id
 
-  # The one in the set's record if all is in sync, and otherwise a new one, which the apply then stores there.
-  token = data.external.plan.result.token
+  plan = data.external.plan.result
 
-  # Stored in the set's record, so that the set is found again under an old name, and no other is destroyed.
-  holder = terraform_data.key.id
+  inputs        = jsonencode(merge(local.connection, { set = local.set }))
+  claim_request = jsonencode(merge(local.connection, { set = merge(local.identity, { holder = local.holder }) }))
+  plan_request  = jsonencode(merge(local.connection, { set = merge(local.set, { holder = local.holder }) }))
+  apply_request = jsonencode(merge(local.connection, {
+    cluster = local.plan.cluster
+    set     = merge(local.set, { holder = local.holder, token = local.plan.token })
+  }))
 
   # A whole environment holds 2 MiB on Linux and 1 MiB on macOS.
-  max_request = fileexists("/proc/version") ? 1800000 : 900000
+  max_environment = fileexists("/proc/version") ? 2000000 : 1000000
 }
 
-data "external" "plan" {
-  program = [var.program, "terraform", "plan"]
-  query   = { request = sensitive(local.plan_request) }
+# A data source with a condition is read only once every resource behind its inputs is applied. So a file or a CRD
+# that one of those brings is there when the set is planned.
+data "external" "inputs_ready" {
+  program = [var.program, "terraform", "random"]
 
   lifecycle {
     precondition {
-      condition     = length(base64encode(local.plan_request)) <= local.max_request
+      condition     = length(base64encode(local.inputs)) <= 0.9 * local.max_environment
       error_message = "The inline manifests are too large for this system to pass to a program. Write them to files, and give those as paths."
     }
   }
 }
 
-resource "terraform_data" "apply" {
-  triggers_replace = [terraform_data.set.id, local.token]
+# This does not wait, since a second holder must be refused before the first one is destroyed.
+data "external" "claim" {
+  program = [var.program, "terraform", "claim"]
+  query   = { request = sensitive(local.claim_request) }
+}
 
-  # Only so that the plan says what differs.
-  input = data.external.plan.result.drifted
+data "external" "plan" {
+  program = [var.program, "terraform", "review"]
+  query   = { request = sensitive(local.plan_request), after = data.external.inputs_ready.result.id }
+}
+
+# The token is the one on the set's parent if all is in sync, and otherwise a new one, which the apply stores there.
+resource "terraform_data" "apply" {
+  triggers_replace = [terraform_data.set.id, local.plan.token]
+
+  # Only so that the plan says what is done.
+  input = local.plan.outline
 
   lifecycle {
     ignore_changes = [input]
+
+    precondition {
+      condition     = length(base64encode(local.inputs)) + length(local.plan.approval) <= local.max_environment
+      error_message = "The plan is too large for this system to pass to a program. Apply the change in parts, or use the tfsafe provider."
+    }
   }
 
-  # The request goes in pieces, since one variable holds little. Were it sensitive, Terraform would hide
-  # tfsafe's report, which has no secrets.
+  # The request and the plan go in pieces, since one variable holds little. Were they sensitive, Terraform would
+  # hide tfsafe's report, which has no values.
   provisioner "local-exec" {
     interpreter = [var.program, "terraform"]
     command     = "apply"
-    environment = {
-      for index, piece in chunklist(regexall(".{1,1000}", base64encode(nonsensitive(sensitive(local.apply_request)))), 30) :
-      "TFSAFE_REQUEST_${index}" => join("", piece)
-    }
+    environment = merge(
+      {
+        for index, piece in chunklist(regexall(".{1,1000}", base64encode(nonsensitive(sensitive(local.apply_request)))), 30) :
+        "TFSAFE_REQUEST_${index}" => join("", piece)
+      },
+      {
+        for index, piece in chunklist(regexall(".{1,1000}", local.plan.approval), 30) :
+        "TFSAFE_PLAN_${index}" => join("", piece)
+      },
+    )
   }
 }

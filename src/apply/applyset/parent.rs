@@ -36,6 +36,7 @@ pub struct Parent {
     pub id: String,
     /// Who is to hold the set, if this run says.
     holder: Option<String>,
+    takes_over: bool,
     pub live: Option<Value>,
 }
 
@@ -48,6 +49,7 @@ impl Parent {
             subject: Subject::new("", "ConfigMap", Some(namespace), &name.name),
             id: format!("applyset-{}-v1", BASE64_URL_SAFE_NO_PAD.encode(digest)),
             holder: context.options.holder.clone(),
+            takes_over: context.options.takes_over,
             live: None,
         }
     }
@@ -137,6 +139,12 @@ impl Parent {
         self.label(HOLDER)
     }
 
+    /// Whether another than this run's holder has the set, and is to keep it.
+    pub fn is_held_by_another(&self) -> bool {
+        let holders = self.holder.as_deref().zip(self.live_holder());
+        !self.takes_over && holders.is_some_and(|(ours, live)| ours != live)
+    }
+
     /// What the parent records.
     pub fn scope(&self) -> Scope {
         let list = |name| {
@@ -184,7 +192,10 @@ impl Parent {
             let body = self.body(&self.scope().union(scope), token);
             match self.write(cluster, body, run).await {
                 Err(error) if error.is_conflict() && attempts.next().is_some() => {
-                    self.live = self.object(cluster).get().await?
+                    self.live = self.object(cluster).get().await?;
+                    if self.is_held_by_another() {
+                        return Err(error);
+                    }
                 }
                 result => return result,
             }

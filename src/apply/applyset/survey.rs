@@ -8,7 +8,7 @@ use super::members::Membership;
 use super::parent::Parent;
 use crate::apply::context::Context;
 use crate::apply::set_name::SetName;
-use crate::change::{Error, Subject};
+use crate::change::{Action, Error, Record, Refusal, Subject};
 use crate::cluster::Run;
 
 /// The parents and the members of one set.
@@ -44,6 +44,15 @@ impl Survey {
             members: members
                 .map(|member| (member.resource.subject(&member.live), member.live))
                 .collect(),
+        })
+    }
+
+    /// Refuses the set if another holder has it. This reads only the parent.
+    pub async fn check_holder(context: Context<'_>, name: &SetName) -> Result<Record, Error> {
+        let parent = Parent::named(context, name).read(context.cluster).await?;
+        Ok(Record {
+            refusal: parent.is_held_by_another().then_some(Refusal::OtherHolder),
+            ..Record::new(parent.subject, Action::Update)
         })
     }
 

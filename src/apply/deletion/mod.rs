@@ -15,5 +15,6 @@ mod send;
 pub use dependents::{Inventory, holder_by_name};
 pub use execute::Deleter;
 pub use guard::{Judgement, Purpose, Verdict};
+pub use marks::keep_mark;
 pub use planned::Deletion;
 pub use send::{Ending, delete_guarded, judge_now};

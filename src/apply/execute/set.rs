@@ -9,7 +9,7 @@ use crate::apply::applyset::{Membership, Parent, Scope};
 use crate::apply::context::Context;
 use crate::apply::deletion::Deleter;
 use crate::apply::plan::SetPlan;
-use crate::change::{Error, Record, Results};
+use crate::change::{Code, Error, Record, Results};
 use crate::cluster::{self, Run};
 use crate::normalize::metadata;
 
@@ -82,6 +82,10 @@ async fn extend(
     token: Option<&str>,
 ) -> Result<Parent, Error> {
     let mut parent = set.parent.read(context.cluster).await?;
+    if parent.is_held_by_another() {
+        let cause = "another resource or module has taken the set meanwhile";
+        return Err(parent.error(Error::new(Code::Contended, cause)));
+    }
     parent
         .extend_scope(context.cluster, scope, token, Run::Real)
         .await

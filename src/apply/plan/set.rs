@@ -9,7 +9,7 @@ use crate::apply::applyset::{Member, Membership, PARENT_NOTE, Parent, Scope};
 use crate::apply::context::Context;
 use crate::apply::deletion::{Deletion, Inventory, Purpose};
 use crate::apply::resolve::Desired;
-use crate::change::{Action, Error, Record};
+use crate::change::{Action, Error, Record, Refusal};
 use crate::cluster::{Resource, Run};
 use crate::normalize::metadata;
 
@@ -156,6 +156,9 @@ async fn plan_parent(
         Action::Create
     };
     let mut record = Record::new(parent.subject.clone(), action).with_note(PARENT_NOTE);
+    if parent.is_held_by_another() {
+        return Some(record.with_refusal(Refusal::OtherHolder));
+    }
     let is_namespace_new = changes.iter().any(|planned| {
         planned.record.action == Action::Create && parent.lives_in(&planned.record.subject)
     });

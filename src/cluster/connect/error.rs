@@ -4,7 +4,7 @@ use std::error::Error as StdError;
 use std::io;
 
 use kube::client::AuthError;
-use tokio_rustls::rustls;
+use tokio_rustls::rustls::{self, CertificateError};
 
 use crate::{cluster, kubeconfig};
 
@@ -56,6 +56,14 @@ pub fn root_cause(error: &(dyn StdError + 'static)) -> String {
         causes(error).find_map(|cause| cause.downcast_ref())
     {
         return format!("the auth provider's command {cmd} failed ({})", out.status);
+    }
+    // rustls would print the algorithm's identifier as bytes.
+    if let Some(rustls::Error::InvalidCertificate(
+        CertificateError::UnsupportedSignatureAlgorithmContext { .. }
+        | CertificateError::UnsupportedSignatureAlgorithmForPublicKeyContext { .. },
+    )) = causes(error).find_map(|cause| cause.downcast_ref())
+    {
+        return "the server's certificate is signed in a way that tfsafe cannot verify, such as with a P-521 key, or with ECDSA and SHA-512".into();
     }
     let root = causes(error).last().unwrap_or(error);
     match causes(error).find_map(|cause| cause.downcast_ref::<ProxyError>()) {

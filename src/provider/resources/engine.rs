@@ -1,12 +1,13 @@
 //! Runs the workflow on manifests: first as a dry run, and then held to that dry run.
 
 use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
 use std::time::Duration;
 
 use super::change::{failures, warn_of};
 use super::target::Target;
 use crate::apply::{Apply, Context, Options};
-use crate::change::{Error, Mode, Outcome, Progress, Record, Refusal, Subject};
+use crate::change::{Approval, Error, Mode, Outcome, Progress, Record, Refusal, Subject};
 use crate::manifest::Manifest;
 use crate::normalize::facts::{CRD, is_built_in_group};
 use crate::provider::call::Call;
@@ -53,7 +54,7 @@ pub async fn write(call: &Call<'_>, job: &impl Job, approved: Vec<Record>) -> Ou
     let server = job.target().map(|target| target.server).unwrap_or_default();
     let approver = Approver::Reviewed(Reviewed {
         server,
-        records: approved,
+        approval: Approval::of(approved),
     });
     workflow::run(job, Mode::Write, approver, &call.provider.interrupt).await
 }
@@ -92,19 +93,13 @@ async fn unserved<'m>(
         if is_built_in_group(group) {
             continue;
         }
-        let version = (group, &manifest.version);
-        if !served.contains_key(&version) {
-            served.insert(
-                version,
-                target.cluster.resources(group, &manifest.version).await?,
-            );
-        }
-        if !served
-            .get(&version)
-            .into_iter()
-            .flatten()
-            .any(|resource| resource.kind == *kind)
-        {
+        let resources = match served.entry((group, &manifest.version)) {
+            Entry::Occupied(known) => known.into_mut(),
+            Entry::Vacant(new) => {
+                new.insert(target.cluster.resources(group, &manifest.version).await?)
+            }
+        };
+        if !resources.iter().any(|resource| resource.kind == *kind) {
             unserved.push(manifest);
         }
     }
@@ -192,6 +187,11 @@ impl Preview {
     }
 }
 
+/// A namespace may yet come, and an object that is being deleted may yet go.
 fn fails_the_plan(record: &Record) -> bool {
-    record.stops_the_run() && !matches!(record.refusal, Some(Refusal::MissingNamespace(_)))
+    record.stops_the_run()
+        && !matches!(
+            record.refusal,
+            Some(Refusal::MissingNamespace(_) | Refusal::BeingDeleted)
+        )
 }

@@ -5,13 +5,14 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde_json::{Value, json};
 
 use crate::apply::{FIELD_MANAGER, Options};
-use crate::change::Subject;
+use crate::change::{Subject, digest};
 use crate::manifest::{self, Input, Manifest};
 use crate::normalize::{Content, Node};
-use crate::provider::baseline::{digest, is_secret};
+use crate::provider::baseline::is_secret;
 use crate::provider::diagnostic::{Failure, attribute_of};
 use crate::provider::dynamic::to_json;
 use crate::provider::state::State;
+use crate::report::printable_json;
 
 const SECRET_FIELDS: [&str; 2] = ["data", "stringData"];
 
@@ -175,8 +176,9 @@ fn collect_texts(
     match value {
         Value::Null => {}
         Value::String(text) => texts.push((place, text)),
+        // The parser is YAML's, which takes some characters only as escapes.
         Value::Object(_) if value["kind"].is_string() || value["apiVersion"].is_string() => {
-            texts.push((place, value.to_string()))
+            texts.push((place, printable_json(&value.to_string())))
         }
         Value::Object(fields) => {
             for (key, field) in fields {

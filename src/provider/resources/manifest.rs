@@ -11,7 +11,7 @@ use super::input;
 use super::object_id::ObjectId;
 use super::target::Target;
 use super::values::Reads;
-use crate::apply::Delete;
+use crate::apply::{Delete, keep_mark};
 use crate::change::{Action, Mode, Record};
 use crate::cluster::Resource;
 use crate::normalize::metadata;
@@ -327,6 +327,11 @@ pub async fn destroy(call: &Call<'_>, instance: &Instance, mode: Mode) -> Result
             .await?
             .filter(|found| found.object.is_some())
         {
+            // The baseline holds a deletion to the object's metadata, and so to its marks.
+            if found.object.as_ref().and_then(keep_mark).is_some() {
+                let deletion = Record::new(id.subject.clone(), Action::Delete);
+                private.baseline.check(&[deletion], &found.live())?;
+            }
             private.baseline.check(&records, &found.live())?;
         }
     }

@@ -4,11 +4,11 @@ use crate::change::Mode;
 use crate::cluster::Cluster;
 use crate::provider::baseline::Baseline;
 use crate::provider::call::Call;
-use crate::provider::cluster_id::ClusterId;
 use crate::provider::diagnostic::Failure;
 use crate::provider::private::Instance;
 use crate::provider::state::State;
 use crate::retry::{Limits, parse_timeout};
+use crate::terraform::ClusterId;
 
 /// A connection, with the time limits of one resource.
 pub struct Target {

@@ -114,3 +114,40 @@ fn a_plan_of_200_members_with_no_change_takes_few_requests() {
     let requests = project.plan().exits(0).calls.len();
     assert!(requests <= 20, "{requests} requests");
 }
+
+#[test]
+fn a_replacement_is_held_to_the_files_and_objects_of_its_plan_and_refused_for_a_kept_member() {
+    let lab = Lab::new();
+    let project = Project::new(&lab);
+    let [a, b] = ["a", "b"].map(|name| manifests::config_map(name, "one"));
+    lab.write("app/all.yaml", format!("{a}{b}"));
+    project.configure(&resource("applyset", r#"name = "shop"; paths = ["app"]"#));
+    project.apply();
+    let replace = || project.run("plan -out=saved -replace=tfsafe_applyset.it");
+    let is_outdated = || {
+        project
+            .run("apply saved")
+            .exits(1)
+            .says("plan again")
+            .wrote_nothing()
+    };
+
+    replace().exits(0);
+    lab.write("app/all.yaml", &a);
+    is_outdated();
+    lab.write("app/all.yaml", format!("{a}{b}"));
+    lab.kubectl("annotate configmap/b helm.sh/resource-policy=keep");
+    replace().exits(1).says("/b is kept");
+    project
+        .run("plan -destroy")
+        .exits(0)
+        .says("It is not deleted");
+    lab.kubectl("annotate configmap/b helm.sh/resource-policy-");
+    replace().exits(0);
+    lab.patch(
+        "hotfix",
+        "configmap/a",
+        serde_json::json!({"data": {"key": "edited"}}),
+    );
+    is_outdated();
+}

@@ -161,3 +161,85 @@ fn a_plan_with_no_change_reads_each_object_once() {
     let requests = project.plan().exits(0).calls.len();
     assert!(requests <= 25, "{requests} requests");
 }
+
+#[test]
+fn a_keep_mark_that_comes_after_the_plan_stops_a_recreation() {
+    let lab = Lab::new();
+    let project = Project::new(&lab);
+    lab.write("object.yaml", JOB);
+    project.configure(&from_file("recreate = true"));
+    project.apply();
+    lab.write("object.yaml", JOB.replace("migrate:1", "migrate:2"));
+    project.plan().exits(2);
+    lab.kubectl("annotate job/migrate helm.sh/resource-policy=keep");
+    project
+        .run("apply saved")
+        .exits(1)
+        .says("plan again")
+        .wrote_nothing();
+}
+
+#[test]
+fn of_two_new_resources_for_one_object_only_one_gets_it() {
+    let lab = Lab::new();
+    let project = Project::new(&lab);
+    let manifest = config_map("a", r"\u007f\ufffe");
+    project.configure(&resource(
+        "manifest",
+        &format!("count = 3; manifest = {manifest}"),
+    ));
+    project
+        .run("apply -auto-approve")
+        .exits(1)
+        .says("already exists");
+    assert_eq!(
+        project.state()["resources"][0]["instances"]
+            .as_array()
+            .unwrap()
+            .len(),
+        1
+    );
+    assert_eq!(lab.get("configmap/a")["data"]["key"], "\u{7f}\u{fffe}");
+}
+
+#[test]
+fn a_failed_create_that_is_renamed_is_refused_and_not_deleted() {
+    let lab = Lab::new();
+    let project = Project::new(&lab);
+    lab.write("object.yaml", DEPLOYMENT);
+    // This has the new name planned after the old one's refresh.
+    let slow = r#"data "external" "slow" { program = ["sh", "-c", "sleep 3; echo {}"] }"#;
+    project.configure(&(from_file(r#"wait = true; timeout = "1s""#) + slow));
+    project.run("init").exits(0);
+    project.run("apply -auto-approve").exits(1);
+    let renamed = from_file("depends_on = [data.external.slow]").replace("\"it\"", "\"other\"");
+    project.configure(&format!("{renamed}{slow}"));
+    project
+        .run("apply -auto-approve")
+        .exits(1)
+        .says("already exists")
+        .wrote_nothing();
+}
+
+#[test]
+fn a_destroy_that_timed_out_can_be_run_again() {
+    let lab = Lab::new();
+    let project = Project::new(&lab);
+    project.configure(&resource(
+        "manifest",
+        &format!(r#"manifest = {}; timeout = "1s""#, config_map("a", "one")),
+    ));
+    project.apply();
+    lab.patch(
+        "operator",
+        "configmap/a",
+        serde_json::json!({"metadata": {"finalizers": ["example.com/hold"]}}),
+    );
+    for _ in 0..2 {
+        project
+            .run("destroy -auto-approve")
+            .exits(1)
+            .says("Destroying...")
+            .says("example.com/hold");
+    }
+}

@@ -1,59 +1,18 @@
-//! Both modules under real Terraform.
+//! The module `terraform/manifests`.
 
 use std::fs;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use serde_json::{Value, json};
-use tfsafe_harness::juju::Line;
-use tfsafe_harness::{Package, Verdict, program, terraform_mirror};
+use tfsafe_harness::Verdict;
+use tfsafe_harness::http::Response;
 
-use crate::cloud::Site;
+use super::{Terraform, source};
+use crate::support::Lab;
 use crate::support::manifests::{CLAIM, DEPLOYMENT, WIDGET, WIDGET_CRD, config_map};
-use crate::support::{Invocation, Lab, Ran};
-
-struct Terraform<'l>(&'l Lab);
-
-impl<'l> Terraform<'l> {
-    fn new(lab: &'l Lab) -> Self {
-        let mirror = terraform_mirror();
-        lab.write(".terraformrc", format!("disable_checkpoint = true\nprovider_installation {{\n filesystem_mirror {{ path = {mirror:?} }}\n}}"));
-        Self(lab)
-    }
-
-    /// Makes the configuration one module, named `it`, and whatever else `rest` holds.
-    fn configure(&self, module: &str, mut inputs: Value, mut rest: Value) {
-        inputs["source"] = format!("{}/terraform/{module}", env!("CARGO_MANIFEST_DIR")).into();
-        rest["module"] = json!({"it": inputs});
-        self.0.write("main.tf.json", self.0.fill(&rest.to_string()));
-        self.run("init").exits(0);
-    }
-
-    fn manifests(&self, inputs: &Value) {
-        self.configure("manifests", inputs.clone(), json!({}));
-    }
-
-    fn command(&self, args: &str) -> Invocation<'l> {
-        Invocation::new(self.0, program(Package::Terraform, "terraform"), args)
-            .env("TF_CLI_ARGS", "-no-color -input=false")
-    }
-
-    fn run(&self, args: &str) -> Ran {
-        self.command(args).run()
-    }
-
-    fn plan(&self) -> Ran {
-        self.run("plan -detailed-exitcode").wrote_nothing()
-    }
-
-    /// Applies, and sees that the next plan is empty.
-    #[track_caller]
-    fn apply(&self) -> Ran {
-        let applied = self.run("apply -auto-approve").exits(0);
-        self.plan().exits(0).says("No changes");
-        applied
-    }
-}
 
 #[test]
 fn a_set_is_created_repaired_pruned_and_destroyed() {
@@ -75,11 +34,16 @@ fn a_set_is_created_repaired_pruned_and_destroyed() {
     lab.kubectl("annotate deploy/web --field-manager=operator seen=true");
     terraform.plan().exits(0);
     lab.kubectl("set image deploy/web web=web:hotfix");
+    terraform.plan().exits(2).says(
+        &lab.fill(
+            "Deployment $NS/web will be updated: spec.template.spec.containers[name=web].image",
+        ),
+    );
     terraform
-        .plan()
-        .exits(2)
-        .says(&lab.fill("-> \"Deployment $NS/web\""));
-    terraform.apply().says("web:hotfix → web:1");
+        .apply()
+        .says("containers[name=web].image")
+        .never_says("web:hotfix")
+        .never_says("web:1");
 
     inputs["manifests"] = json!([DEPLOYMENT]);
     terraform.manifests(&inputs);
@@ -216,7 +180,7 @@ fn only_this_entry_point_honours_the_providers_variables() {
     );
     let request = json!({"set": {"name": "shop", "manifests": [DEPLOYMENT]}}).to_string();
     let plan = lab
-        .tfsafe("terraform plan")
+        .tfsafe("terraform review")
         .stdin(json!({"request": request}).to_string())
         .env("KUBECONFIG", "absent");
     let answer = plan
@@ -225,7 +189,7 @@ fn only_this_entry_point_honours_the_providers_variables() {
         .run()
         .exits(0)
         .json();
-    assert_eq!(answer["in_sync"], "false");
+    assert_eq!(answer["failure"], "");
     assert!(answer.as_object().unwrap().values().all(Value::is_string));
 }
 
@@ -265,54 +229,185 @@ fn moving_from_kubernetes_manifest_recreates_nothing() {
 }
 
 #[test]
-fn a_cloud_is_updated_in_place_warns_of_drift_and_is_removed() {
-    let site = Site::new(Line::Juju3);
-    let (lab, terraform) = (&site.lab, Terraform::new(&site.lab));
-    let configure = |server: &str, proxy: &str| {
-        lab.write(
-            "kubeconfig",
-            lab.kubeconfig()
-                .to_string()
-                .replace(&lab.cluster.server(), server),
-        );
-        let inputs = json!({"name": "edge", "kubeconfig": r#"${file("kubeconfig")}"#, "config": {"juju-no-proxy": proxy}});
-        terraform.configure(
-            "juju-cloud",
-            inputs,
-            json!({"output": {"names": {"value": "${module.it.cloud}/${module.it.credential}"}}}),
-        );
+fn a_set_that_changes_its_address_is_refused_until_it_is_moved() {
+    let lab = Lab::new();
+    let terraform = Terraform::new(&lab);
+    let inputs =
+        json!({"name": "shop", "manifests": [config_map("a", "1")], "source": source("manifests")});
+    terraform.manifests(&inputs);
+    terraform.apply();
+    let mut late = inputs.clone();
+    late["manifests"][0] =
+        format!("# ${{terraform_data.late.id}}\n{}", config_map("a", "1")).into();
+    let rename = |mut rest: Value, inputs: &Value| {
+        rest["module"] = json!({"renamed": inputs});
+        lab.write("main.tf.json", rest.to_string());
+        terraform.run("init").exits(0);
+        terraform.run("apply -auto-approve").wrote_nothing()
     };
-    let old = tfsafe_harness::Proxy::start(lab.cluster, |_, _| Verdict::Relay);
-    configure(&old.server(), "a");
-    terraform.apply().says("names = \"edge/edge\"");
-    site.juju.state().add_model("web", "edge");
-    site.juju.take_writes();
+    rename(json!({}), &inputs).exits(1).says("`moved`");
+    rename(json!({"resource": {"terraform_data": {"late": {}}}}), &late)
+        .exits(1)
+        .says("`moved`");
+    rename(
+        json!({"moved": {"from": "module.it", "to": "module.renamed"}}),
+        &inputs,
+    )
+    .exits(0);
+}
 
-    drop(old);
-    configure(&lab.cluster.server(), "b");
-    terraform.apply().hides(&lab.user.token);
-    assert_eq!(site.juju.take_writes(), ["UpdateCloud", "SetModelDefaults"]);
+#[test]
+fn a_saved_plan_names_its_deletions_each_time_and_binds_the_apply() {
+    let lab = Lab::new();
+    let terraform = Terraform::new(&lab);
+    let [a, b] = ["a", "b"].map(|name| config_map(name, "planned-value"));
+    lab.write("app.yaml", &a);
+    terraform.manifests(&json!({"name": "shop", "paths": ["app.yaml"], "force_conflicts": true}));
+    terraform.apply();
+    assert!(
+        !fs::read_to_string(lab.home().join("terraform.tfstate"))
+            .unwrap()
+            .contains("planned-value")
+    );
+    for _ in 0..2 {
+        lab.apply(&b, "--applyset shop").exits(0);
+        lab.write("app.yaml", &a);
+        terraform
+            .apply()
+            .says(&lab.fill("ConfigMap $NS/b will be deleted"));
+    }
 
-    site.juju.state().defaults.get_mut("edge").unwrap()["juju-no-proxy"] = "edited".into();
+    lab.write("app.yaml", format!("{a}{b}"));
+    terraform.run("plan -out=saved").exits(0);
+    lab.write("app.yaml", format!("{a}{}", config_map("b", "other")));
+    terraform
+        .run("apply saved")
+        .exits(1)
+        .says("plan again")
+        .wrote_nothing();
+    terraform.apply();
+
+    lab.kubectl("delete configmap/b");
+    terraform.run("plan -out=saved").exits(0);
+    lab.write(
+        ".kube/config",
+        Lab::with_controllers().kubeconfig().to_string(),
+    );
+    terraform
+        .run("apply saved")
+        .exits(1)
+        .says("the plan is for the cluster");
+}
+
+#[test]
+fn a_refusal_or_a_broken_file_fails_the_plan_but_not_the_destroy_and_shows_no_value() {
+    let lab = Lab::new();
+    let terraform = Terraform::new(&lab);
+    lab.write("app.yaml", config_map("a", "1"));
+    terraform.manifests(&json!({"name": "shop", "paths": ["app.yaml"]}));
+    terraform.apply();
+    lab.patch(
+        "hotfix",
+        "configmap/a",
+        json!({"data": {"key": "hand-made"}}),
+    );
     terraform
         .plan()
-        .says("Warning: Check block assertion failed")
-        .says("edge is not in sync");
+        .exits(1)
+        .says("data.key")
+        .says("force_conflicts")
+        .never_says("hand-made");
+    lab.write(
+        "app.yaml",
+        DEPLOYMENT.replace("{name: web}", "{name: web, labels: {a: 'hunter2 hunter2'}}"),
+    );
     terraform
-        .run("apply -auto-approve -replace=module.it.terraform_data.registration")
-        .exits(0);
-    terraform.plan().exits(0).never_says("Warning");
+        .plan()
+        .exits(1)
+        .says("metadata.labels")
+        .never_says("hunter2");
+    terraform.run("destroy -auto-approve").exits(0);
+    assert!(lab.names("configmaps").is_empty());
+}
 
-    site.juju.state().models.pop();
-    let staging = site.with_staging("staging");
-    site.run("add-cloud edge").exits(0);
+#[test]
+fn a_namespace_or_a_file_may_come_from_another_resource_of_the_run() {
+    let lab = Lab::new();
+    let terraform = Terraform::new(&lab);
+    lab.write("template.yaml", config_map("a", "1"));
+    let generator = json!({"input": "app.yaml", "provisioner": {"local-exec": {"command": "cp template.yaml app.yaml"}}});
+    let inputs = json!({"name": "shop", "paths": ["${terraform_data.generator.input}"]});
+    terraform.configure(
+        "manifests",
+        inputs,
+        json!({"resource": {"terraform_data": {"generator": generator}}}),
+    );
+    terraform.apply().says("2 created");
+
+    terraform.manifests(&json!({"name": "shop", "namespace": "$NS-new", "paths": ["app.yaml"]}));
+    terraform
+        .run("plan -out=saved")
+        .exits(0)
+        .says("create the namespace");
+    lab.kubectl("create namespace $NS-new");
+    terraform.run("apply saved").exits(0).says("2 created");
+}
+
+#[test]
+fn destroy_keeps_to_its_cluster_and_outlives_the_credential_of_the_last_apply() {
+    let (lab, elsewhere) = (Lab::new(), Lab::with_controllers());
+    let terraform = Terraform::new(&lab);
+    let has_expired = Arc::new(AtomicBool::new(false));
+    let is_rejected = has_expired.clone();
+    let proxy = tfsafe_harness::Proxy::start(lab.cluster, move |_, _| {
+        if is_rejected.load(Ordering::SeqCst) {
+            Verdict::Answer(Response::status(401, "Unauthorized", "Unauthorized"))
+        } else {
+            Verdict::Relay
+        }
+    });
+    let expiring = lab
+        .kubeconfig()
+        .to_string()
+        .replace(&lab.cluster.server(), &proxy.server());
+    lab.write("prod", &expiring);
+    terraform.manifests(
+        &json!({"name": "shop", "manifests": [config_map("a", "1")], "kubeconfig_path": "prod"}),
+    );
+    terraform.apply();
+    let destroy = || terraform.run("destroy -auto-approve");
+
+    lab.write("prod", elsewhere.kubeconfig().to_string());
+    destroy()
+        .exits(1)
+        .says("the set is on the cluster")
+        .wrote_nothing();
+
+    lab.write("prod", &expiring);
+    has_expired.store(true, Ordering::SeqCst);
+    lab.write(".kube/config", elsewhere.kubeconfig().to_string());
+    destroy().exits(1).says("KUBECONFIG").wrote_nothing();
+
+    // This context has no namespace, so the set's must come from the state.
+    lab.write(
+        ".kube/config",
+        lab.cluster.kubeconfig(&lab.user).to_string(),
+    );
+    destroy().exits(0).says("2 deleted");
+    assert!(lab.names("configmaps").is_empty());
+}
+
+#[test]
+fn the_first_releases_module_still_works_and_its_state_is_upgraded_with_no_write() {
+    let lab = Lab::new();
+    let terraform = Terraform::new(&lab);
+    let inputs = json!({"name": "shop", "manifests": [config_map("a", "1")]});
+    terraform.configure("first-release/manifests", inputs.clone(), json!({}));
+    terraform.apply().says("2 created");
+    terraform.manifests(&inputs);
+    terraform.apply().says("0 destroyed").wrote_nothing();
     terraform
         .run("destroy -auto-approve")
         .exits(0)
-        .says("5 deleted")
-        .hides(&lab.user.token);
-    assert!(
-        staging.state().clouds.contains_key("edge")
-            && !site.juju.state().clouds.contains_key("edge")
-    );
+        .says("2 deleted");
 }

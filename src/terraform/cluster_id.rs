@@ -2,7 +2,16 @@
 
 use std::fmt;
 
-/// The attribute `cluster`, written `URL ca=DIGEST uid=UID`.
+use k8s_openapi::api::core::v1::Namespace;
+use tokio_util::sync::CancellationToken;
+
+use crate::change::{Error, digest};
+use crate::cluster::{Cluster, Resource};
+use crate::command::Connection;
+use crate::kubeconfig::Selection;
+use crate::normalize::{metadata, pem};
+
+/// A cluster's identity, which a state holds as `URL ca=DIGEST uid=UID`.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct ClusterId {
     pub server: String,
@@ -11,8 +20,35 @@ pub struct ClusterId {
     pub uid: Option<String>,
 }
 
+/// Connects, and finds out which cluster that is. Terraform does not say which values
+/// are sensitive, so the connection masks them all in what the server says.
+pub async fn identify(
+    connection: &Connection,
+    interrupt: &CancellationToken,
+) -> Result<(Cluster, ClusterId), Error> {
+    let selection = connection.select()?;
+    let mut id = ClusterId::of_kubeconfig(&selection)?;
+    let cluster = Cluster::connect(selection, connection.limits, interrupt.clone()).await?;
+    let kube_system = cluster.object(&Resource::of::<Namespace>(), None, "kube-system");
+    id.uid = match kube_system.get().await {
+        Err(error) if error.is_forbidden() => None,
+        found => found?.map(|namespace| metadata::uid(&namespace).into()),
+    };
+    Ok((cluster.hiding_every_value(), id))
+}
+
 impl ClusterId {
-    /// Reads the attribute.
+    /// What can be told without asking the cluster.
+    pub fn of_kubeconfig(selection: &Selection) -> Result<Self, Error> {
+        let ca = selection.certificate_authority()?.unwrap_or_default();
+        Ok(Self {
+            server: selection.server.to_string().trim_end_matches('/').into(),
+            ca: digest(pem::fingerprints(&ca).concat()),
+            uid: None,
+        })
+    }
+
+    /// Reads what `Display` wrote.
     pub fn parse(text: &str) -> Self {
         let field = |prefix| {
             text.split(' ')

@@ -1,0 +1,52 @@
+//! A plan with one line for each object, and no value, as the Terraform modules show it.
+
+use k8s_openapi::jiff::Timestamp;
+
+use super::escape::printable;
+use super::refusal::Dialect;
+use super::text::{Text, takes_along};
+use crate::change::{Action, Outcome, Record};
+
+/// How many of an object's fields are named.
+const NAMED: usize = 10;
+
+/// Names every object that is to be written, and those that are to be deleted first.
+pub fn outline(records: &[Record]) -> String {
+    let (deletions, others): (Vec<_>, Vec<_>) = records
+        .iter()
+        .partition(|record| record.action.deletes() || record.goes_with.is_some());
+    let lines = deletions.into_iter().chain(others).filter_map(line);
+    lines.map(|line| printable(line) + "\n").collect()
+}
+
+fn line(record: &Record) -> Option<String> {
+    let fate = match (record.action, &record.goes_with) {
+        (_, Some(holder)) => format!("will be deleted with {holder}, and put back"),
+        (Action::Create, _) => "will be created".into(),
+        (Action::Update, _) => "will be updated".into(),
+        (Action::Recreate, _) => "will be deleted and recreated".into(),
+        (Action::Delete, _) => "will be deleted".into(),
+        (Action::Own, _) => "will be taken over".into(),
+        (Action::Keep, _) if record.writes() => "will leave the set, and is kept".into(),
+        (Action::Unknown, _) => "will be compared in the apply".into(),
+        (Action::Keep | Action::Gone | Action::InSync, _) => return None,
+    };
+    let mut line = format!("{} {fate}", record.subject);
+    if let Some(contents) = &record.takes_along {
+        line += &format!(", {}", takes_along(contents));
+    }
+    let paths = record.changes.iter().map(|change| change.path.as_str());
+    if !record.changes.is_empty() {
+        line += &format!(": {}", Vec::from_iter(paths.take(NAMED)).join(", "));
+    }
+    if record.changes.len() > NAMED {
+        line += &format!(" and {} more fields", record.changes.len() - NAMED);
+    }
+    Some(line)
+}
+
+/// The warnings and errors of `outcome`, with no colours.
+pub fn diagnostics(outcome: &Outcome) -> String {
+    let text = Text::of(outcome, Dialect::Terraform, Timestamp::now());
+    anstream::adapter::strip_str(&text.diagnostics).to_string()
+}

@@ -1,0 +1,208 @@
+//! The steps of the module `terraform/manifests`. The module cannot tell which values are
+//! sensitive, so no step shows any.
+
+use serde_json::{Value, json};
+
+use super::approval;
+use super::cluster_id::{ClusterId, identify};
+use super::connection::connection;
+use super::random::random_id;
+use super::request::SetCommand;
+use crate::apply::{Context, Survey};
+use crate::change::{Action, Change, Code, Error, Mode, Outcome, Record, Refusal, Status};
+use crate::cluster::Cluster;
+use crate::command::{Connection, Frontend, ManifestCommand, Verb};
+use crate::kubeconfig::Source;
+use crate::report::{self, Dialect};
+use crate::workflow::Reviewed;
+
+/// Says so if another module instance holds the set. This needs no manifests, and so is
+/// done at plan time even if they are unknown. Every other fault is for `review` to tell.
+pub async fn claim(set: SetCommand, frontend: &dyn Frontend) -> Value {
+    let ManifestCommand {
+        connection,
+        options,
+        ..
+    } = &set.command;
+    let mut outcome = Outcome::new(Mode::DryRun);
+    if let (Ok(cluster), Some(name)) = (
+        connection.connect(frontend.interrupt()).await,
+        &options.applyset,
+    ) {
+        let context = Context {
+            cluster: &cluster,
+            options,
+            progress: frontend.progress(),
+        };
+        outcome
+            .records
+            .extend(Survey::check_holder(context, name).await);
+    }
+    json!({"failure": report::diagnostics(&outcome)})
+}
+
+/// Plans the set. A fault is part of the answer, and the module makes it a precondition,
+/// since that does not keep the set from being destroyed.
+pub async fn review(set: SetCommand, frontend: &dyn Frontend) -> Value {
+    try_review(set.command, frontend).await.unwrap_or_else(|failed| {
+        let failure = report::diagnostics(&failed);
+        json!({"failure": failure, "token": "", "outline": "", "approval": "", "cluster": "", "namespace": ""})
+    })
+}
+
+async fn try_review(command: ManifestCommand, frontend: &dyn Frontend) -> Result<Value, Outcome> {
+    let failed = |error| Outcome::failed(Mode::DryRun, error);
+    let (cluster, id) = identify(&command.connection, frontend.interrupt())
+        .await
+        .map_err(failed)?;
+    let namespace = command.options.namespace.clone();
+    let mut plan = command
+        .run_on(&cluster, Verb::Apply, Mode::DryRun, frontend)
+        .await;
+    for record in plan
+        .records
+        .iter_mut()
+        .filter(|record| may_be_lifted(record))
+    {
+        record.warn(Dialect::Terraform.refusal(record));
+        record.refusal = None;
+    }
+    if plan.status() == Status::Error {
+        return Err(plan);
+    }
+    let token = token(&plan);
+    // Terraform hides an attribute that is unchanged, and the token sets each plan apart.
+    let heading = format!("Plan {token:.8}: {}\n", report::summary(&plan));
+    Ok(json!({
+        "failure": "",
+        "token": token,
+        "outline": heading + &report::outline(&plan.records) + &report::diagnostics(&plan),
+        "approval": approval::pack(&plan).map_err(failed)?,
+        "cluster": id.to_string(),
+        "namespace": namespace.as_deref().unwrap_or(cluster.default_namespace()),
+    }))
+}
+
+/// Another resource may bring the namespace, and the apply may have other rights.
+fn may_be_lifted(record: &Record) -> bool {
+    record.is_blocked()
+        && record.refusal.as_ref().is_some_and(|refusal| {
+            refusal.is_retried()
+                || matches!(
+                    refusal,
+                    Refusal::MissingNamespace(_) | Refusal::Forbidden(_)
+                )
+        })
+}
+
+/// The token that the last apply stored if all is in sync, and otherwise a new one, which
+/// makes Terraform plan an apply.
+pub fn token(plan: &Outcome) -> String {
+    let needs_an_apply = |record: &Record| record.writes() || record.action == Action::Unknown;
+    match &plan.token {
+        Some(stored) if !plan.records.iter().any(needs_an_apply) => stored.clone(),
+        // A counter would start again on a wiped cluster, and match the state.
+        _ => random_id(),
+    }
+}
+
+/// Applies the set, as far as the packed `plan` covers that. The first release's module
+/// has no plan to give.
+pub async fn apply(
+    set: SetCommand,
+    plan: Option<String>,
+    frontend: &dyn Frontend,
+) -> Result<Outcome, Error> {
+    let SetCommand { mut command, home } = set;
+    let (cluster, id) = identify(&command.connection, frontend.interrupt()).await?;
+    if let Some(planned) = home.filter(|planned| !planned.is_same(&id)) {
+        let message = format!(
+            "the plan is for the cluster {planned}, and the kubeconfig now reaches {id}; plan again"
+        );
+        return Err(Error::new(Code::BadPlan, message));
+    }
+    match plan {
+        Some(plan) => {
+            command.reviewed = Some(Reviewed {
+                server: cluster.server(),
+                approval: approval::unpack(&plan)?,
+            })
+        }
+        None => command.options.takes_over = true,
+    }
+    frontend.catch_interrupts()?;
+    Ok(without_values(
+        command
+            .run_on(&cluster, Verb::Apply, Mode::Write, frontend)
+            .await,
+    ))
+}
+
+/// Deletes the set, on the cluster of its last apply and on no other.
+pub async fn destroy(set: SetCommand, frontend: &dyn Frontend) -> Result<Outcome, Error> {
+    let SetCommand { command, home } = set;
+    let cluster = match identify(&command.connection, frontend.interrupt()).await {
+        Ok((cluster, id)) => match home.filter(|home| !home.is_same(&id)) {
+            None => cluster,
+            Some(home) => {
+                return Err(Error::input(format!(
+                    "the set is on the cluster {home}, and the kubeconfig now reaches {id}; point it at that \
+                     cluster or, if that is gone, run `terraform state rm` on this module"
+                )));
+            }
+        },
+        Err(error) => reach_by_environment(&command.connection, home, frontend).await.map_err(|cause| {
+            let advice = "set KUBECONFIG to one that reaches the set's cluster and destroy again or, \
+                          if that cluster is gone, run `terraform state rm` on this module";
+            let message = format!(
+                "the kubeconfig of the last apply no longer works ({error}), and the environment's cannot \
+                 stand in ({cause}); {advice}"
+            );
+            Error::new(error.code, message)
+        })?,
+    };
+    frontend.catch_interrupts()?;
+    Ok(without_values(
+        command
+            .run_on(&cluster, Verb::Delete, Mode::Write, frontend)
+            .await,
+    ))
+}
+
+/// Connects with the environment's kubeconfig in place of `expired`, if both are for the
+/// same cluster.
+async fn reach_by_environment(
+    expired: &Connection,
+    home: Option<ClusterId>,
+    frontend: &dyn Frontend,
+) -> Result<Cluster, Error> {
+    if matches!(expired.source, Source::Environment) {
+        return Err(Error::input("it is that very kubeconfig"));
+    }
+    // A state of the first release names no cluster.
+    let home = match home {
+        Some(home) => home,
+        None => ClusterId::of_kubeconfig(&expired.select()?)?,
+    };
+    let current = Connection {
+        limits: expired.limits,
+        ..connection(None, None, None, &expired.environment)?
+    };
+    let (cluster, id) = identify(&current, frontend.interrupt()).await?;
+    if !home.is_same(&id) {
+        return Err(Error::input(format!(
+            "it reaches {id}, and the set is on {home}"
+        )));
+    }
+    frontend.warn("the kubeconfig of the last apply no longer works, so the environment's is used");
+    Ok(cluster)
+}
+
+fn without_values(mut outcome: Outcome) -> Outcome {
+    let changes = outcome
+        .records
+        .iter_mut()
+        .flat_map(|record| &mut record.changes);
+    changes.for_each(Change::hide);
+    outcome
+}
