@@ -1,5 +1,7 @@
 //! Plan, approve, execute: the one way in which every command and front end runs.
 
+use std::collections::HashSet;
+
 use tokio_util::sync::CancellationToken;
 
 use crate::change::{Approval, Code, Error, Mode, Outcome, Results, Status, Target};
@@ -12,6 +14,11 @@ pub trait Job: Sync {
 
     /// The cluster that the job is about, if it is known.
     fn target(&self) -> Option<Target>;
+
+    /// How many objects one run may delete or recreate, if there is a limit.
+    fn max_deletes(&self) -> Option<usize> {
+        None
+    }
 
     /// Reads and compares, and writes nothing.
     fn plan(&self) -> impl Future<Output = Result<Self::Plan, Vec<Error>>> + Send;
@@ -79,11 +86,11 @@ async fn try_run(
 ) -> Result<Outcome, Vec<Error>> {
     let (mut approval, person) = match approver {
         Approver::Flags => (Approval::Flags, None),
-        Approver::Person(person) => (Approval::NoDeletions, Some(person)),
+        Approver::Person(person) => (Approval::Deletions(HashSet::new()), Some(person)),
         Approver::Reviewed(reviewed) => (reviewed.into_approval(job.target())?, None),
     };
     let mut plan = unless_interrupted(interrupt, job.plan()).await??;
-    let mut outcome = job.report(&plan, mode);
+    let mut outcome = report(job, &plan, mode);
 
     if mode == Mode::Write
         && !outcome.stops_the_run()
@@ -96,7 +103,11 @@ async fn try_run(
         // The person may have taken minutes, and what has changed since must stop the
         // first write.
         plan = unless_interrupted(interrupt, job.plan()).await??;
-        outcome = job.report(&plan, mode);
+        outcome = report(job, &plan, mode);
+    }
+    if job.max_deletes().is_some() && matches!(approval, Approval::Flags) {
+        let counted = outcome.records.iter().filter(|record| record.is_removal());
+        approval = Approval::Deletions(counted.map(|record| record.subject.clone()).collect());
     }
     if matches!(approval, Approval::Plan(_) | Approval::Digests(_)) {
         refuse_what_is_not_covered(&mut outcome, &approval);
@@ -108,6 +119,28 @@ async fn try_run(
         _ => return Ok(outcome),
     };
     Ok(outcome.after(results))
+}
+
+/// Shows a plan, and refuses one that deletes more than the job may.
+fn report<J: Job>(job: &J, plan: &J::Plan, mode: Mode) -> Outcome {
+    let mut outcome = job.report(plan, mode);
+    let count = outcome
+        .records
+        .iter()
+        .filter(|record| record.is_removal())
+        .count();
+    if let Some(limit) = job.max_deletes().filter(|limit| count > *limit) {
+        let excess = format!(
+            "the plan deletes or recreates more objects ({count}) than --max-deletes allows ({limit})"
+        );
+        match mode {
+            Mode::Verify => outcome.warnings.push(excess),
+            _ => outcome
+                .errors
+                .push(Error::new(Code::TooManyDeletions, excess)),
+        }
+    }
+    outcome
 }
 
 fn refuse_what_is_not_covered(outcome: &mut Outcome, approval: &Approval) {

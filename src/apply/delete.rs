@@ -50,6 +50,10 @@ impl Job for Delete<'_> {
         Some(self.context().cluster.target())
     }
 
+    fn max_deletes(&self) -> Option<usize> {
+        self.context().options.max_deletes
+    }
+
     async fn plan(&self) -> Result<Plan, Vec<Error>> {
         match self {
             Self::Manifests(context, manifests) => Ok(plan_manifests(*context, manifests).await?),

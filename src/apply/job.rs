@@ -8,7 +8,7 @@ use super::context::Context;
 use super::execute::{await_ready, execute};
 use super::plan::{Input, Plan};
 use super::resolve::{Desired, resolve};
-use crate::change::{Approval, Error, Mode, Outcome, Results, Target};
+use crate::change::{Approval, Code, Error, Mode, Outcome, Record, Results, Target};
 use crate::cluster::SchemaIndex;
 use crate::manifest::Manifest;
 use crate::workflow::Job;
@@ -103,6 +103,10 @@ impl Job for Apply<'_> {
         Some(self.context.cluster.target())
     }
 
+    fn max_deletes(&self) -> Option<usize> {
+        self.context.options.max_deletes
+    }
+
     async fn plan(&self) -> Result<Plan, Vec<Error>> {
         Ok(self.input.plan(self.context).await?)
     }
@@ -123,6 +127,13 @@ impl Job for Apply<'_> {
                     .map(|deletion| deletion.record.clone()),
             );
             outcome.token = set.parent.token().map(String::from);
+        }
+        if mode == Mode::DryRun && self.context.options.strict {
+            let is_open = |record: &&mut Record| record.is_unconfirmed() && !record.is_blocked();
+            for record in outcome.records.iter_mut().filter(is_open) {
+                let cause = "the server could not confirm this write, and --strict forbids that";
+                record.error = Some(Error::new(Code::Unconfirmed, cause));
+            }
         }
         outcome.warnings.extend(
             self.unused_ignore_rules()

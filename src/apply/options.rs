@@ -43,6 +43,7 @@ pub struct Options {
     pub revert_edits: bool,
     pub recreate: bool,
     pub allow_data_loss: bool,
+    pub max_deletes: Option<usize>,
     pub cascade: Cascade,
     pub strict: bool,
     pub server_check: bool,

@@ -1,6 +1,6 @@
 //! Whether an approved plan covers a new one. The prompt and `--expect` both end here.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use super::action::Action;
 use super::field::{Change, Side};
@@ -13,8 +13,9 @@ use super::subject::Subject;
 pub enum Approval {
     /// Nobody reviews the plan, so the flags are the consent.
     Flags,
-    /// A person would have been asked about a deletion, and the plan had none.
-    NoDeletions,
+    /// The flags are the consent, but for a deletion of any other than these. A person
+    /// would have been asked about one, or it was not counted against a limit.
+    Deletions(HashSet<Subject>),
     /// Somebody approved these records.
     Plan(HashMap<Subject, Record>),
     /// The same, but the records hold digests in place of values.
@@ -35,8 +36,10 @@ impl Approval {
     /// Refuses `new` unless the approval covers it.
     pub fn check(&self, new: &Record) -> Result<(), Refusal> {
         let uncovered = match self {
-            Self::NoDeletions if new.action.deletes() => uncovered(None, new),
-            Self::Flags | Self::NoDeletions => Vec::new(),
+            Self::Deletions(allowed) if new.action.deletes() && !allowed.contains(&new.subject) => {
+                uncovered(None, new)
+            }
+            Self::Flags | Self::Deletions(_) => Vec::new(),
             Self::Plan(records) => uncovered(records.get(&new.subject), new),
             Self::Digests(records) => uncovered(records.get(&new.subject), &new.digested()),
         };
@@ -58,7 +61,7 @@ fn by_subject(records: impl IntoIterator<Item = Record>) -> HashMap<Subject, Rec
 /// What `new` would do that `approved` did not show. Doing less is always covered.
 fn uncovered(approved: Option<&Record>, new: &Record) -> Vec<Unapproved> {
     // What could not be previewed may turn out to write, whatever its action is so far.
-    if !new.writes() && new.is_confirmed {
+    if !new.writes() && new.is_previewed {
         return Vec::new();
     }
     let Some(approved) = approved.filter(|approved| covers_action(approved, new)) else {
@@ -72,7 +75,7 @@ fn uncovered(approved: Option<&Record>, new: &Record) -> Vec<Unapproved> {
     if changes_a_value && approved.uid.is_some() && approved.uid != new.uid {
         found.push(Unapproved::Replaced);
     }
-    if approved.is_approved_by_content() || !new.is_confirmed {
+    if approved.is_approved_by_content() || !new.is_previewed {
         found.extend(other_content(approved, new));
     }
     if new.action != Action::Keep {
@@ -104,7 +107,7 @@ fn covers_action(approved: &Record, new: &Record) -> bool {
     let comes_with_its_namespace =
         new.subject.kind == "ServiceAccount" && new.subject.name == "default";
     let is_open =
-        !approved.is_confirmed && (approved.action != Action::Create || comes_with_its_namespace);
+        !approved.is_previewed && (approved.action != Action::Create || comes_with_its_namespace);
     match new.action {
         _ if changes_only_ownership => true,
         // Leaving the set is less than being deleted.
@@ -135,15 +138,15 @@ fn other_content(approved: &Record, new: &Record) -> Vec<Unapproved> {
 }
 
 /// `shown` is the approved change at the same path. Where the approved plan was not
-/// confirmed, the content has fixed every new value, so only a value that would be lost
+/// previewed, the content has fixed every new value, so only a value that would be lost
 /// unseen is not covered.
 fn covers_change(shown: Option<&Change>, new: &Change, approved: &Record) -> bool {
     // The object could not even be read, since its CRD did not serve this version yet.
     let was_unread = approved.action == Action::Unknown && approved.uid.is_none();
     match shown {
         Some(shown) if shown.is_hidden() => new.is_hidden(),
-        Some(shown) => shown.from == new.from && (shown.to == new.to || !approved.is_confirmed),
-        None if approved.is_confirmed => false,
+        Some(shown) => shown.from == new.from && (shown.to == new.to || !approved.is_previewed),
+        None if approved.is_previewed => false,
         None => new.from == Side::Absent || new.is_dropped || (was_unread && new.author.is_none()),
     }
 }

@@ -37,8 +37,10 @@ pub enum Code {
     OtherSet,
     Overridden,
     Storage,
+    TooManyDeletions,
     Unauthorized,
     Unavailable,
+    Unconfirmed,
     Unreadable,
     Unsupported,
 }

@@ -24,7 +24,10 @@ pub struct Record {
     pub content: Option<Content>,
     /// False if the server could not preview the write, so that `changes` are a local
     /// estimate.
-    pub is_confirmed: bool,
+    pub is_previewed: bool,
+    /// With no preview, the manifest was at least validated: in another namespace, or
+    /// against a CRD of the input.
+    pub is_validated: bool,
     /// The subject is deleted along with this other one, and is then put back.
     pub goes_with: Option<Subject>,
     /// What is deleted along with a namespace or a CRD.
@@ -59,7 +62,8 @@ impl Record {
             uid: None,
             changes: Vec::new(),
             content: None,
-            is_confirmed: true,
+            is_previewed: true,
+            is_validated: false,
             goes_with: None,
             takes_along: None,
             orphans_dependents: false,
@@ -128,8 +132,18 @@ impl Record {
     /// be shown.
     pub fn is_approved_by_content(&self) -> bool {
         matches!(self.action, Action::Create | Action::Recreate)
-            || !self.is_confirmed
+            || !self.is_previewed
             || self.goes_with.is_some()
+    }
+
+    /// Whether nothing says that the write would be accepted.
+    pub fn is_unconfirmed(&self) -> bool {
+        self.action == Action::Unknown || !(self.is_previewed || self.is_validated)
+    }
+
+    /// Whether the subject is deleted, for good or to be put back.
+    pub fn is_removal(&self) -> bool {
+        self.action.deletes() || self.goes_with.is_some()
     }
 
     /// The code of the error, or else of the refusal.

@@ -58,6 +58,10 @@ pub struct Files {
     #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
     expect: Option<PathBuf>,
 
+    /// Stop before any write if more objects than this would be deleted or recreated
+    #[arg(long, value_name = "N")]
+    max_deletes: Option<usize>,
+
     /// What becomes of the objects that a deleted one owns
     #[arg(long, value_name = "POLICY", num_args = 0..=1, default_value = "background", default_missing_value = "background")]
     cascade: CascadeFlag,
@@ -105,7 +109,7 @@ pub struct ApplyFlags {
     #[arg(long)]
     wait: bool,
 
-    /// Fail if the server's admission replaces a declared value
+    /// Fail if admission replaces a declared value, or if --dry-run cannot confirm a write
     #[arg(long)]
     strict: bool,
 
@@ -192,6 +196,7 @@ impl Files {
                 namespace: self.namespace.filter(|name| !name.is_empty()),
                 applyset: self.applyset,
                 cascade,
+                max_deletes: self.max_deletes,
                 ..options
             },
             connection,

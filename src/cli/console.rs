@@ -15,7 +15,7 @@ use super::signals;
 use crate::change::{Error, Mode, Outcome, Progress, Status};
 use crate::command::Frontend;
 use crate::juju::Prompts;
-use crate::report::{self, Bar, Dialect, Text, printable};
+use crate::report::{self, Bar, Dialect, Text, View, printable};
 use crate::workflow::{Approver, Prompt};
 
 /// The format of the report.
@@ -24,6 +24,7 @@ pub enum Format {
     #[default]
     Text,
     Json,
+    Markdown,
 }
 
 /// The standard streams, and the terminal behind them if there is one.
@@ -31,6 +32,8 @@ pub enum Format {
 pub struct Console {
     pub format: Format,
     pub dialect: Dialect,
+    /// Whether `--full` was given.
+    pub is_full: bool,
     /// Whether `--yes` was given.
     pub has_consent: bool,
     pub bar: Bar,
@@ -64,15 +67,34 @@ impl Console {
         self.bar.clear();
         let warned = std::mem::take(&mut *self.warned.lock());
         outcome.warnings.retain(|warning| !warned.contains(warning));
-        if self.format == Format::Json {
-            outcome.warnings.splice(..0, warned);
-            return print(&report::json(&outcome, self.dialect), outcome.status());
+        if self.format == Format::Text {
+            return self.report_as_text(&outcome);
         }
+        if self.format != Format::Json {
+            print_to_stderr(&Text::of(&outcome, self.view()).diagnostics);
+        }
+        outcome.warnings.splice(..0, warned);
+        let report = match self.format {
+            Format::Markdown => report::markdown(&outcome, self.view()),
+            _ => report::json(&outcome, self.dialect),
+        };
+        print(&report, outcome.status())
+    }
+
+    fn view(&self) -> View {
+        View {
+            dialect: self.dialect,
+            is_full: self.is_full,
+            now: Timestamp::now(),
+        }
+    }
+
+    fn report_as_text(&self, outcome: &Outcome) -> Status {
         let Text {
             results,
             diagnostics,
             summary,
-        } = Text::of(&outcome, self.dialect, Timestamp::now());
+        } = Text::of(outcome, self.view());
         let status = print(&results, outcome.status());
         print_to_stderr(&diagnostics);
         if status == outcome.status() {
@@ -128,7 +150,7 @@ impl Prompt for Console {
             results,
             diagnostics,
             summary,
-        } = Text::of(&plan, self.dialect, Timestamp::now());
+        } = Text::of(&plan, self.view());
         print_to_stderr(&(results + &diagnostics + &summary));
         let answer = Confirm::new()
             .with_prompt(printable(question))

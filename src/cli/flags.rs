@@ -37,6 +37,10 @@ pub struct OutputFlags {
     /// The format of the report
     #[arg(short, long, value_name = "FORMAT", default_value = "text")]
     output: Format,
+
+    /// Cut nothing from the report, and show the content of new objects
+    #[arg(long)]
+    full: bool,
 }
 
 impl OutputFlags {
@@ -54,6 +58,7 @@ impl OutputFlags {
     pub fn console(&self, is_stdin_input: bool) -> Console {
         Console {
             format: self.output,
+            is_full: self.full,
             has_consent: self.yes,
             is_stdin_input,
             ..Console::default()

@@ -253,7 +253,9 @@ fn print_step(step: &Step) -> String {
         Step::Field(name) => format!("f:{name}"),
         Step::Member(literal) => format!("v:{}", literal.json()),
         Step::Index(index) => format!("i:{index}"),
-        Step::Key(_) | Step::Any => format!("k:{}", step.keyed(Map::new().into())),
+        Step::Key(_) | Step::Any | Step::Prefix(_) => {
+            format!("k:{}", step.keyed(Map::new().into()))
+        }
     }
 }
 

@@ -127,10 +127,7 @@ fn expand(
         return;
     };
     for (index, (step, schema, child)) in schema.children(value).enumerate() {
-        if step == *wanted
-            || *wanted == Step::Any
-            || (value.is_array() && wanted.selects(index, child))
-        {
+        if wanted.matches(&step) || (value.is_array() && wanted.selects(index, child)) {
             expand(rest, child, schema, path.join(step), matches);
         }
     }

@@ -40,6 +40,8 @@ pub enum Step {
     Index(usize),
     /// Every entry or field; only in patterns.
     Any,
+    /// Every label or annotation whose key begins with this; only in patterns.
+    Prefix(SmolStr),
 }
 
 impl Step {
@@ -51,13 +53,22 @@ impl Step {
     /// Whether this step leads to `entry`, which stands at `index` in its list.
     pub fn selects(&self, index: usize, entry: &Value) -> bool {
         match self {
-            Self::Field(_) => false,
+            Self::Field(_) | Self::Prefix(_) => false,
             Self::Key(fields) => fields
                 .iter()
                 .all(|(name, literal)| literal.matches(entry.get(name.as_str()))),
             Self::Member(literal) => literal.matches(Some(entry)),
             Self::Index(wanted) => index == *wanted,
             Self::Any => true,
+        }
+    }
+
+    /// Whether this step of a pattern stands for `step`.
+    pub fn matches(&self, step: &Self) -> bool {
+        match (self, step) {
+            (Self::Any, _) => true,
+            (Self::Prefix(prefix), Self::Field(name)) => name.starts_with(prefix.as_str()),
+            _ => self == step,
         }
     }
 

@@ -62,6 +62,7 @@ impl fmt::Display for Path {
                 Step::Member(literal) => write!(f, "[={literal}]")?,
                 Step::Index(index) => write!(f, "[{index}]")?,
                 Step::Any => f.write_str("[*]")?,
+                Step::Prefix(prefix) => write!(f, "[{}]", Value::from(format!("{prefix}*")))?,
             }
         }
         Ok(())
@@ -98,6 +99,17 @@ impl Path {
     }
 }
 
+/// No label or annotation has a `*` in its key, so there it ends a prefix.
+fn with_prefix(parent: Option<&Step>, step: Step) -> Step {
+    match (parent, &step) {
+        (Some(Step::Field(map)), Step::Field(key)) if map == "labels" || map == "annotations" => {
+            key.strip_suffix('*')
+                .map_or(step.clone(), |prefix| Step::Prefix(prefix.into()))
+        }
+        _ => step,
+    }
+}
+
 /// The text not yet read.
 struct Reader<'t>(&'t str);
 
@@ -106,7 +118,7 @@ impl<'t> Reader<'t> {
         let mut steps = Vec::new();
         loop {
             if self.eat('[') {
-                steps.push(self.selector()?);
+                steps.push(with_prefix(steps.last(), self.selector()?));
                 if !self.eat(']') {
                     return Err(self.expected("`]`"));
                 }

@@ -105,7 +105,7 @@ impl Baseline {
 /// The part of `record` that the same configuration would have planned against `then`.
 fn as_it_was_planned(record: &Record, then: Option<&Seen>, now: Option<&Seen>) -> Option<Record> {
     let mut planned = Record {
-        is_confirmed: true,
+        is_previewed: true,
         ..record.clone()
     };
     let Some(then) = then else {

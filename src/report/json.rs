@@ -34,6 +34,7 @@ pub fn json(outcome: &Outcome, dialect: Dialect) -> String {
         "warnings": outcome.warnings,
         "errors": outcome.errors.iter().map(error).collect::<Value>(),
         "summary": counts,
+        "unconfirmed": outcome.records.iter().filter(|record| outcome.mode != Mode::Write && record.is_unconfirmed()).count(),
     });
     printable_json(&format!("{report:#}\n"))
 }
@@ -54,7 +55,8 @@ fn record(record: &Record, mode: Mode, dialect: Dialect) -> Value {
     let is_plan = mode != Mode::Write;
     let optional = [
         ("uid", json!(record.uid)),
-        ("unconfirmed", json!(!record.is_confirmed)),
+        ("estimate", json!(!record.is_previewed)),
+        ("unconfirmed", json!(is_plan && record.is_unconfirmed())),
         (
             "content",
             if is_plan && record.is_approved_by_content() {

@@ -1,19 +1,27 @@
-//! An outcome as text, as JSON, or as an outline for a Terraform plan.
+//! An outcome as text, Markdown or JSON, or as an outline for a Terraform plan.
 
+mod blocks;
+mod diagnostics;
 mod diff;
+mod entries;
 mod escape;
 mod json;
+mod markdown;
 mod outline;
 mod progress;
 mod refusal;
 pub mod reviewed;
+mod shared;
+mod style;
 mod summary;
 mod text;
 
 pub use escape::{printable, printable_json};
 pub use json::json;
+pub use markdown::markdown;
 pub use outline::{diagnostics, outline};
 pub use progress::Bar;
 pub use refusal::Dialect;
+pub use style::View;
 pub use summary::summary;
 pub use text::{Text, warning};

@@ -2,9 +2,11 @@
 
 use k8s_openapi::jiff::Timestamp;
 
+use super::blocks::takes_along;
 use super::escape::printable;
 use super::refusal::Dialect;
-use super::text::{Text, takes_along};
+use super::style::{View, plain};
+use super::text;
 use crate::change::{Action, Outcome, Record};
 
 /// How many of an object's fields are named.
@@ -12,9 +14,8 @@ const NAMED: usize = 10;
 
 /// Names every object that is to be written, and those that are to be deleted first.
 pub fn outline(records: &[Record]) -> String {
-    let (deletions, others): (Vec<_>, Vec<_>) = records
-        .iter()
-        .partition(|record| record.action.deletes() || record.goes_with.is_some());
+    let (deletions, others): (Vec<_>, Vec<_>) =
+        records.iter().partition(|record| record.is_removal());
     let lines = deletions.into_iter().chain(others).filter_map(line);
     lines.map(|line| printable(line) + "\n").collect()
 }
@@ -47,6 +48,10 @@ fn line(record: &Record) -> Option<String> {
 
 /// The warnings and errors of `outcome`, with no colours.
 pub fn diagnostics(outcome: &Outcome) -> String {
-    let text = Text::of(outcome, Dialect::Terraform, Timestamp::now());
-    anstream::adapter::strip_str(&text.diagnostics).to_string()
+    let view = View {
+        dialect: Dialect::Terraform,
+        is_full: false,
+        now: Timestamp::now(),
+    };
+    plain(&text::diagnostics(outcome, view))
 }

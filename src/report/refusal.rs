@@ -3,7 +3,7 @@
 use crate::change::{Action, Loss, Record, Refusal, Unapproved};
 
 /// How many items a refusal names. The diff above it has them all.
-const NAMED: usize = 5;
+pub(super) const NAMED: usize = 5;
 
 /// Whose names for the settings a message uses.
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -25,10 +25,18 @@ impl Dialect {
 
     /// Why the action of `record` may not be carried out, if it may not.
     pub fn refusal(self, record: &Record) -> Option<String> {
+        self.refusal_naming(record, NAMED)
+    }
+
+    /// The same, with up to `named` of the fields that it is about.
+    pub(super) fn refusal_naming(self, record: &Record, named: usize) -> Option<String> {
         if record.is_left_alone() {
             None
         } else {
-            record.refusal.as_ref().map(|refusal| self.explain(refusal))
+            record
+                .refusal
+                .as_ref()
+                .map(|refusal| self.explain(refusal, named))
         }
     }
 
@@ -36,19 +44,24 @@ impl Dialect {
     pub fn warnings(self, record: &Record) -> Vec<String> {
         let mut warnings = record.warnings.clone();
         if record.is_left_alone() {
-            warnings.extend(record.refusal.as_ref().map(|refusal| self.explain(refusal)));
+            warnings.extend(
+                record
+                    .refusal
+                    .as_ref()
+                    .map(|refusal| self.explain(refusal, NAMED)),
+            );
         }
         warnings
     }
 
     /// Says why an action may not be carried out, and what would allow it.
-    fn explain(self, refusal: &Refusal) -> String {
+    fn explain(self, refusal: &Refusal, named: usize) -> String {
         let recreate = self.setting("recreate");
         let allow_data_loss = self.setting("allow-data-loss");
         match refusal {
             Refusal::Conflict(conflicts) => format!(
                 "conflict: {}; {} overwrites, {} PATH leaves a field alone",
-                name_some(conflicts, |conflict| format!(
+                name_some(conflicts, named, |conflict| format!(
                     "{} owns {}",
                     conflict.manager, conflict.path
                 )),
@@ -104,7 +117,7 @@ impl Dialect {
             ),
             Refusal::NotApproved(news) => format!(
                 "the approved plan did not show this: {}; plan again",
-                name_some(news, describe)
+                name_some(news, named, describe)
             ),
             Refusal::MissingNamespace(reason) => {
                 format!("{reason}; create the namespace, or add it to the input")
@@ -191,10 +204,10 @@ fn phrase(action: Action) -> &'static str {
     }
 }
 
-fn name_some<T>(items: &[T], name: impl Fn(&T) -> String) -> String {
-    let mut names: Vec<String> = items.iter().take(NAMED).map(name).collect();
-    if items.len() > NAMED {
-        names.push(format!("and {} more", items.len() - NAMED));
+fn name_some<T>(items: &[T], named: usize, name: impl Fn(&T) -> String) -> String {
+    let mut names: Vec<String> = items.iter().take(named).map(name).collect();
+    if items.len() > named {
+        names.push(format!("and {} more", items.len() - named));
     }
     names.join(", ")
 }

@@ -42,7 +42,7 @@ struct Row {
     uid: Option<String>,
     content: Option<Content>,
     #[serde(default)]
-    unconfirmed: bool,
+    estimate: bool,
     goes_with: Option<Subject>,
     takes_along: Option<TakesAlong>,
     #[serde(default)]
@@ -122,7 +122,7 @@ fn record(row: Row) -> Record {
         changes: row.changes.into_iter().map(change).collect(),
         uid: row.uid,
         content: row.content,
-        is_confirmed: !row.unconfirmed,
+        is_previewed: !row.estimate,
         goes_with: row.goes_with,
         takes_along: row.takes_along,
         orphans_dependents: row.orphans_dependents,

@@ -26,6 +26,13 @@ pub fn state(record: &Record, mode: Mode) -> &'static str {
     }
 }
 
+/// Whether a plan says of a write that it is unconfirmed, beside what it is.
+pub fn is_marked_unconfirmed(record: &Record, mode: Mode) -> bool {
+    mode != Mode::Write
+        && record.is_unconfirmed()
+        && !["unconfirmed", "failed", "refused"].contains(&state(record, mode))
+}
+
 /// Counts the records by their state.
 pub fn summary(outcome: &Outcome) -> String {
     let mut counts: BTreeMap<&str, (Action, usize)> = BTreeMap::new();
@@ -37,9 +44,13 @@ pub fn summary(outcome: &Outcome) -> String {
     }
     let mut counts = Vec::from_iter(counts);
     counts.sort_by_key(|(state, (action, _))| (*state == "in sync", *action));
-    counts
+    let counts = counts
         .iter()
-        .map(|(state, (_, count))| format!("{count} {state}"))
-        .collect::<Vec<_>>()
-        .join(", ")
+        .map(|(state, (_, count))| format!("{count} {state}"));
+    let counts = Vec::from_iter(counts).join(", ");
+    let is_marked = |record: &&Record| is_marked_unconfirmed(record, outcome.mode);
+    match outcome.records.iter().filter(is_marked).count() {
+        0 => counts,
+        marked => format!("{counts}; {marked} of these unconfirmed"),
+    }
 }

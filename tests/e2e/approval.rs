@@ -198,7 +198,7 @@ fn an_object_whose_crd_changes_is_approved_by_its_content() {
     let next =
         |colour: &str| crd.clone() + &WIDGET.replace("size: 1", &format!("colour: {colour}"));
     assert_eq!(
-        review(&lab, "apply", &next("red"), "").json()["records"][1]["unconfirmed"],
+        review(&lab, "apply", &next("red"), "").json()["records"][1]["estimate"],
         true
     );
     apply_reviewed(&lab, &next("blue"), "")

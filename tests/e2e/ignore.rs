@@ -114,3 +114,26 @@ fn a_path_that_fits_nothing_is_pointed_out() {
         .verify(DEPLOYMENT, "--ignore spec.replcas")
         .says("--ignore spec.replcas fits no object");
 }
+
+#[test]
+fn a_prefix_stands_for_the_labels_or_annotations_that_begin_with_it() {
+    let lab = Lab::new();
+    let app = |value: &str, other: &str| {
+        format!(
+            "{{apiVersion: v1, kind: ConfigMap, metadata: {{name: a, annotations: {{example.com/a: {value}, example.com/b: {value}, example.org/a: {other}}}}}}}"
+        )
+    };
+    let flags = r#"--ignore metadata.annotations["example.com/*"]"#;
+    lab.apply(&app("one", "one"), flags)
+        .exits(0)
+        .never_says("fits no object");
+    lab.kubectl("annotate configmap/a --overwrite example.com/b=theirs");
+    lab.assert_settled(&app("two", "one"), flags);
+    lab.apply(&app("two", "two"), flags)
+        .exits(0)
+        .never_says("example.com");
+    assert_eq!(
+        lab.get("configmap/a")["metadata"]["annotations"],
+        serde_json::json!({"example.com/a": "one", "example.com/b": "theirs", "example.org/a": "two"})
+    );
+}

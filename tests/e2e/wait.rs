@@ -163,3 +163,52 @@ fn a_job_that_its_ttl_has_removed_is_judged_by_how_it_ended() {
         );
     }
 }
+
+#[test]
+fn a_failed_wait_names_what_keeps_the_pods_from_running() {
+    let lab = Lab::new();
+    let waiting = |reason: &str, message: &str| {
+        let last = json!({"terminated": {"exitCode": 137, "reason": "OOMKilled", "message": "its own output"}});
+        let state = json!({"waiting": {"reason": reason, "message": message}});
+        json!({"containerStatuses": [{"name": "a", "image": "a", "imageID": "", "ready": false, "restartCount": 1, "state": state, "lastState": last}]})
+    };
+    let unscheduled = json!({"type": "PodScheduled", "status": "False", "reason": "Unschedulable", "message": "Insufficient cpu"});
+    let pods = [
+        ("web", waiting("ImagePullBackOff", "cannot pull a")),
+        ("web", waiting("CrashLoopBackOff", "back-off 5m")),
+        ("web", json!({"conditions": [unscheduled]})),
+        ("other", waiting("InvalidImageName", "of another workload")),
+    ];
+    for (number, (app, status)) in pods.into_iter().enumerate() {
+        lab.apply(
+            &POD.replace("once", &format!("pod-{number}, labels: {{app: {app}}}")),
+            "",
+        )
+        .exits(0);
+        set_status(&lab, &format!("pod/pod-{number}"), status);
+    }
+    lab.apply(DEPLOYMENT, "--wait --timeout 1s")
+        .exits(1)
+        .says("Pod pod-0: container a: ImagePullBackOff: cannot pull a")
+        .says("CrashLoopBackOff: back-off 5m (it ended with OOMKilled, exit code 137)")
+        .says("Unschedulable: Insufficient cpu")
+        .never_says("another workload")
+        .never_says("its own output");
+}
+
+#[test]
+fn a_failed_wait_names_the_quota_that_refuses_the_pods() {
+    let lab = Lab::with_controllers();
+    lab.kubectl("create quota none --hard=pods=0");
+    tfsafe_harness::eventually("the quota is in force", || {
+        lab.get("quota/none")["status"]["hard"].is_object()
+    });
+    for workload in [DEPLOYMENT, JOB] {
+        tfsafe_harness::eventually("the cause is named", || {
+            lab.apply(workload, "--wait --timeout 2s")
+                .exits(1)
+                .stderr
+                .contains("exceeded quota")
+        });
+    }
+}

@@ -212,7 +212,8 @@ fn defer(planned: &mut PlannedChange, after: Vec<Subject>) {
     ));
     record.refusal = None;
     record.error = None;
-    record.is_confirmed = false;
+    record.is_previewed = false;
+    record.is_validated = false;
     planned.operation = Operation::Deferred(after);
 }
 

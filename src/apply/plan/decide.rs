@@ -77,7 +77,7 @@ fn estimate(local: &LocalDiff<'_>) -> Record {
     };
     let (record, conflicts) = describe(local, action, changes, &[]);
     Record {
-        is_confirmed: false,
+        is_previewed: false,
         refusal: refuse_conflicts(local, conflicts),
         ..record
     }

@@ -3,6 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use super::blockers::defer_blocked;
+use super::create::plan_create_in_new_namespace;
 use super::decide::decide;
 use super::evidence::Evidence;
 use super::local_diff::LocalDiff;
@@ -162,29 +163,35 @@ async fn plan_open(
         .crd
         .as_ref()
         .and_then(|crd| definitions.get(crd));
-    let unconfirmed = |action| Record {
-        is_confirmed: false,
+    let estimate = |action| Record {
+        is_previewed: false,
         ..desired.record(action)
     };
     let deferred = || Operation::Deferred(Vec::new());
-    match (live, crd_action) {
+    let mut planned = match (live, crd_action) {
         // The object may well exist, at a version that is served.
         (None, Some(Action::Update)) if !desired.kind.is_served => PlannedChange::new(
-            unconfirmed(Action::Unknown).with_note("compared once its CRD serves this version"),
+            estimate(Action::Unknown).with_note("compared once its CRD serves this version"),
             deferred(),
         ),
+        (None, None) if is_namespace_new && desired.kind.is_served => {
+            plan_create_in_new_namespace(context, desired).await
+        }
         (None, _) if is_namespace_new || crd_action == Some(&Action::Create) => {
-            PlannedChange::new(unconfirmed(Action::Create), Operation::Create)
+            PlannedChange::new(estimate(Action::Create), Operation::Create)
         }
         (None, _) if crd_action.is_some() || !desired.kind.is_served => {
-            PlannedChange::new(unconfirmed(Action::Create), deferred())
+            PlannedChange::new(estimate(Action::Create), deferred())
         }
         (Some(live), Some(_)) => decide(
             &LocalDiff::new(context.options, desired, &live),
             Evidence::AwaitsCrd,
         ),
         (live, _) => plan_object(context, inventory, desired, live, Precondition::Version).await,
-    }
+    };
+    // Reading the manifest has checked it against that CRD's fields and types.
+    planned.record.is_validated |= crd_action.is_some();
+    planned
 }
 
 /// The objects that a plan deletes, for finding the declared ones that go with them.

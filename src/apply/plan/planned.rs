@@ -80,7 +80,7 @@ impl PlannedChange {
         let may_be_lifted =
             record.refusal.is_none() && !error.is_unpermitted() && !error.is_missing_namespace();
         let record = Record {
-            is_confirmed: false,
+            is_previewed: false,
             refusal: None,
             ..record
         };

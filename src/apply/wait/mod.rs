@@ -1,5 +1,6 @@
 //! Waiting, by watches: for objects to be ready, and for them to be gone.
 
+mod causes;
 mod follow;
 mod gone;
 mod ready;

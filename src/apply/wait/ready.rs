@@ -6,6 +6,7 @@ use k8s_openapi::api::storage::v1::StorageClass;
 use parking_lot::Mutex;
 use serde_json::Value;
 
+use super::causes::causes;
 use super::follow::{Target, follow, with_masked_status};
 use super::rules::{Readiness, readiness};
 use crate::apply::context::Context;
@@ -72,10 +73,17 @@ pub async fn until_ready(
             );
         }
     }
-    unready
-        .into_iter()
-        .map(|(position, why)| (position, Error::new(Code::NotReady, why)))
-        .collect()
+    let explain = |(position, mut why): (usize, String)| async move {
+        if let (Some((desired, _)), false) = (objects.get(position), context.is_interrupted()) {
+            for cause in causes(context, desired).await {
+                if !why.contains(&cause) {
+                    why += &format!("; {cause}");
+                }
+            }
+        }
+        (position, Error::new(Code::NotReady, why))
+    };
+    context.concurrently(unready, explain).await
 }
 
 /// A queue's controller also suspends Jobs, and those are still to run.

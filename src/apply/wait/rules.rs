@@ -249,7 +249,8 @@ fn require_condition(status: &Value, name: &str) -> Check {
     }
 }
 
-fn condition<'v>(status: &'v Value, name: &str) -> Option<&'v Value> {
+/// The condition of this type.
+pub fn condition<'v>(status: &'v Value, name: &str) -> Option<&'v Value> {
     status["conditions"]
         .as_array()?
         .iter()
@@ -257,7 +258,7 @@ fn condition<'v>(status: &'v Value, name: &str) -> Option<&'v Value> {
 }
 
 /// What a condition that is true says.
-fn holds(status: &Value, name: &str) -> Option<String> {
+pub fn holds(status: &Value, name: &str) -> Option<String> {
     condition(status, name)
         .filter(|condition| condition["status"] == "True")
         .map(explain)

@@ -176,7 +176,7 @@ fn what_was_not_previewed_is_held_to_its_content_and_loses_no_value_unseen() {
     let approved = || {
         declaring(
             Record {
-                is_confirmed: false,
+                is_previewed: false,
                 ..update(&[change("a", 1, 2)])
             },
             json!(1),
@@ -240,9 +240,13 @@ fn a_deletion_takes_no_more_than_was_shown() {
 fn with_no_plan_approved_only_an_unasked_deletion_is_refused() {
     assert!(Approval::Flags.check(&record(Recreate)).is_ok());
     assert!(
-        Approval::NoDeletions
+        Approval::Deletions(HashSet::new())
             .check(&update(&[change("a", 1, 2)]))
             .is_ok()
     );
-    assert!(Approval::NoDeletions.check(&record(Recreate)).is_err());
+    assert!(
+        Approval::Deletions(HashSet::new())
+            .check(&record(Recreate))
+            .is_err()
+    );
 }

@@ -183,9 +183,8 @@ impl<'s> Schema<'s> {
     pub fn child(self, step: &Step) -> Option<Self> {
         match (step, self.shape()) {
             (Step::Field(name), _) => self.known_field(name),
-            (_, Shape::List { .. } | Shape::Any) | (Step::Any, Shape::Object { .. }) => {
-                Some(self.items())
-            }
+            (_, Shape::List { .. } | Shape::Any)
+            | (Step::Any | Step::Prefix(_), Shape::Object { .. }) => Some(self.items()),
             _ => None,
         }
     }

@@ -11,7 +11,7 @@ use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use rexpect::session::PtySession;
 use serde_json::Value;
-use tfsafe_harness::{Audit, Call, eventually};
+use tfsafe_harness::{Audit, Call, Package, eventually, program};
 
 use super::Lab;
 
@@ -73,6 +73,17 @@ impl<'l> Invocation<'l> {
     pub fn env(mut self, name: &str, value: impl AsRef<OsStr>) -> Self {
         self.command.env(name, value);
         self
+    }
+
+    /// Puts the cluster's kubectl on `PATH`.
+    pub fn with_kubectl(self) -> Self {
+        let kubectl = program(Package::Kubernetes, "kubectl");
+        let folders = [Path::new(TFSAFE), &kubectl]
+            .map(|program| program.parent().unwrap().display().to_string());
+        self.env(
+            "PATH",
+            format!("{}:{}", folders.join(":"), env::var("PATH").unwrap()),
+        )
     }
 
     pub fn stdin(self, content: impl AsRef<[u8]>) -> Self {

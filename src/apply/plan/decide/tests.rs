@@ -311,7 +311,7 @@ fn without_a_preview_the_local_diff_is_shown_as_unconfirmed() {
             Evidence::AwaitsCrd
         )
         .record
-        .is_confirmed
+        .is_previewed
     );
 }
 

@@ -1,0 +1,82 @@
+//! The warnings and errors of a report, with one line for each cause.
+
+use std::collections::BTreeMap;
+
+use super::blocks::{is_foreseen, lacks_rights};
+use super::style::View;
+use crate::change::{Outcome, Record};
+
+/// How many objects are named for a cause that they share.
+const NAMED: usize = 3;
+
+/// The warnings of the run, and then those of its records.
+pub fn warnings(outcome: &Outcome, view: View) -> Vec<String> {
+    let mut warnings = outcome.warnings.clone();
+    // A read-only credential is refused every dry run, which is worth saying only once.
+    let mut forbidden = outcome
+        .records
+        .iter()
+        .filter(|record| is_foreseen(record, outcome.mode) && lacks_rights(record));
+    if let Some(example) = forbidden.find_map(|record| view.refusal(record)) {
+        warnings.push(format!(
+            "some writes could not be previewed, for example: {example}"
+        ));
+    }
+    warnings.extend(by_cause(&outcome.records, view, |record| {
+        view.dialect.warnings(record)
+    }));
+    warnings
+}
+
+/// All that makes the run fail.
+pub fn errors(outcome: &Outcome, view: View) -> Vec<String> {
+    let failures = |record: &Record| {
+        let refusal = if is_foreseen(record, outcome.mode) {
+            None
+        } else {
+            view.refusal(record)
+        };
+        record
+            .error
+            .iter()
+            .map(ToString::to_string)
+            .chain(refusal)
+            .collect()
+    };
+    let mut errors = by_cause(&outcome.records, view, failures);
+    errors.extend(outcome.errors.iter().map(ToString::to_string));
+    errors
+}
+
+/// What `verify` foresees that an apply would be refused.
+pub fn foreseen_refusals(outcome: &Outcome, view: View) -> Vec<String> {
+    by_cause(&outcome.records, view, |record| {
+        match is_foreseen(record, outcome.mode) && !lacks_rights(record) {
+            true => Vec::from_iter(view.refusal(record)),
+            false => Vec::new(),
+        }
+    })
+}
+
+fn by_cause(
+    records: &[Record],
+    view: View,
+    causes: impl Fn(&Record) -> Vec<String>,
+) -> Vec<String> {
+    let mut groups: BTreeMap<String, Vec<String>> = BTreeMap::new();
+    for record in records {
+        for cause in causes(record) {
+            groups
+                .entry(cause)
+                .or_default()
+                .push(match &record.location {
+                    Some(location) => format!("{location}: {}", record.subject),
+                    None => record.subject.to_string(),
+                });
+        }
+    }
+    groups
+        .into_iter()
+        .map(|(cause, names)| format!("{}: {cause}", view.some_of(names, NAMED)))
+        .collect()
+}
