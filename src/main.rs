@@ -35,5 +35,5 @@ use std::process::ExitCode;
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> ExitCode {
-    ExitCode::from(cli::run(std::env::args_os().collect()) as u8)
+    ExitCode::from(cli::run(std::env::args_os().collect()))
 }

@@ -1,6 +1,6 @@
 //! `delete` as a job: of what manifests name, or of a whole set and its parent.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use k8s_openapi::api::core::v1::ConfigMap;
 use serde_json::Value;
@@ -9,6 +9,7 @@ use super::applyset::{Member, Membership, PARENT_NOTE, Parent};
 use super::context::Context;
 use super::deletion::{Deleter, Deletion, Inventory, Purpose};
 use super::resolve::identify;
+use super::selection::matches_nothing;
 use super::set_name::SetName;
 use crate::change::{
     Action, Approval, Code, Error, Mode, Outcome, Record, Results, SourceLocation, Subject, Target,
@@ -99,7 +100,11 @@ impl Job for Delete<'_> {
             }
             None => drop(
                 deleter
-                    .delete(plan.deletions.iter().collect(), true, &mut results)
+                    .delete(
+                        plan.deletions.iter().collect(),
+                        !context.options.skips_waiting,
+                        &mut results,
+                    )
                     .await,
             ),
         }
@@ -114,14 +119,21 @@ impl Job for Delete<'_> {
 type Names<'m> = BTreeMap<&'m str, &'m SourceLocation>;
 
 async fn plan_manifests(context: Context<'_>, manifests: &[Manifest]) -> Result<Plan, Error> {
-    let resources = find_resources(context, manifests).await?;
+    let is_selected = |manifest: &&Manifest| manifest.matches(&context.options.selector);
+    let manifests: Vec<_> = manifests.iter().filter(is_selected).collect();
+    if manifests.is_empty() {
+        return Err(matches_nothing());
+    }
+    let resources = find_resources(context, &manifests).await?;
+    let mut positions = HashMap::new();
     let mut plan = Plan::default();
     let mut collections: BTreeMap<(&Resource, Option<String>), Names<'_>> = BTreeMap::new();
-    for manifest in manifests {
+    for (position, manifest) in manifests.into_iter().enumerate() {
         let at_its_line = |cause| Error::at(manifest.location.clone(), cause);
         match resources.get(&manifest.subject.group_kind()) {
             Some(resource) => {
                 let subject = identify(context, manifest, resource).map_err(at_its_line)?;
+                positions.insert(subject.clone(), position);
                 collections
                     .entry((resource, subject.namespace))
                     .or_default()
@@ -164,7 +176,7 @@ async fn plan_manifests(context: Context<'_>, manifests: &[Manifest]) -> Result<
     });
     plan.deletions = deletions.await;
     plan.deletions
-        .sort_by(|a, b| a.record.subject.cmp(&b.record.subject));
+        .sort_by_key(|deletion| positions.get(&deletion.record.subject).copied());
     Ok(plan)
 }
 
@@ -193,7 +205,7 @@ async fn is_misspelt(context: Context<'_>, subject: &Subject) -> Result<bool, cl
 /// one that needs no conversion webhook.
 async fn find_resources<'m>(
     context: Context<'_>,
-    manifests: &'m [Manifest],
+    manifests: &[&'m Manifest],
 ) -> Result<BTreeMap<(&'m str, &'m str), Resource>, cluster::Error> {
     let versions: BTreeMap<_, _> = manifests
         .iter()
@@ -313,7 +325,11 @@ async fn delete_set(
     };
     let (parent_namespaces, members): (Vec<_>, Vec<_>) =
         plan.deletions.iter().partition(holds_a_parent);
-    if !of_members.delete(members, true, results).await {
+    let waits = !context.options.skips_waiting;
+    if !of_members
+        .delete(members, waits || !parent_namespaces.is_empty(), results)
+        .await
+    {
         return Ok(());
     }
     // A member may have been spared since the plan, and its namespace must leave the
@@ -346,8 +362,8 @@ async fn delete_set(
         require_no_new_member(context, plan, &parent.read(context.cluster).await?).await?;
     }
     let parents = plan.parents.iter().map(|(_, deletion)| deletion).collect();
-    if !of_members.delete(parent_namespaces, true, results).await
-        || !of_parents.delete(parents, true, results).await
+    if !of_members.delete(parent_namespaces, waits, results).await
+        || !of_parents.delete(parents, waits, results).await
     {
         return Ok(());
     }

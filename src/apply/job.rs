@@ -8,6 +8,7 @@ use super::context::Context;
 use super::execute::{await_ready, execute};
 use super::plan::{Input, Plan};
 use super::resolve::{Desired, resolve};
+use super::selection::leave_out;
 use crate::change::{Approval, Code, Error, Mode, Outcome, Record, Results, Target};
 use crate::cluster::SchemaIndex;
 use crate::manifest::Manifest;
@@ -25,8 +26,9 @@ impl<'a> Apply<'a> {
     pub async fn new(
         context: Context<'a>,
         index: &SchemaIndex,
-        manifests: Vec<Manifest>,
+        mut manifests: Vec<Manifest>,
     ) -> Result<Self, Vec<Error>> {
+        let left_out = leave_out(context, &mut manifests)?;
         let mut objects = resolve(context, index, manifests).await?;
         let parent = context
             .options
@@ -65,6 +67,7 @@ impl<'a> Apply<'a> {
                 kinds,
                 parent,
                 former_parents,
+                left_out,
             },
         })
     }
@@ -127,6 +130,16 @@ impl Job for Apply<'_> {
                     .map(|deletion| deletion.record.clone()),
             );
             outcome.token = set.parent.token().map(String::from);
+        }
+        // A hook may share its name with an object that is applied or pruned.
+        for hook in &self.input.left_out.hooks {
+            if outcome
+                .records
+                .iter()
+                .all(|record| record.subject != hook.subject)
+            {
+                outcome.records.push(hook.clone());
+            }
         }
         if mode == Mode::DryRun && self.context.options.strict {
             let is_open = |record: &&mut Record| record.is_unconfirmed() && !record.is_blocked();

@@ -8,15 +8,17 @@ mod delete;
 mod deletion;
 mod execute;
 mod job;
+mod once;
 mod options;
 mod ownership;
 mod plan;
 mod resolve;
+mod selection;
 mod set_name;
 mod stage;
 mod wait;
 
-pub use applyset::Survey;
+pub use applyset::{Survey, as_kubectl_means_it};
 pub use context::Context;
 pub use delete::Delete;
 pub use deletion::keep_mark;

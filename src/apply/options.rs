@@ -3,6 +3,7 @@
 use kube::core::params::PropagationPolicy;
 
 use super::set_name::SetName;
+use crate::manifest::LabelSelector;
 use crate::normalize::Ignore;
 
 /// The name under which fields are owned, unless the user gives another.
@@ -48,6 +49,11 @@ pub struct Options {
     pub strict: bool,
     pub server_check: bool,
     pub wait: bool,
+    /// Whether `delete` ends without seeing its last deletions through.
+    pub skips_waiting: bool,
+    pub run_once: bool,
+    /// Which of the manifests the run is about.
+    pub selector: LabelSelector,
     pub applyset: Option<SetName>,
     pub prune: bool,
     /// A value to store in the set's parent after a run that succeeded.

@@ -8,13 +8,14 @@ use serde_json::Value;
 
 use super::catalog::{Catalog, Kind};
 use super::context::Context;
-use crate::change::{Action, Error, Record, SourceLocation, Subject};
+use crate::change::{Action, Error, Record, SourceLocation, Subject, digest};
 use crate::cluster::{Cluster, Object, Resource, SchemaIndex};
-use crate::manifest::Manifest;
+use crate::manifest::{Hook, Manifest};
 use crate::normalize::facts::{CRD, JOB, folded};
-use crate::normalize::{Path, Schema, normalize};
+use crate::normalize::{Path, Schema, Step, metadata, normalize};
 
 const IGNORE_ANNOTATION: &str = "tfsafe/ignore";
+const RECREATE_ANNOTATION: &str = "tfsafe/recreate";
 
 /// One object as it should be.
 pub struct Desired {
@@ -25,6 +26,10 @@ pub struct Desired {
     pub ignore: Vec<Path>,
     /// The ids that its set had before being renamed.
     pub former_sets: Vec<String>,
+    /// Whether it may be deleted and created for an immutable change.
+    pub may_recreate: bool,
+    /// If it is created only once, what stands for this version of it.
+    pub runs_once: Option<String>,
 }
 
 impl Desired {
@@ -180,14 +185,33 @@ fn resolve_one(
     ignore.extend(Vec::from_iter(
         ignore.iter().filter_map(|path| folded(&subject, path)),
     ));
-    Ok(Desired {
+    let hook = Hook::of(&manifest.node);
+    let allows_recreation = match metadata::annotation(&value, RECREATE_ANNOTATION) {
+        Some("true") => true,
+        None | Some("false") => false,
+        Some(_) => {
+            return Err(at_its_line(format!(
+                "{subject}: the annotation {RECREATE_ANNOTATION} takes \"true\" or \"false\""
+            )));
+        }
+    };
+    let mut desired = Desired {
+        may_recreate: context.options.recreate || allows_recreation || hook == Some(Hook::Upgrade),
+        runs_once: None,
         subject,
         location: manifest.location.clone(),
         kind,
         value: Arc::new(value),
         ignore,
         former_sets: Vec::new(),
-    })
+    };
+    if hook == Some(Hook::Install) {
+        desired.ignore.push(Path(vec![Step::Any]));
+        desired.runs_once = Some("install".into());
+    } else if context.options.run_once && desired.removes_itself() {
+        desired.runs_once = Some(digest(desired.value.to_string()));
+    }
+    Ok(desired)
 }
 
 /// Which object a manifest is about, now that its kind's scope is known.

@@ -16,6 +16,8 @@ pub enum Action {
     Keep,
     /// The subject was to be deleted, and is not there.
     Gone,
+    /// The subject is declared, but is not to be created.
+    Skip,
     /// The subject could not be read or compared.
     Unknown,
     InSync,

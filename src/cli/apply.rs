@@ -1,27 +1,33 @@
 //! `apply`
 
-use std::path::PathBuf;
-
+use clap::ArgGroup;
 use clap::builder::NonEmptyStringValueParser;
-use clap::{ValueEnum, ValueHint};
 
+use super::console::Console;
+use super::files::Files;
 use super::flags::{ClusterFlags, OutputFlags, TimeoutFlags};
-use crate::apply::{Cascade, FIELD_MANAGER, Options, SetName};
+use crate::apply::{FIELD_MANAGER, Options};
 use crate::change::{Error, Mode, Outcome, Status};
-use crate::command::{Connection, ManifestCommand};
-use crate::manifest::Input;
+use crate::command::ManifestCommand;
 use crate::normalize::Ignore;
-use crate::report::reviewed;
 
 /// Make manifests true, with server-side apply
 #[derive(clap::Args)]
-#[command(mut_arg("filename", |arg| arg.required(true)), after_help = "Examples:
+#[command(after_help = "Examples:
   {tfsafe} apply -f app/
   {tfsafe} apply -f app/ --force-conflicts --ignore Deployment/web:spec.replicas
   helm template shop ./chart | {tfsafe} apply -f - --applyset shop --prune --wait
-  kubectl kustomize overlays/prod | {tfsafe} apply -f - --dry-run -o json > plan.json
-  kubectl kustomize overlays/prod | {tfsafe} apply -f - --expect plan.json")]
+  {tfsafe} apply -k overlays/prod --dry-run -o json > plan.json
+  {tfsafe} apply -k overlays/prod --expect plan.json")]
 pub struct Args {
+    #[command(flatten)]
+    flags: ManifestFlags,
+}
+
+/// All the flags of `apply`, which `diff` has too.
+#[derive(clap::Args)]
+#[command(group(ArgGroup::new("input").required(true).args(["filename", "kustomize"])))]
+pub struct ManifestFlags {
     #[command(flatten)]
     output: OutputFlags,
     #[command(flatten)]
@@ -32,49 +38,6 @@ pub struct Args {
     cluster: ClusterFlags,
     #[command(flatten)]
     timeouts: TimeoutFlags,
-}
-
-/// The flags that `apply`, `verify` and `delete` have in common.
-#[derive(clap::Args)]
-#[command(next_help_heading = "Manifests")]
-pub struct Files {
-    /// Files, folders, or - for stdin
-    #[arg(short, long, value_name = "PATH", num_args = 1.., value_hint = ValueHint::AnyPath)]
-    pub filename: Vec<PathBuf>,
-
-    /// Read subfolders too
-    #[arg(short = 'R', long)]
-    recursive: bool,
-
-    /// The namespace for objects that name none; one that names another is an error
-    #[arg(short, long, value_name = "NAME")]
-    namespace: Option<String>,
-
-    /// The set that the objects belong to, whose parent is a ConfigMap of this name
-    #[arg(long, value_name = "[NAMESPACE/]NAME")]
-    applyset: Option<SetName>,
-
-    /// Do nothing that this JSON report of an earlier --dry-run or verify did not show
-    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
-    expect: Option<PathBuf>,
-
-    /// Stop before any write if more objects than this would be deleted or recreated
-    #[arg(long, value_name = "N")]
-    max_deletes: Option<usize>,
-
-    /// What becomes of the objects that a deleted one owns
-    #[arg(long, value_name = "POLICY", num_args = 0..=1, default_value = "background", default_missing_value = "background")]
-    cascade: CascadeFlag,
-}
-
-/// kubectl still takes the two booleans.
-#[derive(Clone, Copy, ValueEnum)]
-enum CascadeFlag {
-    #[value(alias = "true")]
-    Background,
-    Foreground,
-    #[value(alias = "false")]
-    Orphan,
 }
 
 /// The flags that say how manifests are applied.
@@ -98,8 +61,12 @@ pub struct ApplyFlags {
     recreate: bool,
 
     /// Delete the set's members that are no longer in the input
-    #[arg(long, requires = "applyset")]
+    #[arg(long)]
     prune: bool,
+
+    /// Do not create a Job again that its TTL has removed, until its manifest changes
+    #[arg(long, requires = "applyset")]
+    run_once: bool,
 
     /// Let --recreate and --prune delete what holds data, such as a namespace or a claim
     #[arg(long)]
@@ -120,36 +87,41 @@ pub struct ApplyFlags {
     /// The name under which fields are owned
     #[arg(long, value_name = "NAME", default_value = FIELD_MANAGER, value_parser = NonEmptyStringValueParser::new())]
     field_manager: String,
-
-    /// Changes nothing: every apply is server-side
-    #[arg(long, value_name = "true", num_args = 0..=1, require_equals = true, value_parser = ["true"], hide_possible_values = true)]
-    server_side: Option<Option<String>>,
 }
 
 impl Args {
     /// Runs the subcommand.
     pub async fn run(self) -> Status {
+        let mode = self.flags.output.mode();
+        self.flags.run(mode, |console| console).await
+    }
+}
+
+impl ManifestFlags {
+    /// Runs `apply` as far as `mode` asks, on the console that `adjust` makes of the usual one.
+    pub async fn run(self, mode: Mode, adjust: impl FnOnce(Console) -> Console) -> Status {
         let command = self.files.command(
             self.flags.options(),
             self.cluster.connection(&self.timeouts),
         );
-        run(command, self.output.mode(), &self.output).await
+        let console = adjust(console_for(&command, &self.output));
+        run(command, mode, &console).await
     }
 }
 
-/// Runs `apply` as far as `mode` asks, and prints its report.
-pub async fn run(
-    command: Result<ManifestCommand, Error>,
-    mode: Mode,
-    output: &OutputFlags,
-) -> Status {
-    let console = output.console(
+/// The console that `output` describes, which must know whether `command` reads stdin.
+pub fn console_for(command: &Result<ManifestCommand, Error>, output: &OutputFlags) -> Console {
+    output.console(
         command
             .as_ref()
             .is_ok_and(|command| command.stdin_readers() > 0),
-    );
+    )
+}
+
+/// Runs `apply` as far as `mode` asks, and prints its report.
+pub async fn run(command: Result<ManifestCommand, Error>, mode: Mode, console: &Console) -> Status {
     console.report(match command {
-        Ok(command) => command.apply(mode, &console).await,
+        Ok(command) => command.apply(mode, console).await,
         Err(error) => Outcome::failed(mode, error),
     })
 }
@@ -168,39 +140,8 @@ impl ApplyFlags {
             server_check: self.server_check,
             wait: self.wait,
             prune: self.prune,
+            run_once: self.run_once,
             ..Options::default()
         }
-    }
-}
-
-impl Files {
-    /// The command about these manifests. This fails if the file of `--expect` is no
-    /// plan.
-    pub fn command(
-        self,
-        options: Options,
-        connection: Connection,
-    ) -> Result<ManifestCommand, Error> {
-        let cascade = match self.cascade {
-            CascadeFlag::Background => Cascade::Background,
-            CascadeFlag::Foreground => Cascade::Foreground,
-            CascadeFlag::Orphan => Cascade::Orphan,
-        };
-        Ok(ManifestCommand {
-            input: Input {
-                paths: self.filename,
-                recursive: self.recursive,
-                texts: Vec::new(),
-            },
-            options: Options {
-                namespace: self.namespace.filter(|name| !name.is_empty()),
-                applyset: self.applyset,
-                cascade,
-                max_deletes: self.max_deletes,
-                ..options
-            },
-            connection,
-            reviewed: self.expect.as_deref().map(reviewed::read).transpose()?,
-        })
     }
 }

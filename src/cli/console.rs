@@ -25,6 +25,7 @@ pub enum Format {
     Text,
     Json,
     Markdown,
+    Name,
 }
 
 /// The standard streams, and the terminal behind them if there is one.
@@ -34,6 +35,8 @@ pub struct Console {
     pub dialect: Dialect,
     /// Whether `--full` was given.
     pub is_full: bool,
+    /// What a second interrupt exits with, if that is not the usual status of an error.
+    pub error_code: Option<u8>,
     /// Whether `--yes` was given.
     pub has_consent: bool,
     pub bar: Bar,
@@ -76,6 +79,7 @@ impl Console {
         outcome.warnings.splice(..0, warned);
         let report = match self.format {
             Format::Markdown => report::markdown(&outcome, self.view()),
+            Format::Name => report::names(&outcome),
             _ => report::json(&outcome, self.dialect),
         };
         print(&report, outcome.status())
@@ -120,7 +124,10 @@ impl Frontend for Console {
     }
 
     fn catch_interrupts(&self) -> Result<(), Error> {
-        Ok(signals::catch(self.interrupt.clone())?)
+        Ok(signals::catch(
+            self.interrupt.clone(),
+            self.error_code.unwrap_or(Status::Error as u8),
+        )?)
     }
 
     fn is_attended(&self) -> bool {

@@ -2,23 +2,28 @@
 
 use clap::ArgGroup;
 
-use super::apply::Files;
+use super::apply::console_for;
+use super::files::Files;
 use super::flags::{ClusterFlags, OutputFlags, TimeoutFlags};
+use super::spelling::parse_bool;
 use crate::apply::{FIELD_MANAGER, Options};
 use crate::change::{Outcome, Status};
 
 /// Delete what manifests name, or a whole set, and wait until it is gone
 #[derive(clap::Args)]
-#[command(group(ArgGroup::new("what").required(true).args(["filename", "applyset"])), after_help = "Examples:
+#[command(group(ArgGroup::new("what").required(true).args(["filename", "kustomize", "applyset"])), mut_arg("selector", |arg| arg.conflicts_with("applyset")), after_help = "Examples:
   {tfsafe} delete -f app/
   {tfsafe} delete --applyset shop/shop --dry-run
   helm template shop ./chart | {tfsafe} delete -f -
-  kubectl kustomize overlays/prod | {tfsafe} delete -f -")]
+  {tfsafe} delete -k overlays/prod")]
 pub struct Args {
     #[command(flatten)]
     output: OutputFlags,
     #[command(flatten)]
     files: Files,
+    /// With =false, end as soon as the last deletions have begun
+    #[arg(long, value_name = "false", num_args = 0..=1, require_equals = true, default_missing_value = "true", value_parser = |text: &str| parse_bool(text).ok_or("it takes true or false"), help_heading = "Manifests")]
+    wait: Option<bool>,
     #[command(flatten)]
     cluster: ClusterFlags,
     #[command(flatten)]
@@ -30,16 +35,13 @@ impl Args {
     pub async fn run(self) -> Status {
         let options = Options {
             field_manager: FIELD_MANAGER.into(),
+            skips_waiting: self.wait == Some(false),
             ..Options::default()
         };
         let command = self
             .files
             .command(options, self.cluster.connection(&self.timeouts));
-        let console = self.output.console(
-            command
-                .as_ref()
-                .is_ok_and(|command| command.stdin_readers() > 0),
-        );
+        let console = console_for(&command, &self.output);
         console.report(match command {
             Ok(command) => command.delete(self.output.mode(), &console).await,
             Err(error) => Outcome::failed(self.output.mode(), error),

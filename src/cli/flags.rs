@@ -9,6 +9,7 @@ use clap::{ValueEnum, ValueHint};
 use secrecy::{ExposeSecret, SecretString};
 
 use super::console::{Console, Format};
+use super::spelling::parse_bool;
 use crate::change::Mode;
 use crate::command::Connection;
 use crate::environment::Environment;
@@ -19,14 +20,16 @@ use crate::retry::{Limits, parse_timeout};
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 enum DryRun {
+    #[value(aliases = ["client", "true"])]
     Server,
+    #[value(alias = "false")]
     None,
 }
 
 /// The flags that say whether to write, whether to ask, and how to report.
 #[derive(clap::Args)]
 pub struct OutputFlags {
-    /// Print the plan and write nothing; exit 0 if it could be carried out
+    /// Print the plan and write nothing; exit 0 if it could be carried out. =client also asks the server
     #[arg(long, value_name = "server", num_args = 0..=1, require_equals = true, default_missing_value = "server", hide_possible_values = true)]
     dry_run: Option<DryRun>,
 
@@ -148,7 +151,7 @@ pub struct ClusterFlags {
     client_key: Option<String>,
 
     /// Do not verify the server's certificate
-    #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_missing_value = "true", hide_possible_values = true)]
+    #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_missing_value = "true", value_parser = |text: &str| parse_bool(text).ok_or("it takes true or false"))]
     insecure_skip_tls_verify: Option<bool>,
 
     /// The name to verify the server's certificate for
@@ -166,15 +169,27 @@ pub struct ClusterFlags {
     /// A UID to impersonate
     #[arg(long, value_name = "UID")]
     as_uid: Option<String>,
+
+    /// The folder in which schemas are kept; empty for none [default: ~/.cache]
+    #[arg(long, value_name = "DIR", hide_short_help = true, value_hint = ValueHint::DirPath)]
+    cache_dir: Option<OsString>,
+
+    /// Ask the server for replies that are not compressed
+    #[arg(long, hide_short_help = true)]
+    disable_compression: bool,
 }
 
 impl ClusterFlags {
     /// The connection that these flags and `timeouts` describe.
     pub fn connection(self, timeouts: &TimeoutFlags) -> Connection {
+        let mut environment = Environment::of_process();
+        if let Some(folder) = &self.cache_dir {
+            environment.cache = (!folder.is_empty()).then(|| folder.into());
+        }
         Connection {
             source: self.source(),
             overrides: self.overrides(),
-            environment: Environment::of_process(),
+            environment,
             limits: timeouts.limits(),
         }
     }
@@ -202,6 +217,7 @@ impl ClusterFlags {
             user: given(self.user),
             server: given(self.server),
             certificate_authority: given(self.certificate_authority),
+            disable_compression: self.disable_compression,
             insecure: self.insecure_skip_tls_verify,
             tls_server_name: given(self.tls_server_name),
             token: self.token.filter(|token| !token.expose_secret().is_empty()),

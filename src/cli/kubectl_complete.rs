@@ -7,6 +7,7 @@ use std::ffi::OsString;
 use clap::{Arg, Command, ValueHint};
 
 use super::console;
+use super::spelling::is_spelled;
 use crate::change::Status;
 use crate::environment::Environment;
 use crate::juju::Controller;
@@ -62,7 +63,10 @@ fn complete(definition: &Command, words: &[&str]) -> (Vec<String>, u8) {
         if current.starts_with('-') {
             None
         } else {
-            Some((command.get_positionals().next()?, current))
+            Some((
+                command.get_positionals().find(|arg| !arg.is_hide_set())?,
+                current,
+            ))
         }
     };
     let (stem, candidates): (_, Vec<(String, String)>) =
@@ -70,7 +74,7 @@ fn complete(definition: &Command, words: &[&str]) -> (Vec<String>, u8) {
             Some((arg, _))
                 if matches!(
                     arg.get_value_hint(),
-                    ValueHint::FilePath | ValueHint::AnyPath
+                    ValueHint::FilePath | ValueHint::DirPath | ValueHint::AnyPath
                 ) =>
             {
                 return (Vec::new(), WITH_FILES);
@@ -109,7 +113,7 @@ fn complete(definition: &Command, words: &[&str]) -> (Vec<String>, u8) {
                     current,
                     command
                         .get_arguments()
-                        .filter(|arg| !arg.is_hide_set())
+                        .filter(|arg| !arg.is_hide_set() && !arg.is_hide_short_help_set())
                         .filter_map(flag)
                         .collect(),
                 )
@@ -128,19 +132,9 @@ fn complete(definition: &Command, words: &[&str]) -> (Vec<String>, u8) {
 
 /// The flag that `word` is, if it takes a value.
 fn flag_of<'c>(command: &'c Command, word: &str) -> Option<&'c Arg> {
-    let is_long = |arg: &Arg| {
-        arg.get_long_and_visible_aliases()
-            .into_iter()
-            .flatten()
-            .any(|long| word.strip_prefix("--") == Some(long))
-    };
-    let is_short = |arg: &Arg| {
-        arg.get_short()
-            .is_some_and(|short| word == format!("-{short}"))
-    };
     command
         .get_arguments()
-        .find(|arg| arg.get_action().takes_values() && (is_long(arg) || is_short(arg)))
+        .find(|arg| arg.get_action().takes_values() && is_spelled(arg, word))
 }
 
 fn values(arg: &Arg, before: &[&str]) -> Vec<String> {

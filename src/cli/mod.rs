@@ -5,9 +5,12 @@ mod apply;
 mod completions;
 mod console;
 mod delete;
+mod diff;
+mod files;
 mod flags;
 mod install_provider;
 mod kubectl_complete;
+mod kubectl_flags;
 mod login;
 mod logout;
 mod peek;
@@ -15,6 +18,7 @@ mod piped;
 mod provider;
 mod remove_cloud;
 mod signals;
+mod spelling;
 mod terraform;
 mod verify;
 
@@ -43,7 +47,9 @@ use console::Console;
     max_term_width = 110,
     args_override_self = true
 )]
-#[command(after_help = "Exit status: 0 done or in sync, 1 error or refusal, 2 drift.")]
+#[command(
+    after_help = "Exit status: 0 done or in sync, 1 error or refusal, 2 drift. diff has kubectl's."
+)]
 struct Cli {
     #[command(subcommand)]
     command: Command,
@@ -57,6 +63,7 @@ struct Cli {
 enum Command {
     Apply(apply::Args),
     Verify(Box<verify::Args>),
+    Diff(diff::Args),
     Delete(delete::Args),
     AddCloud(add_cloud::Args),
     RemoveCloud(remove_cloud::Args),
@@ -69,19 +76,19 @@ enum Command {
 }
 
 /// Runs the program with these arguments, and gives the status to exit with.
-pub fn run(mut args: Vec<OsString>) -> Status {
+pub fn run(args: Vec<OsString>) -> u8 {
     // A provider's children inherit its environment, but have arguments.
     if args.len() == 1 {
         let environment = Environment::of_process();
         if crate::provider::is_started_by_terraform(&environment) {
-            return provider::run(environment);
+            return provider::run(environment) as u8;
         }
     }
     let called = env::var_os("TFSAFE_CALLED_AS")
         .or_else(|| Some(Path::new(args.first()?).file_stem()?.into()));
     let program = match called.as_ref().and_then(|name| name.to_str()) {
         Some("kubectl_complete-tfsafe") => {
-            return kubectl_complete::run(definition("kubectl tfsafe"), &args);
+            return kubectl_complete::run(definition("kubectl tfsafe"), &args) as u8;
         }
         Some("kubectl-tfsafe") => "kubectl tfsafe",
         Some("juju-tfsafe") => "juju tfsafe",
@@ -93,10 +100,11 @@ pub fn run(mut args: Vec<OsString>) -> Status {
         return console::print(
             &format!("{}\n", definition.get_about().unwrap_or_default()),
             Status::Ok,
-        );
+        ) as u8;
     }
-    put_verb_first(&definition, &mut args);
-    match definition
+    let args = spelling::rewrite(&definition, args);
+    let is_diff = args.get(1).is_some_and(|verb| verb == "diff");
+    let status = match definition
         .try_get_matches_from(args)
         .and_then(|mut matches| Cli::from_arg_matches_mut(&mut matches))
     {
@@ -110,6 +118,11 @@ pub fn run(mut args: Vec<OsString>) -> Status {
                 Status::Ok
             }
         }
+    };
+    if is_diff {
+        diff::exit_code(status)
+    } else {
+        status as u8
     }
 }
 
@@ -121,25 +134,8 @@ fn definition(program: &'static str) -> clap::Command {
             .unwrap_or_default()
             .to_string()
             .replace("{tfsafe}", program);
-        command.after_help(examples)
+        kubectl_flags::add_to(command.after_help(examples))
     })
-}
-
-/// kubectl's users also write `--context NAME apply`.
-fn put_verb_first(definition: &clap::Command, args: &mut [OsString]) {
-    let verbs: Vec<_> = args
-        .iter()
-        .enumerate()
-        .skip(1)
-        .filter(|(_, arg)| definition.find_subcommand(arg).is_some())
-        .collect();
-    if let [(position, _)] = verbs[..]
-        && args
-            .get(1)
-            .is_some_and(|first| first.as_encoded_bytes().starts_with(b"-"))
-    {
-        args[1..=position].rotate_right(1);
-    }
 }
 
 impl Cli {
@@ -176,6 +172,7 @@ impl Command {
         match self {
             Self::Apply(args) => args.run().await,
             Self::Verify(args) => args.run().await,
+            Self::Diff(args) => args.run().await,
             Self::Delete(args) => args.run().await,
             Self::AddCloud(args) => args.run().await,
             Self::RemoveCloud(args) => args.run().await,

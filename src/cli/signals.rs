@@ -4,17 +4,15 @@ use std::io;
 
 use tokio_util::sync::CancellationToken;
 
-use crate::change::Status;
-
 /// From here on the first signal cancels `interrupt`, so that the writes under way
-/// finish. The second ends the program.
-pub fn catch(interrupt: CancellationToken) -> io::Result<()> {
+/// finish. The second ends the program with `code`.
+pub fn catch(interrupt: CancellationToken, code: u8) -> io::Result<()> {
     let mut signals = Signals::catch()?;
     tokio::spawn(async move {
         signals.next().await;
         interrupt.cancel();
         signals.next().await;
-        std::process::exit(Status::Error as i32)
+        std::process::exit(code.into())
     });
     Ok(())
 }

@@ -5,7 +5,8 @@ use std::path::Path;
 use clap::ArgGroup;
 
 use super::add_cloud::{self, CloudFlags};
-use super::apply::{self, ApplyFlags, Files};
+use super::apply::{self, ApplyFlags};
+use super::files::Files;
 use super::flags::{ClusterFlags, ControllerFlags, OutputFlags, TimeoutFlags};
 use crate::change::{Action, Error, Mode, Outcome, Status};
 use crate::cloud::Options;
@@ -15,13 +16,13 @@ use crate::cloud::Options;
 /// Takes the arguments of apply, or those of add-cloud.
 #[derive(clap::Args)]
 #[command(
-    group(ArgGroup::new("what").required(true).args(["name", "filename"])),
+    group(ArgGroup::new("what").required(true).args(["name", "filename", "kustomize"])),
     mut_group("Files", |group| group.conflicts_with_all(["name", "CloudFlags", "ControllerFlags"])),
     mut_group("ApplyFlags", |group| group.conflicts_with("name")),
     after_help = "Examples:
   {tfsafe} verify -f app/
   helm template shop ./chart | {tfsafe} verify -f - --applyset shop --prune -o json
-  kubectl kustomize overlays/prod | {tfsafe} verify -f -
+  {tfsafe} verify -k overlays/prod -o markdown
   {tfsafe} verify edge -c prod --kubeconfig edge.yaml"
 )]
 pub struct Args {
@@ -48,12 +49,9 @@ impl Args {
     pub async fn run(self) -> Status {
         let connection = self.cluster.connection(&self.timeouts);
         let Some(name) = self.name else {
-            return apply::run(
-                self.files.command(self.apply.options(), connection),
-                Mode::Verify,
-                &self.output,
-            )
-            .await;
+            let command = self.files.command(self.apply.options(), connection);
+            let console = apply::console_for(&command, &self.output);
+            return apply::run(command, Mode::Verify, &console).await;
         };
         let options = name.parse().map(Options::new).map_err(Error::input);
         let command =

@@ -17,7 +17,7 @@ mod schemas;
 mod watch;
 
 pub use client::Cluster;
-pub use connect::{Dialer, Trust, client_config};
+pub use connect::{Dialer, Trust, client_config, download};
 pub use error::Error;
 pub use memo::Memo;
 pub use object::{Object, Run};

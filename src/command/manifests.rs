@@ -2,11 +2,12 @@
 
 use super::connection::Connection;
 use super::frontend::Frontend;
-use crate::apply::{Apply, Context, Delete, Options};
-use crate::change::{Code, Error, Mode, Outcome};
+use super::input::read;
+use crate::apply::{Apply, Context, Delete, Options, as_kubectl_means_it};
+use crate::change::{Error, Mode, Outcome};
 use crate::cluster::Cluster;
 use crate::kubeconfig::Source;
-use crate::manifest::{self, Input, Manifest, is_stdin};
+use crate::manifest::{Input, is_stdin};
 use crate::workflow::{self, Approver, Reviewed, unless_interrupted};
 
 /// Manifests, a cluster, and what to do with the two.
@@ -82,12 +83,20 @@ impl ManifestCommand {
     }
 
     async fn try_run_on(
-        self,
+        mut self,
         cluster: &Cluster,
         verb: Verb,
         mode: Mode,
         frontend: &dyn Frontend,
     ) -> Result<Outcome, Vec<Error>> {
+        let context = Context {
+            cluster,
+            options: &self.options,
+            progress: frontend.progress(),
+        };
+        if let Some(name) = as_kubectl_means_it(context).await? {
+            self.options.applyset = Some(name);
+        }
         let context = Context {
             cluster,
             options: &self.options,
@@ -99,15 +108,19 @@ impl ManifestCommand {
         let interrupt = frontend.interrupt();
         Ok(match (verb, &self.options.applyset) {
             (Verb::Apply, _) => {
-                let job =
-                    unless_interrupted(interrupt, prepare_apply(context, self.input)).await??;
+                let job = unless_interrupted(
+                    interrupt,
+                    prepare_apply(context, self.input, &self.connection),
+                )
+                .await??;
                 workflow::run(&job, mode, approver, interrupt).await
             }
             (Verb::Delete, Some(set)) => {
                 workflow::run(&Delete::Set(context, set), mode, approver, interrupt).await
             }
             (Verb::Delete, None) => {
-                let manifests = unless_interrupted(interrupt, read(self.input)).await??;
+                let manifests =
+                    unless_interrupted(interrupt, read(self.input, &self.connection)).await??;
                 workflow::run(
                     &Delete::Manifests(context, manifests),
                     mode,
@@ -120,14 +133,13 @@ impl ManifestCommand {
     }
 }
 
-async fn prepare_apply(context: Context<'_>, input: Input) -> Result<Apply<'_>, Vec<Error>> {
+async fn prepare_apply<'a>(
+    context: Context<'a>,
+    input: Input,
+    connection: &Connection,
+) -> Result<Apply<'a>, Vec<Error>> {
     // The first request, handshake and all, is made while the input is parsed.
     let index = async { Ok(context.cluster.schema_index().await) };
-    let (manifests, index) = futures::try_join!(read(input), index)?;
+    let (manifests, index) = futures::try_join!(read(input, connection), index)?;
     Apply::new(context, &index.map_err(Error::from)?, manifests).await
-}
-
-async fn read(input: Input) -> Result<Vec<Manifest>, Vec<Error>> {
-    let reading = tokio::task::spawn_blocking(move || manifest::read(&input));
-    reading.await.map_err(|error| Error::new(Code::Io, error))?
 }

@@ -4,6 +4,7 @@
 mod cloud;
 mod connection;
 mod frontend;
+mod input;
 mod manifests;
 
 pub use cloud::CloudCommand;

@@ -15,6 +15,7 @@ pub struct Overrides {
     pub certificate_authority: Option<String>,
     pub insecure: Option<bool>,
     pub tls_server_name: Option<String>,
+    pub disable_compression: bool,
     pub token: Option<SecretString>,
     pub client_certificate: Option<String>,
     pub client_key: Option<String>,
@@ -45,6 +46,9 @@ impl Overrides {
             cluster.tls_server_name = self.tls_server_name.clone();
         }
         replace_if_given(&mut cluster.server, &self.server);
+        if self.disable_compression {
+            cluster.disable_compression = Some(true);
+        }
     }
 
     /// Replaces what the flags say of the user.

@@ -10,18 +10,29 @@ use walkdir::{DirEntry, WalkDir};
 
 use super::limits::Budget;
 use crate::change::Error;
+use crate::kubeconfig::Address;
 
 /// Whether `path` is the `-` that stands for stdin.
 pub fn is_stdin(path: &Path) -> bool {
     path == Path::new("-")
 }
 
-/// How messages name a file.
+/// The URL that `path` is, if it is one.
+pub fn url(path: &Path) -> Option<&str> {
+    path.to_str()
+        .filter(|text| text.starts_with("https://") || text.starts_with("http://"))
+}
+
+/// How messages name a file. A URL may hold a password, or a token in its query.
 pub fn name(path: &Path) -> Arc<str> {
-    if is_stdin(path) {
-        "<stdin>".into()
-    } else {
-        path.to_string_lossy().into()
+    match url(path) {
+        Some(url) => {
+            let address = Address::parse(url, "https")
+                .map_or("the URL".into(), |address| address.to_string());
+            address.split(['?', '#']).next().unwrap_or_default().into()
+        }
+        None if is_stdin(path) => "<stdin>".into(),
+        None => path.to_string_lossy().into(),
     }
 }
 
@@ -29,14 +40,6 @@ pub fn name(path: &Path) -> Arc<str> {
 pub fn find(paths: &[PathBuf], is_recursive: bool) -> Result<Vec<PathBuf>, Error> {
     let mut files = Vec::new();
     for path in paths {
-        if path
-            .to_str()
-            .is_some_and(|text| text.starts_with("https://") || text.starts_with("http://"))
-        {
-            return Err(Error::input(
-                "-f does not fetch URLs; pipe the download to `-f -`",
-            ));
-        }
         if is_stdin(path) || !path.is_dir() {
             files.push(path.clone());
             continue;
@@ -87,11 +90,17 @@ fn is_manifest(path: &Path) -> bool {
 
 /// Reads a file as text, and charges it to `budget`.
 pub fn read(path: &Path, budget: &mut Budget) -> Result<String, Error> {
-    let failed = |cause: &dyn std::fmt::Display| Error::input(format!("{}: {cause}", name(path)));
-    let source: Box<dyn Read> = match is_stdin(path) {
-        true => Box::new(io::stdin()),
-        false => Box::new(File::open(path).map_err(|error| failed(&error))?),
-    };
+    let name = name(path);
+    if is_stdin(path) {
+        return decode(io::stdin(), &name, budget);
+    }
+    let file = File::open(path).map_err(|error| Error::input(error).context(&name))?;
+    decode(file, &name, budget)
+}
+
+/// Reads `source` as text, and charges it to `budget`.
+pub fn decode(source: impl Read, name: &str, budget: &mut Budget) -> Result<String, Error> {
+    let failed = |cause: &dyn std::fmt::Display| Error::input(cause).context(name);
     let decoder = DecodeReaderBytesBuilder::new()
         .utf8_passthru(true)
         .strip_bom(true)
@@ -110,8 +119,7 @@ pub fn read(path: &Path, budget: &mut Budget) -> Result<String, Error> {
             .filter(|&&byte| byte == b'\n')
             .count();
         Error::input(format!(
-            "{}:{line}: this is not UTF-8 text; save the file as UTF-8",
-            name(path)
+            "{name}:{line}: this is not UTF-8 text; save the file as UTF-8"
         ))
     })
 }

@@ -2,7 +2,8 @@
 //! not served.
 
 const MEBIBYTE: usize = 1 << 20;
-const MAX_BYTES: usize = 200 * MEBIBYTE;
+/// The most text that one run reads.
+pub const MAX_BYTES: usize = 200 * MEBIBYTE;
 const MAX_OBJECTS: usize = 200_000;
 const MAX_VALUES: usize = 12_000_000;
 const MAX_ALIASED_BYTES: usize = 128 * MEBIBYTE;

@@ -1,24 +1,38 @@
 //! Files, folders and stdin into manifests that remember their text, file and line.
 
 mod files;
+mod hook;
+mod kustomize;
 mod limits;
+mod selector;
 mod syntax;
 mod yaml;
 
+use std::borrow::Cow;
+use std::collections::HashMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use bytes::Bytes;
+
 use crate::change::{Error, SourceLocation, Subject};
 use crate::normalize::{Content, Node};
-pub use files::is_stdin;
+pub use files::{is_stdin, name, url};
+pub use hook::Hook;
 use limits::Budget;
+pub use limits::MAX_BYTES;
+pub use selector::LabelSelector;
 
 /// Where manifests come from.
 #[derive(Clone, Debug, Default)]
 pub struct Input {
-    /// Files, folders, or `-` for stdin.
+    /// Files, folders, URLs, or `-` for stdin.
     pub paths: Vec<PathBuf>,
     pub recursive: bool,
+    /// What each URL among `paths` holds, if the front end fetches URLs.
+    pub downloads: HashMap<PathBuf, Bytes>,
+    /// The folder of a kustomization.
+    pub kustomization: Option<PathBuf>,
     /// Manifests given as text, each with the name to cite it by.
     pub texts: Vec<(String, String)>,
 }
@@ -31,6 +45,13 @@ pub struct Manifest {
     pub version: String,
     pub location: SourceLocation,
     pub node: Node,
+}
+
+impl Manifest {
+    /// Whether the labels as written match `selector`.
+    pub fn matches(&self, selector: &LabelSelector) -> bool {
+        selector.matches(|key| self.node.get("metadata")?.get("labels")?.get(key)?.text())
+    }
 }
 
 /// Every object of the input, or what is wrong with each file. An input with no object
@@ -58,13 +79,24 @@ pub fn read(input: &Input) -> Result<Vec<Manifest>, Vec<Error>> {
 pub fn read_any(input: &Input) -> Result<Vec<Manifest>, Vec<Error>> {
     let mut reader = Reader::default();
     for file in files::find(&input.paths, input.recursive).map_err(|error| vec![error])? {
-        match files::read(&file, &mut reader.budget) {
+        let text = match input.downloads.get(&file) {
+            Some(download) => files::decode(&download[..], &files::name(&file), &mut reader.budget),
+            None if url(&file).is_some() => {
+                Err(Error::input("only the command line fetches URLs").context(files::name(&file)))
+            }
+            None => files::read(&file, &mut reader.budget),
+        };
+        match text {
             Ok(text) => reader.add_text(files::name(&file), &text),
             Err(error) => reader.errors.push(error),
         }
         if reader.budget.is_spent() {
             break;
         }
+    }
+    if let Some(folder) = &input.kustomization {
+        let text = kustomize::build(folder, &mut reader.budget)?;
+        reader.add_text(format!("<kustomize {}>", folder.display()).into(), &text);
     }
     for (name, text) in &input.texts {
         reader.add_text(name.as_str().into(), text);
@@ -86,6 +118,7 @@ struct Reader {
 impl Reader {
     fn add_text(&mut self, file: Arc<str>, text: &str) {
         let start = SourceLocation { file, line: 1 };
+        let text = &with_spaced_separators(text);
         let documents = yaml::parse(text, &mut self.budget)
             .map_err(|error| syntax::explain(&error, text, &start));
         let added = documents.and_then(|nodes| {
@@ -141,6 +174,7 @@ impl Reader {
         }
         let name = match (metadata("name"), metadata("generateName")) {
             (Some(name), _) => name,
+            (None, Some(prefix)) if Hook::of(&node) == Some(Hook::Other) => prefix,
             (None, Some(_)) => {
                 return Err(error(&format!(
                     "{kind} needs a metadata.name; a generated one could not be found again"
@@ -160,6 +194,19 @@ impl Reader {
             node,
         });
         Ok(())
+    }
+}
+
+/// A template may leave a comment right after `---`. To kubectl that still separates two
+/// documents, though YAML needs a space between them.
+fn with_spaced_separators(text: &str) -> Cow<'_, str> {
+    if text.starts_with("---#") || text.contains("\n---#") {
+        format!("\n{text}")
+            .replace("\n---#", "\n--- #")
+            .split_off(1)
+            .into()
+    } else {
+        text.into()
     }
 }
 

@@ -9,8 +9,7 @@ use super::yaml::{Cause, SyntaxError};
 use crate::change::{Error, SourceLocation};
 
 /// What to tell a user who gives a kustomization.
-pub const KUSTOMIZATION: &str =
-    "this is a kustomization, not a manifest; run `kubectl kustomize DIR | tfsafe apply -f -`";
+pub const KUSTOMIZATION: &str = "this is a kustomization, not a manifest; use `-k DIR`, or the output of `kubectl kustomize DIR`";
 
 /// Words a parser's error.
 pub fn explain(error: &SyntaxError, text: &str, file: &SourceLocation) -> Error {

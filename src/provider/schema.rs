@@ -151,6 +151,12 @@ pub const APPLYSET: &[Attribute] = &[
         "Secrets, never stored.",
     ),
     attribute("paths", LIST, Optional, "Files, and folders of them."),
+    attribute(
+        "run_once",
+        BOOL,
+        Optional,
+        "Run a Job with a TTL only once.",
+    ),
     attribute("objects", LIST, Computed, "The members."),
     attribute(
         "removals",

@@ -161,7 +161,9 @@ fn sign(record: &Record) -> (char, Style) {
         Action::Recreate => ('±', REMOVED),
         Action::Delete => ('-', REMOVED),
         Action::Unknown => ('?', CHANGED),
-        Action::Own | Action::Keep | Action::Gone | Action::InSync => ('=', Style::new()),
+        Action::Own | Action::Keep | Action::Gone | Action::Skip | Action::InSync => {
+            ('=', Style::new())
+        }
     }
 }
 

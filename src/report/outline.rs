@@ -30,7 +30,7 @@ fn line(record: &Record) -> Option<String> {
         (Action::Own, _) => "will be taken over".into(),
         (Action::Keep, _) if record.writes() => "will leave the set, and is kept".into(),
         (Action::Unknown, _) => "will be compared in the apply".into(),
-        (Action::Keep | Action::Gone | Action::InSync, _) => return None,
+        (Action::Keep | Action::Gone | Action::Skip | Action::InSync, _) => return None,
     };
     let mut line = format!("{} {fate}", record.subject);
     if let Some(contents) = &record.takes_along {

@@ -198,6 +198,7 @@ fn phrase(action: Action) -> &'static str {
         Action::Delete => "to be deleted",
         Action::Own => "to be taken over",
         Action::Keep => "to be kept",
+        Action::Skip => "skipped",
         Action::Gone => "gone",
         Action::Unknown => "unconfirmed",
         Action::InSync => "in sync",

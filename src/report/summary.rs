@@ -15,6 +15,7 @@ pub fn state(record: &Record, mode: Mode) -> &'static str {
         Action::Delete => ("to delete", "deleted"),
         Action::Own if mode != Mode::Verify => ("to take over", "taken over"),
         Action::Keep => return "kept",
+        Action::Skip => return "skipped",
         Action::Gone => return "already gone",
         Action::Unknown => return "unconfirmed",
         Action::Own | Action::InSync => return "in sync",

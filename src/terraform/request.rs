@@ -41,6 +41,7 @@ struct Set {
     recreate: bool,
     allow_data_loss: bool,
     wait: bool,
+    run_once: bool,
     token: Option<String>,
     holder: Option<String>,
 }
@@ -140,6 +141,7 @@ impl Set {
             recreate: self.recreate,
             allow_data_loss: self.allow_data_loss,
             wait: self.wait,
+            run_once: self.run_once,
             applyset: Some(self.name.parse().map_err(|cause| invalid("name", cause))?),
             prune: true,
             token: self.token,
@@ -151,6 +153,7 @@ impl Set {
                 paths: self.paths,
                 recursive: true,
                 texts,
+                ..Input::default()
             },
             options,
         ))

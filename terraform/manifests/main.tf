@@ -25,6 +25,7 @@ locals {
     recreate        = var.recreate
     allow_data_loss = var.allow_data_loss
     wait            = var.wait
+    run_once        = var.run_once
   })
 
   # Stored on the set's parent, so that the set is found again under an old name, and no other instance takes it.

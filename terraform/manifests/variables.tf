@@ -59,6 +59,13 @@ variable "wait" {
   nullable    = false
 }
 
+variable "run_once" {
+  description = "Do not create a Job again that its TTL has removed, until its manifest changes."
+  type        = bool
+  default     = false
+  nullable    = false
+}
+
 variable "timeout" {
   description = "How long to wait for an object, and to go on retrying one request."
   type        = string

@@ -74,7 +74,7 @@ fn every_subcommand_has_examples() {
     let verbs: Vec<_> = first_words
         .filter(|word| !["", "help"].contains(word))
         .collect();
-    assert_eq!(verbs.len(), 9);
+    assert_eq!(verbs.len(), 10);
     for verb in verbs {
         lab.tfsafe(&format!("{verb} --help"))
             .run()

@@ -8,9 +8,11 @@ pub mod label;
 mod members;
 mod parent;
 mod scope;
+mod spelling;
 mod survey;
 
 pub use members::{Member, Membership};
-pub use parent::{PARENT_NOTE, Parent};
+pub use parent::{PARENT_NOTE, Parent, Runs};
 pub use scope::Scope;
+pub use spelling::as_kubectl_means_it;
 pub use survey::Survey;

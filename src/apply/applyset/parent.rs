@@ -1,6 +1,6 @@
 //! A set's parent: the ConfigMap that says where its members can be found.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use base64::Engine;
 use base64::prelude::BASE64_URL_SAFE_NO_PAD;
@@ -25,9 +25,13 @@ const KINDS: &str = "applyset.kubernetes.io/contains-group-kinds";
 const NAMESPACES: &str = "applyset.kubernetes.io/additional-namespaces";
 const MANAGERS: &str = "tfsafe/field-managers";
 const RELEASED_KINDS: &str = "tfsafe/released-group-kinds";
+const RUNS: &str = "tfsafe/created-once";
 const TOKEN: &str = "tfsafe/token";
 const HOLDER: &str = "tfsafe/holder";
 const PARENT_MANAGER: &str = "tfsafe-applyset";
+
+/// The objects that are not created again, each with the version of it that was.
+pub type Runs = BTreeMap<String, String>;
 
 /// The parent of one set, as it was last read or written.
 #[derive(Clone)]
@@ -134,6 +138,11 @@ impl Parent {
         self.annotation(TOKEN)
     }
 
+    /// The objects that the parent records as created once.
+    pub fn runs(&self) -> Runs {
+        serde_json::from_str(self.annotation(RUNS).unwrap_or_default()).unwrap_or_default()
+    }
+
     /// Who held the set when the parent was read.
     pub fn live_holder(&self) -> Option<&str> {
         self.label(HOLDER)
@@ -203,6 +212,29 @@ impl Parent {
         Ok(())
     }
 
+    /// Records the change from `old` to `new`, beside whatever another run has recorded.
+    pub async fn record_runs(
+        &mut self,
+        cluster: &Cluster,
+        old: &Runs,
+        new: &Runs,
+    ) -> Result<(), cluster::Error> {
+        let mut attempts = 1..MAX_ATTEMPTS;
+        loop {
+            let mut runs = self.runs();
+            runs.retain(|object, _| !old.contains_key(object));
+            runs.extend(new.clone());
+            let mut body = self.body(&self.scope(), None);
+            body["metadata"]["annotations"][RUNS] = json!(runs).to_string().into();
+            match self.write(cluster, body, Run::Real).await {
+                Err(error) if error.is_conflict() && attempts.next().is_some() => {
+                    self.live = self.object(cluster).get().await?
+                }
+                result => return result,
+            }
+        }
+    }
+
     /// Records just `scope`, unless another run has written the parent since it was read.
     pub async fn narrow_scope(
         &mut self,
@@ -247,6 +279,9 @@ impl Parent {
         });
         if !scope.released_kinds.is_empty() {
             annotations[RELEASED_KINDS] = list(&scope.released_kinds).into();
+        }
+        if let Some(runs) = self.annotation(RUNS) {
+            annotations[RUNS] = runs.into();
         }
         if let Some(token) = token.or(self.token()) {
             annotations[TOKEN] = token.into();

@@ -7,6 +7,7 @@ use super::set;
 use super::stages::{Item, Stages};
 use crate::apply::context::Context;
 use crate::apply::deletion::{Deleter, Purpose};
+use crate::apply::once;
 use crate::apply::options::Options;
 use crate::apply::plan::{Input, Plan, SetPlan};
 use crate::apply::stage::Stage;
@@ -79,7 +80,16 @@ async fn write_set(stages: &mut Stages<'_>, set: &SetPlan) -> Result<(), Error> 
         return Ok(());
     }
     // What replaces an object is written, and is ready, before that object is pruned.
-    let has_succeeded = write_objects(stages).await && prune(stages, set).await?;
+    let is_applied = write_objects(stages).await;
+    let is_whole_set = context.options.prune && context.options.selector.is_empty();
+    let runs = once::record(
+        set.runs.clone(),
+        stages.items(),
+        &stages.results,
+        is_whole_set,
+    );
+    set::record_runs(context, set, &runs).await?;
+    let has_succeeded = is_applied && prune(stages, set).await?;
     let token = if has_succeeded {
         context.options.token.as_deref()
     } else {
@@ -90,7 +100,7 @@ async fn write_set(stages: &mut Stages<'_>, set: &SetPlan) -> Result<(), Error> 
         return Ok(());
     }
     let parent = set::confirm(context, set, token).await?;
-    if has_succeeded && has_changed_members && context.options.prune {
+    if has_succeeded && has_changed_members && is_whole_set {
         set::narrow(context, set, parent)
             .await
             .map_err(|error| set.parent.error(error))?;
@@ -203,11 +213,12 @@ async fn await_new_kinds(stages: &mut Stages<'_>) -> bool {
 /// objects that were written.
 pub async fn await_ready(
     context: Context<'_>,
-    items: Vec<Item<'_>>,
+    mut items: Vec<Item<'_>>,
     versions: &HashMap<Subject, String>,
     results: &mut Results,
 ) -> bool {
     context.progress.begin("waiting", 0);
+    items.retain(|(_, planned)| planned.record.action != Action::Skip);
     let mut objects = Vec::new();
     for (desired, planned) in &items {
         objects.push((

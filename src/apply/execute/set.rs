@@ -5,7 +5,7 @@
 //! after. A run that forgets a kind looks for members before, and again after. So of
 //! two runs that overlap, one sees the other's write.
 
-use crate::apply::applyset::{Membership, Parent, Scope};
+use crate::apply::applyset::{Membership, Parent, Runs, Scope};
 use crate::apply::context::Context;
 use crate::apply::deletion::Deleter;
 use crate::apply::plan::SetPlan;
@@ -64,6 +64,17 @@ pub async fn release(
     )
     .await?;
     Ok(deleter.release(&set.membership, releases, results).await)
+}
+
+/// Has the parent record `runs`, unless it did so at the time of the plan.
+pub async fn record_runs(context: Context<'_>, set: &SetPlan, runs: &Runs) -> Result<(), Error> {
+    let recorded = set.parent.runs();
+    if *runs == recorded {
+        return Ok(());
+    }
+    let mut parent = confirm(context, set, None).await?;
+    let written = parent.record_runs(context.cluster, &recorded, runs).await;
+    written.map_err(|error| set.parent.error(error))
 }
 
 /// Sees that the parent still records the declared objects, and stores `token`.

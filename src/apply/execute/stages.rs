@@ -197,6 +197,7 @@ impl<'a> Stages<'a> {
             self.items().zip(find_missing(context, self.objects).await)
         {
             match is_missing {
+                _ if planned.record.action == Action::Skip => {}
                 Ok(true) if !desired.removes_itself() || planned.record.goes_with.is_some() => {
                     missing.push((
                         desired,

@@ -212,14 +212,14 @@ fn decide_recreation(local: &LocalDiff<'_>, recreation: Recreation) -> PlannedCh
     record.orphans_dependents = local.options.cascade == Cascade::Orphan;
     record.warn(judgement.warnings);
     let lacks_consent = match judgement.verdict {
-        Verdict::Refuse(Refusal::DataLoss { .. }) if !local.options.recreate => {
+        Verdict::Refuse(Refusal::DataLoss { .. }) if !local.desired.may_recreate => {
             Some(Refusal::Immutable {
                 what: what.clone(),
                 loses_data: true,
             })
         }
         Verdict::Refuse(refusal) => Some(refusal),
-        _ if !local.options.recreate => Some(Refusal::Immutable {
+        _ if !local.desired.may_recreate => Some(Refusal::Immutable {
             what: what.clone(),
             loses_data: false,
         }),

@@ -14,8 +14,10 @@ use super::set::{LiveSet, SetPlan};
 use crate::apply::applyset::Parent;
 use crate::apply::context::Context;
 use crate::apply::deletion::{Inventory, holder_by_name};
+use crate::apply::once;
 use crate::apply::options::Cascade;
 use crate::apply::resolve::Desired;
+use crate::apply::selection::LeftOut;
 use crate::apply::stage::Stage;
 use crate::change::{Action, Error, Record, Subject};
 use crate::cluster::{Precondition, Resource, Stored};
@@ -30,6 +32,7 @@ pub struct Input {
     pub parent: Option<Parent>,
     /// The parents that the set had before it was renamed.
     pub former_parents: Vec<Parent>,
+    pub left_out: LeftOut,
 }
 
 /// All that a run is to do. `verify`, `--dry-run` and `apply` build the same one, and
@@ -48,11 +51,16 @@ impl Input {
             let Some(parent) = &self.parent else {
                 return Ok(None);
             };
+            let declared = self
+                .objects
+                .iter()
+                .map(|desired| &desired.subject)
+                .chain(&self.left_out.unselected);
             LiveSet::read(
                 context,
                 parent,
                 &self.former_parents,
-                &self.objects,
+                declared.cloned().collect(),
                 &self.kinds,
             )
             .await
@@ -76,6 +84,9 @@ impl Input {
             Some(live_set) => Some(live_set.plan(context, &self.former_parents, &changes).await),
             None => None,
         };
+        if let Some(set) = &set {
+            once::skip_finished(&self.objects, &mut changes, &set.runs);
+        }
         let orphans = set.as_ref().map_or(&[][..], |set| &set.orphans);
         defer_blocked(context, &self.objects, &mut changes, orphans).await;
         let records = changes

@@ -233,6 +233,9 @@ impl<'a> LocalDiff<'a> {
     /// A record of `action`, with a note for each field that a person added.
     pub fn record(&self, action: Action) -> Record {
         let mut record = self.desired.record(action);
+        if self.owners.ours.is_empty() {
+            record.warn(helm_advice(self.live));
+        }
         // Before a takeover, all that `kubectl create` set would count as added,
         // defaults too.
         if !self.options.revert_edits && !self.owners.ours.is_empty() && action != Action::Recreate
@@ -246,4 +249,16 @@ impl<'a> LocalDiff<'a> {
         }
         record
     }
+}
+
+/// Helm keeps its last manifest in a Secret of its own, and its entry in `managedFields`
+/// may own defaults too.
+fn helm_advice(live: &Value) -> Option<String> {
+    let release = metadata::annotation(live, "meta.helm.sh/release-name")?;
+    let namespace = metadata::annotation(live, "meta.helm.sh/release-namespace")?;
+    Some(format!(
+        "Helm installed this, and a field that the chart has dropped since would stay. Unless this input \
+         is that very manifest, first run `helm get manifest {release} -n {namespace} | tfsafe apply -f - \
+         --default-namespace {namespace}`"
+    ))
 }

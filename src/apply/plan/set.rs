@@ -5,11 +5,10 @@ use std::collections::HashSet;
 use k8s_openapi::api::core::v1::ConfigMap;
 
 use super::planned::PlannedChange;
-use crate::apply::applyset::{Member, Membership, PARENT_NOTE, Parent, Scope};
+use crate::apply::applyset::{Member, Membership, PARENT_NOTE, Parent, Runs, Scope};
 use crate::apply::context::Context;
 use crate::apply::deletion::{Deletion, Inventory, Purpose};
-use crate::apply::resolve::Desired;
-use crate::change::{Action, Error, Record, Refusal};
+use crate::change::{Action, Error, Record, Refusal, Subject};
 use crate::cluster::{Resource, Run};
 use crate::normalize::metadata;
 
@@ -21,6 +20,8 @@ pub struct SetPlan {
     /// What the parent must record for the declared objects.
     pub scope: Scope,
     pub membership: Membership,
+    /// The objects that were created once, also under the set's former names.
+    pub runs: Runs,
     /// The members that have left the input.
     pub orphans: Vec<Deletion>,
     /// The parents that the set had before it was renamed. They go once their members
@@ -36,12 +37,12 @@ pub struct LiveSet {
 }
 
 impl LiveSet {
-    /// Reads the parent and, with `--prune`, the members that are not among `objects`.
+    /// Reads the parent and, with `--prune`, the members that are not `declared`.
     pub async fn read(
         context: Context<'_>,
         parent: &Parent,
         former: &[Parent],
-        objects: &[Desired],
+        mut declared: HashSet<Subject>,
         kinds: &[Resource],
     ) -> Result<Self, Error> {
         let parent = parent.read(context.cluster).await?;
@@ -54,19 +55,21 @@ impl LiveSet {
         }
         let cannot_list = |error| Error::from(error).context("cannot list the set's members");
         let parents: Vec<Parent> = former.iter().chain([&parent]).cloned().collect();
+        declared.insert(parent.subject.clone());
         let membership = Membership {
             lasting_id: Some(parent.id.clone()),
-            declared: objects
-                .iter()
-                .map(|desired| &desired.subject)
-                .chain([&parent.subject])
-                .cloned()
-                .collect(),
+            declared,
             ..Membership::of(context, &parents, kinds)
                 .await
                 .map_err(cannot_list)?
         };
         let mut orphans = membership.orphans(context).await.map_err(cannot_list)?;
+        orphans.retain(|orphan| {
+            context
+                .options
+                .selector
+                .matches(|key| metadata::label(&orphan.live, key))
+        });
         // No write would hasten a deletion that has begun, so it is drift only to
         // whoever waits.
         orphans.retain(|orphan| context.options.wait || !metadata::is_being_deleted(&orphan.live));
@@ -131,6 +134,11 @@ impl LiveSet {
         };
         let parent_record = plan_parent(context, &parent, &scope, changes).await;
         SetPlan {
+            runs: former
+                .iter()
+                .chain([&parent])
+                .flat_map(Parent::runs)
+                .collect(),
             parent,
             parent_record,
             scope,

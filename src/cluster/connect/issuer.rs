@@ -8,14 +8,11 @@ use serde_json::Value;
 use tokio_rustls::rustls::ClientConfig;
 
 use super::credentials::basic;
-use super::dial::Dialer;
 use super::error::Error;
-use super::proxy;
 use super::tls::{Trust, client_config};
+use super::web::{self, MAX_REDIRECTS};
 use crate::environment::Environment;
 use crate::kubeconfig::{Selection, Tokens};
-
-const MAX_REDIRECTS: usize = 10;
 
 /// An issuer, and the client that it knows the user by.
 pub struct Issuer<'a> {
@@ -102,15 +99,10 @@ impl<'a> Issuer<'a> {
             if let Some(endpoint) = reply.body()["token_endpoint"].as_str() {
                 return Ok(endpoint.into());
             }
-            let location = reply.headers().get(header::LOCATION);
-            url = match location.and_then(|value| value.to_str().ok()) {
-                Some(path) if path.starts_with('/') => {
-                    let origin: Vec<_> = url.split('/').take(3).collect();
-                    origin.join("/") + path
-                }
-                Some(elsewhere) => elsewhere.into(),
+            match web::redirect(&url, &reply) {
+                Some(next) => url = next,
                 None => break,
-            };
+            }
         }
         Err(Error::new("its discovery document names no token_endpoint"))
     }
@@ -127,9 +119,9 @@ impl<'a> Issuer<'a> {
         let request = request
             .body(Body::from(form.into_bytes()))
             .map_err(Error::new)?;
-        let proxy = proxy::from_environment(request.uri(), self.environment);
-        let client = kube::Client::new(Dialer::new(self.tls.clone(), proxy).pool(), "");
-        let (head, body) = client.send(request).await?.into_parts();
+        let (head, body) = web::send(request, &self.tls, self.environment)
+            .await?
+            .into_parts();
         let json = serde_json::from_slice(&body.collect_bytes().await?);
         Ok(Response::from_parts(head, json.unwrap_or_default()))
     }

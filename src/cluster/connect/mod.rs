@@ -14,8 +14,10 @@ mod oidc;
 mod proxy;
 mod session;
 mod tls;
+mod web;
 
 pub use dial::Dialer;
 pub(super) use error::transport_error;
 pub(super) use session::Sessions;
 pub use tls::{Trust, client_config};
+pub use web::download;

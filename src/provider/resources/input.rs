@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use crate::apply::{FIELD_MANAGER, Options};
 use crate::change::{Subject, digest};
-use crate::manifest::{self, Input, Manifest};
+use crate::manifest::{self, Hook, Input, Manifest};
 use crate::normalize::{Content, Node};
 use crate::provider::baseline::is_secret;
 use crate::provider::diagnostic::{Failure, attribute_of};
@@ -27,6 +27,7 @@ pub fn options(arguments: &State) -> Result<Options, Failure> {
         recreate: arguments.flag("recreate"),
         allow_data_loss: arguments.flag("allow_data_loss"),
         wait: arguments.flag("wait"),
+        run_once: arguments.flag("run_once"),
         ..Options::default()
     })
 }
@@ -43,6 +44,12 @@ pub fn one_object(arguments: &State) -> Result<Manifest, Failure> {
             ),
         )
     })?;
+    if Hook::of(&manifest.node) == Some(Hook::Other) {
+        return Err(Failure::invalid(
+            "manifest",
+            "It is a Helm hook for a deletion, a rollback or a test, and creating it would run it. Leave it out, or use a tfsafe_applyset, which skips it.",
+        ));
+    }
     refuse_secret_values(&manifest, "secret_data or secret_data_wo")?;
 
     let mut values = BTreeMap::new();
@@ -146,7 +153,7 @@ fn files<'p>(paths: impl IntoIterator<Item = &'p str>) -> Input {
     Input {
         paths: paths.map(Into::into).collect(),
         recursive: true,
-        texts: Vec::new(),
+        ..Input::default()
     }
 }
 

@@ -12,7 +12,7 @@ use tfsafe_harness::http::Response;
 
 use super::{Terraform, source};
 use crate::support::Lab;
-use crate::support::manifests::{CLAIM, DEPLOYMENT, WIDGET, WIDGET_CRD, config_map};
+use crate::support::manifests::{CLAIM, DEPLOYMENT, JOB, WIDGET, WIDGET_CRD, config_map};
 
 #[test]
 fn a_set_is_created_repaired_pruned_and_destroyed() {
@@ -410,4 +410,15 @@ fn the_first_releases_module_still_works_and_its_state_is_upgraded_with_no_write
         .run("destroy -auto-approve")
         .exits(0)
         .says("2 deleted");
+}
+
+#[test]
+fn a_job_that_runs_once_plans_no_change_when_it_is_gone() {
+    let lab = Lab::new();
+    let terraform = Terraform::new(&lab);
+    let job = JOB.replacen("spec: {", "spec: {ttlSecondsAfterFinished: 0, ", 1);
+    terraform.manifests(&json!({"name": "shop", "manifests": [job], "run_once": true}));
+    terraform.apply();
+    lab.kubectl("delete job/migrate");
+    terraform.plan().exits(0);
 }

@@ -151,3 +151,27 @@ fn a_replacement_is_held_to_the_files_and_objects_of_its_plan_and_refused_for_a_
     );
     is_outdated();
 }
+
+#[test]
+fn a_charts_hooks_and_a_job_that_runs_once_plan_no_change() {
+    let lab = Lab::new();
+    let project = Project::new(&lab);
+    let job = manifests::JOB.replacen("spec: {", "spec: {ttlSecondsAfterFinished: 0, ", 1);
+    lab.write(
+        "chart.yaml",
+        job + &manifests::config_map("bye, annotations: {helm.sh/hook: pre-delete}", "1"),
+    );
+    let chart = |name: &str| {
+        resource(
+            "applyset",
+            &format!(r#"name = "{name}"; paths = ["chart.yaml"]; run_once = true"#),
+        )
+    };
+    project.configure(&chart("shop"));
+    project.apply();
+    lab.kubectl("delete job/migrate");
+    project.plan().exits(0);
+    project.configure(&chart("renamed"));
+    project.apply();
+    assert_eq!(lab.names("jobs,configmaps"), ["configmap/renamed"]);
+}

@@ -78,6 +78,8 @@ fn plan(declared: Value, live: &Value, flags: &str, evidence: Evidence) -> Plann
         value: Arc::new(declared),
         ignore: Vec::new(),
         former_sets: Vec::new(),
+        may_recreate: options(flags).recreate,
+        runs_once: None,
     };
     let options = options(flags);
     let local = LocalDiff::new(&options, &desired, live);

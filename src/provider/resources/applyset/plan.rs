@@ -77,7 +77,9 @@ pub async fn plan(change: Change<'_>, planned: &mut State) -> Result<Verdict, Fa
         planned.set("values", reads.planned(change, records));
     }
     if is_fenced && preview.unserved.is_empty() {
-        let stays = |record: &&Record| record.location.is_some() || !differs(record);
+        let stays = |record: &&Record| {
+            record.action != Action::Skip && (record.location.is_some() || !differs(record))
+        };
         let members = records.iter().filter(stays).map(|record| &record.subject);
         planned.set(
             "objects",
