@@ -258,7 +258,7 @@ async fn read<'r>(
 async fn plan_set(context: Context<'_>, name: &SetName) -> Result<Plan, Error> {
     let named = Parent::named(context, name).read(context.cluster).await?;
     let no_such_set =
-        Record::new(named.subject.clone(), Action::Gone).with_note("there is no such set");
+        Record::new(named.subject.clone(), Action::Gone).with_note("there is no such set; if only its parent was deleted, an apply puts that back, and the members can then be found");
     let mut parents = if context.options.holder.is_some() {
         Parent::held(context).await?
     } else {

@@ -28,7 +28,7 @@ impl<'a> Apply<'a> {
         index: &SchemaIndex,
         mut manifests: Vec<Manifest>,
     ) -> Result<Self, Vec<Error>> {
-        let left_out = leave_out(context, &mut manifests)?;
+        let left_out = leave_out(context, &mut manifests).await?;
         let mut objects = resolve(context, index, manifests).await?;
         let parent = context
             .options

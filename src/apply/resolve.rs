@@ -14,6 +14,8 @@ use crate::manifest::{Hook, Manifest};
 use crate::normalize::facts::{CRD, JOB, folded};
 use crate::normalize::{Path, Schema, Step, metadata, normalize};
 
+/// An install hook is created once, whatever becomes of its manifest.
+const AT_INSTALL: &str = "install";
 const IGNORE_ANNOTATION: &str = "tfsafe/ignore";
 const RECREATE_ANNOTATION: &str = "tfsafe/recreate";
 
@@ -50,6 +52,11 @@ impl Desired {
     pub fn removes_itself(&self) -> bool {
         self.subject.group_kind() == JOB
             && self.value["spec"]["ttlSecondsAfterFinished"].is_number()
+    }
+
+    /// Whether this is a hook that Helm would create only at the install.
+    pub fn is_install_hook(&self) -> bool {
+        self.runs_once.as_deref() == Some(AT_INSTALL)
     }
 
     /// Addresses the object.
@@ -207,7 +214,7 @@ fn resolve_one(
     };
     if hook == Some(Hook::Install) {
         desired.ignore.push(Path(vec![Step::Any]));
-        desired.runs_once = Some("install".into());
+        desired.runs_once = Some(AT_INSTALL.into());
     } else if context.options.run_once && desired.removes_itself() {
         desired.runs_once = Some(digest(desired.value.to_string()));
     }

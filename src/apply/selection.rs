@@ -1,60 +1,79 @@
 //! Which of the manifests a run is about: not those that `-l` leaves out, and not the Helm
 //! hooks that belong to no install or upgrade.
 
+use std::collections::HashSet;
+
 use super::context::Context;
 use crate::change::{Action, Error, Record, Subject};
 use crate::manifest::{Hook, Manifest};
+use crate::normalize::{Schema, normalize};
 
 /// The manifests that a run does not apply.
 #[derive(Default)]
 pub struct LeftOut {
-    /// What `-l` does not match. It is still declared, and so is never pruned.
-    pub unselected: Vec<Subject>,
+    /// They are still declared, and so are never pruned.
+    pub subjects: HashSet<Subject>,
     /// A record for each hook that is skipped.
     pub hooks: Vec<Record>,
 }
 
 /// Takes from `manifests` those that are not to be applied.
-pub fn leave_out(context: Context<'_>, manifests: &mut Vec<Manifest>) -> Result<LeftOut, Error> {
-    let mut left_out = LeftOut::default();
-    let in_its_namespace = |subject: &Subject| Subject {
-        namespace: Some(
-            subject
-                .namespace
-                .as_deref()
-                .unwrap_or(context.namespace())
-                .into(),
-        ),
-        ..subject.clone()
+pub async fn leave_out(
+    context: Context<'_>,
+    manifests: &mut Vec<Manifest>,
+) -> Result<LeftOut, Error> {
+    let is_selected = |manifest: &Manifest| manifest.matches(&context.options.selector);
+    let is_left_out = |manifest: &mut Manifest| {
+        !is_selected(manifest) || Hook::of(&manifest.node) == Some(Hook::Other)
     };
-    for manifest in
-        manifests.extract_if(.., |manifest| !manifest.matches(&context.options.selector))
-    {
-        // Its kind is not looked up, so it may or may not have a namespace.
-        left_out
-            .unselected
-            .push(in_its_namespace(&manifest.subject));
-        left_out.unselected.push(Subject {
-            namespace: None,
-            ..manifest.subject
+    let others: Vec<_> = manifests.extract_if(.., is_left_out).collect();
+    let mut left_out = LeftOut::default();
+    for manifest in &others {
+        // An object that is applied may hold a copy of a Secret that is not.
+        let (value, _) = normalize(&manifest.node, &manifest.subject, Schema::ANY, false);
+        context.cluster.secrets.write().learn(&value);
+        // Its kind need not be served, so it may or may not have a namespace.
+        let written = &manifest.subject;
+        let namespace = written.namespace.as_deref().unwrap_or(context.namespace());
+        let [within, without] = [Some(namespace.into()), None].map(|namespace| Subject {
+            namespace,
+            ..written.clone()
         });
-    }
-    for hook in manifests.extract_if(.., |manifest| Hook::of(&manifest.node) == Some(Hook::Other)) {
-        let record = Record {
-            location: Some(hook.location),
-            ..Record::new(hook.subject, Action::Skip)
-        };
-        left_out
-            .hooks
-            .push(record.with_note("it is a Helm hook for a deletion, a rollback or a test"));
+        left_out.subjects.extend([within.clone(), without.clone()]);
+        if is_selected(manifest) {
+            let subject = if is_cluster_scoped(context, manifest).await {
+                without
+            } else {
+                within
+            };
+            let record = Record {
+                location: Some(manifest.location.clone()),
+                ..Record::new(subject, Action::Skip)
+            };
+            left_out
+                .hooks
+                .push(record.with_note("it is a Helm hook for a deletion, a rollback or a test"));
+        }
     }
     match (manifests.is_empty(), left_out.hooks.is_empty()) {
         (true, false) => Err(Error::input(
             "the input holds nothing but Helm hooks for a deletion, a rollback or a test",
         )),
-        (true, true) if !left_out.unselected.is_empty() => Err(matches_nothing()),
+        (true, true) if !others.is_empty() => Err(matches_nothing()),
         _ => Ok(left_out),
     }
+}
+
+async fn is_cluster_scoped(context: Context<'_>, manifest: &Manifest) -> bool {
+    let Subject { group, kind, .. } = &manifest.subject;
+    let served = context
+        .cluster
+        .resources(group, &manifest.version)
+        .await
+        .unwrap_or_default();
+    served
+        .iter()
+        .any(|resource| resource.kind == *kind && !resource.is_namespaced)
 }
 
 /// As in kubectl, a selector that matches nothing is a mistake.

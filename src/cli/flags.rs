@@ -1,11 +1,11 @@
 //! The flags that several subcommands share.
 
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::path::Path;
 use std::time::Duration;
 
-use clap::builder::NonEmptyStringValueParser;
-use clap::{ValueEnum, ValueHint};
+use clap::builder::{NonEmptyStringValueParser, PossibleValue, TypedValueParser};
+use clap::{Arg, Command, ValueEnum, ValueHint};
 use secrecy::{ExposeSecret, SecretString};
 
 use super::console::{Console, Format};
@@ -38,12 +38,39 @@ pub struct OutputFlags {
     yes: bool,
 
     /// The format of the report
-    #[arg(short, long, value_name = "FORMAT", default_value = "text")]
+    #[arg(short, long, value_name = "FORMAT", default_value = "text", value_parser = FormatParser)]
     output: Format,
 
     /// Cut nothing from the report, and show the content of new objects
     #[arg(long)]
     full: bool,
+}
+
+/// Reads a format, and tells those who know kubectl's why it has no others.
+#[derive(Clone)]
+struct FormatParser;
+
+impl TypedValueParser for FormatParser {
+    type Value = Format;
+
+    fn parse_ref(
+        &self,
+        command: &Command,
+        arg: Option<&Arg>,
+        value: &OsStr,
+    ) -> Result<Format, clap::Error> {
+        let reason = "tfsafe reports changes and prints no objects; use text, markdown, json or name, or pipe the names to kubectl get";
+        let parse = move |text: &str| Format::from_str(text, false).map_err(|_| reason);
+        parse.parse_ref(command, arg, value)
+    }
+
+    fn possible_values(&self) -> Option<Box<dyn Iterator<Item = PossibleValue> + '_>> {
+        Some(Box::new(
+            Format::value_variants()
+                .iter()
+                .filter_map(Format::to_possible_value),
+        ))
+    }
 }
 
 impl OutputFlags {

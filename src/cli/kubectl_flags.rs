@@ -80,6 +80,7 @@ const APPLY: &[Flag] = &[
     switch("openapi-patch", Any("the server merges every apply")),
     switch("overwrite", Only(ON, "another manager's value is kept unless you give --force-conflicts; leave this out")),
     option("prune-allowlist", Only(EMPTY, "a set records its own kinds; use --applyset NAME --prune")),
+    switch("record", Only(OFF, "declare the annotation kubernetes.io/change-cause in the manifest")),
     switch("server-side", Only(ON, "every apply is server-side, and takes over what a client-side one made; leave this out")),
     switch("show-managed-fields", Only(OFF, "a report names the manager of each changed field; use kubectl get for the rest")),
     option("subresource", Only(EMPTY, "tfsafe applies whole objects; use kubectl apply for a subresource")),

@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 
 use bytes::Bytes;
 use http::{HeaderMap, HeaderValue, header};
+use http_body_util::BodyExt;
 use kube::client::Body;
 use parking_lot::{Mutex, RwLock};
 use serde::de::DeserializeOwned;
@@ -54,6 +55,8 @@ pub(super) struct Request<'a> {
     pub is_persistent: bool,
     /// The objects whose secrets the reply may quote.
     pub objects: &'a [&'a Value],
+    /// A longer reply is broken off, and is `Error::TooLarge`.
+    pub max_bytes: usize,
 }
 
 impl From<http::Request<Vec<u8>>> for Request<'_> {
@@ -62,6 +65,7 @@ impl From<http::Request<Vec<u8>>> for Request<'_> {
             http: request.map(Bytes::from),
             is_persistent: false,
             objects: &[],
+            max_bytes: usize::MAX,
         }
     }
 }
@@ -169,8 +173,8 @@ impl Cluster {
     }
 
     /// Sends a read, and keeps its warnings for the report.
-    pub(super) async fn read(&self, request: http::Request<Vec<u8>>) -> Result<Bytes, Error> {
-        let request = Request::from(request);
+    pub(super) async fn read(&self, request: impl Into<Request<'_>>) -> Result<Bytes, Error> {
+        let request = request.into();
         let fetch = async {
             let reply = self.send(&request).await?;
             self.warnings.lock().extend(reply.warnings);
@@ -270,9 +274,10 @@ impl Cluster {
         let client = client.clone();
         let started = Instant::now();
         let limit = self.limits.request_timeout.min(time_left);
+        let max_bytes = request.max_bytes;
         let exchange = async move {
             let (head, body) = client.send(http_request).await?.into_parts();
-            Ok::<_, kube::Error>((head, body.collect_bytes().await?))
+            Ok::<_, kube::Error>((head, collect(body, max_bytes).await?))
         };
         // A task of its own keeps replies flowing in while the planner is busy with
         // earlier ones.
@@ -283,6 +288,7 @@ impl Cluster {
             });
         };
         let (head, body) = answer.map_err(|error| transport_error(self.server(), &error))?;
+        let body = body.ok_or(Error::TooLarge)?;
         tracing::debug!(
             "{} {} {} in {:.0?}",
             request.http.method(),
@@ -294,7 +300,13 @@ impl Cluster {
         if head.status.is_success() {
             let warnings = warnings(&head.headers)
                 .iter()
-                .map(|text| mask(text))
+                .map(|text| {
+                    if self.hides_every_value {
+                        without_quotations(&mask(text))
+                    } else {
+                        mask(text)
+                    }
+                })
                 .collect();
             return Ok(Reply { body, warnings });
         }
@@ -320,6 +332,25 @@ impl Cluster {
             error => Err(error),
         }
     }
+}
+
+/// The whole of `body`, unless that is longer than `max_bytes`.
+async fn collect(mut body: Body, max_bytes: usize) -> Result<Option<Bytes>, kube::Error> {
+    let mut bytes = Vec::new();
+    while let Some(frame) = body.frame().await {
+        bytes.extend_from_slice(&frame?.into_data().unwrap_or_default());
+        if bytes.len() > max_bytes {
+            return Ok(None);
+        }
+    }
+    Ok(Some(bytes.into()))
+}
+
+/// A warning may quote what it would make of a value, in a spelling that no mask knows.
+fn without_quotations(warning: &str) -> String {
+    let parts = warning.split('"').enumerate();
+    Vec::from_iter(parts.map(|(position, part)| if position % 2 == 0 { part } else { "(hidden)" }))
+        .join("\"")
 }
 
 /// `Warning: 299 - "text"`, by RFC 7234.

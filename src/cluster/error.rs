@@ -24,6 +24,9 @@ pub enum Error {
     Garbled(String),
     #[error("cannot form the request: {0}")]
     Malformed(String),
+    /// The reply is longer than the request allowed.
+    #[error("the server's reply is too large")]
+    TooLarge,
 }
 
 /// The answer with which a server refused a request.
@@ -51,7 +54,7 @@ impl From<Error> for change::Error {
     fn from(error: Error) -> Self {
         let code = match &error {
             Error::Unreachable { .. } | Error::Misconfigured { .. } => Code::Connection,
-            Error::Garbled(_) => Code::BadReply,
+            Error::Garbled(_) | Error::TooLarge => Code::BadReply,
             Error::Malformed(_) => Code::BadInput,
             Error::Refused(_) if error.is_unauthorized() => Code::Unauthorized,
             Error::Refused(_) if error.is_invalid() || error.is_ill_typed() => Code::Invalid,

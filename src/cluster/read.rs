@@ -10,7 +10,7 @@ use serde::Deserialize;
 use serde_json::Value;
 use serde_json::value::RawValue;
 
-use super::client::Cluster;
+use super::client::{Cluster, Request};
 use super::error::Error;
 use super::object::checked;
 use super::resource::Resource;
@@ -19,6 +19,9 @@ use super::resource::Resource;
 const FEW: usize = 3;
 /// kubectl's page size. It bounds what is in memory at once.
 const PAGE: usize = 500;
+/// A longer page holds large objects, which may well be others'. Fetching ours one by one
+/// then costs little more.
+const MAX_PAGE_BYTES: usize = 8 << 20;
 /// About how many listed objects cost the server as much as one GET.
 const ITEMS_PER_GET: usize = 8;
 
@@ -85,9 +88,11 @@ struct Named {
     metadata: Name,
 }
 
+/// What an object is called.
 #[derive(Deserialize)]
-struct Name {
-    name: String,
+pub struct Name {
+    pub name: String,
+    pub namespace: Option<String>,
 }
 
 impl Cluster {
@@ -120,6 +125,7 @@ impl Collection<'_> {
                         || error.is_expired()
                         || error.is_unsupported()
                         || error.is_not_found() => {}
+                Err(Error::TooLarge) => {}
                 other => other?,
             }
         }
@@ -155,12 +161,16 @@ impl Collection<'_> {
         let mut cursor = Cursor::default();
         loop {
             let items;
+            let request = self.list_request(
+                Selector::All,
+                PAGE.min(names.len() * ITEMS_PER_GET),
+                &cursor,
+            )?;
             (cursor, items) = self
-                .page(
-                    Selector::All,
-                    PAGE.min(names.len() * ITEMS_PER_GET),
-                    &cursor,
-                )
+                .fetch_page(Request {
+                    max_bytes: MAX_PAGE_BYTES,
+                    ..request
+                })
                 .await?;
             for stored in items {
                 let name = serde_json::from_slice::<Named>(&stored.0)
@@ -190,7 +200,7 @@ impl Collection<'_> {
     pub async fn list(
         &self,
         selector: Selector<'_>,
-        keep: impl Fn(&str) -> bool,
+        keep: impl Fn(&Name) -> bool,
     ) -> Result<Vec<Value>, Error> {
         let mut cursor = Cursor::default();
         let mut objects = Vec::new();
@@ -212,8 +222,7 @@ impl Collection<'_> {
                 if keep(
                     &serde_json::from_slice::<Named>(&stored.0)
                         .map_err(Error::from_json)?
-                        .metadata
-                        .name,
+                        .metadata,
                 ) {
                     objects.push(stored.parse(self.resource)?);
                 }
@@ -241,6 +250,16 @@ impl Collection<'_> {
         limit: usize,
         after: &Cursor,
     ) -> Result<(Cursor, Vec<Stored>), Error> {
+        self.fetch_page(self.list_request(selector, limit, after)?)
+            .await
+    }
+
+    fn list_request(
+        &self,
+        selector: Selector<'_>,
+        limit: usize,
+        after: &Cursor,
+    ) -> Result<Request<'static>, Error> {
         let requests = self.resource.requests(self.namespace);
         let params = ListParams::default()
             .limit(limit as u32)
@@ -251,7 +270,11 @@ impl Collection<'_> {
             Selector::Fields(fields) => requests.list(&params.fields(fields)),
             Selector::Metadata => requests.list_metadata(&params),
         };
-        let body = self.cluster.read(request?).await?;
+        Ok(request?.into())
+    }
+
+    async fn fetch_page(&self, request: Request<'_>) -> Result<(Cursor, Vec<Stored>), Error> {
+        let body = self.cluster.read(request).await?;
         let listing: Listing<'_> = serde_json::from_slice(&body).map_err(Error::from_json)?;
         let items = listing
             .items

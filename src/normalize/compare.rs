@@ -7,7 +7,7 @@ use serde_json::Value;
 use super::conform::decode_bytes;
 use super::quantity::Quantity;
 use super::schema::{Merge, Shape};
-use super::{Path, Schema, Step, facts};
+use super::{Finder, Path, Schema, Step, facts};
 use crate::change::{Change, Side};
 
 /// In what way two values differ.
@@ -75,14 +75,20 @@ pub fn diff(wanted: &Value, live: &Value, schema: Schema<'_>) -> Vec<Difference>
 }
 
 /// Whether two whole values are the same at `path`.
-pub fn equal(a: &Value, b: &Value, path: &Path, schema: Schema<'_>) -> bool {
+pub fn equal<'v>(
+    finder: &Finder<'v>,
+    a: &'v Value,
+    b: &'v Value,
+    path: &Path,
+    schema: Schema<'_>,
+) -> bool {
     let mut walk = Walk {
         is_whole: true,
         ..Walk::default()
     };
     walk.visit(
-        path.get(a),
-        path.get(b),
+        finder.get(path, a),
+        finder.get(path, b),
         schema.at(path).unwrap_or(Schema::ANY),
     );
     walk.found.is_empty()

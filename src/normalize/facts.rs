@@ -5,7 +5,7 @@ use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use serde_json::{Value, json};
 
-use super::{Path, Schema, Step};
+use super::{Finder, Path, Schema, Step};
 use crate::change::Subject;
 
 /// An API group and a kind.
@@ -169,11 +169,12 @@ fn overridden_blank_variables(
     if declared["value"] == "" && declared["valueFrom"].is_null() && live["valueFrom"].is_object() {
         found.push(path.join(Step::field("valueFrom")));
     }
+    let finder = Finder::default();
     for (step, schema, child) in schema
         .children(declared)
         .filter(|(_, schema, child)| !schema.is_atomic(child))
     {
-        if let Some(live) = step.get(live) {
+        if let Some(live) = finder.child(&step, live) {
             path.0.push(step);
             overridden_blank_variables(child, live, schema, path, found);
             path.0.pop();

@@ -6,7 +6,7 @@ use std::str::FromStr;
 use serde_json::Value;
 
 use super::path_syntax::PathError;
-use super::{FieldSet, Path, Schema, Step};
+use super::{FieldSet, Finder, Path, Schema, Step};
 use crate::change::Subject;
 
 /// A path, for all objects or for those of `Kind:` or `Kind/name:`.
@@ -75,10 +75,11 @@ pub fn leave_alone(
     }
     // A list entry that is not there yet is about to be created, with all that it
     // declares.
+    let finder = Finder::default();
     matches.retain(|path| {
         let mut entries = (1..path.0.len()).map(|length| path.prefix(length));
         !entries.any(|entry| {
-            !matches!(entry.0.last(), Some(Step::Field(_))) && entry.get(live).is_none()
+            !matches!(entry.0.last(), Some(Step::Field(_))) && finder.get(&entry, live).is_none()
         })
     });
     let identity = [

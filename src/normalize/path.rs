@@ -93,6 +93,7 @@ impl Step {
     pub fn get<'v>(&self, parent: &'v Value) -> Option<&'v Value> {
         match self {
             Self::Field(name) => parent.get(name.as_str()),
+            Self::Index(index) => parent.get(index),
             _ => parent.get(self.position(parent.as_array()?)?),
         }
     }
@@ -100,6 +101,7 @@ impl Step {
     fn get_mut<'v>(&self, parent: &'v mut Value) -> Option<&'v mut Value> {
         match self {
             Self::Field(name) => parent.get_mut(name.as_str()),
+            Self::Index(index) => parent.get_mut(index),
             _ => parent.get_mut(self.position(parent.as_array()?)?),
         }
     }
@@ -179,6 +181,9 @@ impl Path {
                 .try_fold(root, |value, step| step.get_mut(value)),
         ) {
             (Step::Field(name), Some(Value::Object(fields))) => drop(fields.remove(name.as_str())),
+            (Step::Index(index), Some(Value::Array(list))) if *index < list.len() => {
+                drop(list.remove(*index))
+            }
             (_, Some(Value::Array(list))) => {
                 let mut indices = 0..;
                 list.retain(|entry| {

@@ -12,11 +12,15 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::conform::decode_bytes;
+use super::finder::Finder;
 use super::path::{Path, Step};
 use crate::change::{Change, Content, Side, Subject};
 
+const HIDDEN: &str = "(hidden)";
 /// A shorter value, such as `postgres`, turns up in other objects by chance.
 const SHORTEST_COPY: usize = 12;
+/// PEM wraps its lines at 64 characters.
+const SHORTEST_LINE: usize = 40;
 /// A longer value is recognized by its beginning, which bounds the memory that the
 /// search takes.
 const LONGEST_PATTERN: usize = 128;
@@ -82,7 +86,7 @@ pub fn values_of(secret: &Value) -> Vec<Vec<u8>> {
 
 /// Whether the field at `path` in `object` is, or is part of, a secret of the object's
 /// own.
-pub fn is_secret_at(object: &Value, path: &Path) -> bool {
+pub fn is_secret_at<'v>(finder: &Finder<'v>, object: &'v Value, path: &Path) -> bool {
     let names: Vec<&str> = path
         .0
         .iter()
@@ -100,7 +104,7 @@ pub fn is_secret_at(object: &Value, path: &Path) -> bool {
         if is_secret_object(parent) && (is_secret_field(rest) || rest == ["metadata"]) {
             return true;
         }
-        match step.get(parent) {
+        match finder.child(step, parent) {
             Some(child) => parent = child,
             None => return false,
         }
@@ -143,7 +147,16 @@ impl Secrets {
     pub fn learn(&mut self, object: &Value) {
         for value in secrets_in(object).iter().flat_map(values_of) {
             let text = String::from_utf8_lossy(&value).trim().to_owned();
+            // A template indents each line of a key. Other lines may be any configuration's.
+            let is_encoded = |line: &&str| {
+                line.len() >= SHORTEST_LINE
+                    && line
+                        .bytes()
+                        .all(|byte| byte.is_ascii_alphanumeric() || b"+/=".contains(&byte))
+            };
+            let lines: Vec<_> = text.lines().filter(is_encoded).map(String::from).collect();
             if text.chars().count() >= SHORTEST_COPY && self.spellings.insert(text) {
+                self.spellings.extend(lines);
                 self.spellings.insert(BASE64_STANDARD.encode(&value));
                 self.search.take();
             }
@@ -188,14 +201,36 @@ impl Secrets {
         patterns.find_overlapping_iter(text).map(range).collect()
     }
 
-    /// Hides both values of each change in which either holds a secret.
+    /// Hides the secrets in each change. A single value is hidden on both sides. A list or
+    /// a map keeps all but its secrets, so that a whole container is not approved unseen.
     pub fn hide_changes(&self, changes: &mut [Change]) {
-        let holds_one = |side: &Side| matches!(side, Side::Shown(value) if !self.hidden_pointers(value).is_empty());
-        for change in changes
-            .iter_mut()
-            .filter(|change| holds_one(&change.from) || holds_one(&change.to))
-        {
-            change.hide();
+        for change in changes {
+            change.path = self.hide_in_path(&change.path);
+            let pointers = |side: &Side| match side {
+                Side::Shown(value) => self.hidden_pointers(value),
+                Side::Absent | Side::Hidden => Vec::new(),
+            };
+            let (old, new) = (pointers(&change.from), pointers(&change.to));
+            if old.iter().chain(&new).any(String::is_empty) {
+                change.hide();
+                continue;
+            }
+            let old_secrets = replace(&mut change.from, &old, |_| HIDDEN);
+            replace(&mut change.to, &new, |secret| {
+                if old_secrets.contains(secret) {
+                    HIDDEN
+                } else {
+                    "(hidden, new)"
+                }
+            });
+        }
+    }
+
+    /// A list's entry is named by its key, which may be a copy too.
+    pub fn hide_in_path(&self, path: &str) -> String {
+        match self.find(path).iter().map(|range| range.start).min() {
+            Some(start) => format!("{}{HIDDEN}…", path.get(..start).unwrap_or_default()),
+            None => path.into(),
         }
     }
 
@@ -220,6 +255,22 @@ impl Secrets {
         walk.visit(value, None);
         walk.found
     }
+}
+
+/// Puts a mask at each of `pointers` in `side`, and gives the values that were there.
+fn replace(
+    side: &mut Side,
+    pointers: &[String],
+    mask: impl Fn(&Value) -> &'static str,
+) -> Vec<Value> {
+    let Side::Shown(value) = side else {
+        return Vec::new();
+    };
+    let take = |pointer: &String| {
+        let secret = value.pointer_mut(pointer)?;
+        Some(std::mem::replace(secret, mask(secret).into()))
+    };
+    pointers.iter().filter_map(take).collect()
 }
 
 /// A key of a map, or an index of a list.
@@ -333,7 +384,8 @@ mod tests {
     #[test]
     fn a_path_is_secret_by_the_object_that_it_leads_through() {
         let object = json!({"spec": {"manifest": secret(), "data": {"key": 1}}});
-        let is_secret = |path: &str| is_secret_at(&object, &path.parse().unwrap());
+        let is_secret =
+            |path: &str| is_secret_at(&Finder::default(), &object, &path.parse().unwrap());
         assert!(is_secret("spec.manifest.stringData.key") && is_secret("spec.manifest.data.new"));
         assert!(!is_secret("spec.manifest.metadata.name") && !is_secret("spec.data.key"));
     }

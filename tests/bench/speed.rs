@@ -5,11 +5,13 @@ mod contender;
 mod distance;
 
 use std::path::{Path, PathBuf};
-use std::{env, fs};
+use std::time::{Duration, Instant};
+use std::{env, fs, thread};
 
 use contender::{Contender, Cost};
 use serde_json::{Value, json};
 use tfsafe_harness::Cluster;
+use tfsafe_harness::http::Request;
 
 const RUNS: usize = 5;
 
@@ -92,6 +94,26 @@ impl Bench {
         )
     }
 
+    /// The least that any check must do: download a namespace's objects, and parse nothing.
+    fn bare_download(&self, namespace: &str) -> Duration {
+        let core = ["serviceaccounts", "configmaps", "secrets", "services"]
+            .map(|plural| ("api/v1", plural));
+        let download = |_| {
+            let started = Instant::now();
+            thread::scope(|scope| {
+                for (root, plural) in core.into_iter().chain([("apis/apps/v1", "deployments")]) {
+                    let request =
+                        Request::new("GET", &format!("/{root}/namespaces/{namespace}/{plural}"));
+                    scope.spawn(|| assert_eq!(self.cluster.send(request).code, 200));
+                }
+            });
+            started.elapsed()
+        };
+        let mut times: Vec<_> = (0..RUNS).map(download).collect();
+        times.sort();
+        times[RUNS / 2]
+    }
+
     /// `input` is given the name of the tool, so that each can have objects of its own,
     /// and the number of the run.
     fn compare(
@@ -140,6 +162,10 @@ fn main() {
     });
     let same = |tool: &str, _| bench.manifests(&format!("{tool}-0"), 1000, 0);
     bench.compare("verify 1,000 in sync", &near, "verify", RUNS, same);
+    println!(
+        "| their bare download | {:.3} s, 5 requests | | |",
+        bench.bare_download("tfsafe-0").as_secs_f64()
+    );
     bench.compare("apply 1,000, none changed", &near, "apply", RUNS, same);
     bench.compare(
         "apply 1,000, 10 changed",

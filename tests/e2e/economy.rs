@@ -5,8 +5,11 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 
 use tfsafe_harness::Verdict;
+use tfsafe_harness::http::Response;
 
-use crate::support::manifests::{DEPLOYMENT, WIDGET, WIDGET_CRD, config_map, config_maps};
+use crate::support::manifests::{
+    DEPLOYMENT, WIDGET, WIDGET_CRD, config_map, config_maps, namespace,
+};
 use crate::support::{Lab, Ran};
 
 fn requests<'r>(ran: &'r Ran, about: &str) -> Vec<&'r str> {
@@ -145,4 +148,64 @@ fn a_home_folder_that_cannot_be_written_is_no_obstacle() {
     // A file in the folder's place stops root too.
     lab.write(".cache", "");
     assert_eq!(lab.apply(DEPLOYMENT, "").exits(0).stderr, "");
+}
+
+#[test]
+fn a_page_of_large_objects_is_broken_off_and_ours_are_fetched_one_by_one() {
+    let lab = Lab::new();
+    let strangers: String = (0..12)
+        .map(|number| config_map(&format!("large-{number}"), &"x".repeat(900_000)))
+        .collect();
+    lab.kubectl_with("create -f -", &strangers);
+    lab.apply(&config_maps(5, "1"), "").exits(0);
+    let ran = lab
+        .verify(&config_maps(6, "1"), "")
+        .exits(2)
+        .says("1 to create, 5 in sync");
+    assert_eq!(
+        requests(&ran, "configmaps/map-")
+            .iter()
+            .filter(|verb| **verb == "get")
+            .count(),
+        6
+    );
+}
+
+#[test]
+fn a_set_in_many_namespaces_is_listed_once_for_each_kind_unless_that_is_forbidden() {
+    let lab = Lab::new();
+    let homes = Vec::from_iter((0..6).map(|number| format!("{}-{number}", lab.namespace)));
+    lab.apply(
+        &homes.iter().map(|home| namespace(home)).collect::<String>(),
+        "",
+    )
+    .exits(0);
+    let app = |count: usize| -> String {
+        homes[..count]
+            .iter()
+            .map(|home| config_map(&format!("a, namespace: {home}"), "1"))
+            .collect()
+    };
+    let flags = "--applyset shop --prune";
+    lab.apply(&app(6), flags).exits(0);
+    let ran = lab.verify(&app(5), flags).exits(2).says("1 to delete");
+    assert_eq!(
+        requests(&ran, "labelSelector")
+            .iter()
+            .filter(|verb| **verb == "list")
+            .count(),
+        1
+    );
+
+    let _proxy = lab.proxy(
+        |request, _| match request.target.starts_with("/api/v1/configmaps") {
+            true => Verdict::Answer(Response::status(
+                403,
+                "Forbidden",
+                "forbidden at the cluster scope",
+            )),
+            false => Verdict::Relay,
+        },
+    );
+    lab.apply(&app(5), flags).exits(0).says("1 deleted");
 }

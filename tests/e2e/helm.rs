@@ -30,6 +30,7 @@ fn an_install_hook_is_created_once_and_then_left_alone() {
     };
     lab.apply(&chart("migrate:1"), SET).exits(0);
     lab.assert_settled(&chart("migrate:2"), SET);
+    lab.verify(&chart("migrate:2"), SET).says("is left alone");
     lab.kubectl("delete job/migrate");
     lab.assert_settled(&chart("migrate:2"), &format!("{SET} --wait"));
     lab.verify(&chart("migrate:2"), SET).says("1 skipped");
@@ -119,4 +120,19 @@ fn taking_over_from_helm_names_the_step_that_lets_a_dropped_field_go() {
     lab.apply(&installed.to_string(), "").exits(0);
     lab.apply(&next.to_string(), "").exits(0).never_says("Helm");
     assert_eq!(lab.get("configmap/a")["data"], json!({"kept": "1"}));
+}
+
+#[test]
+fn a_member_that_becomes_a_skipped_hook_stays_until_it_leaves_the_chart() {
+    let lab = Lab::new();
+    lab.apply(&(config_map("a", "1") + JOB), SET).exits(0);
+    lab.apply(
+        &(config_map("a", "2") + &hook(JOB, "migrate", "pre-delete")),
+        SET,
+    )
+    .exits(0)
+    .says("1 updated, 1 skipped");
+    lab.apply(&config_map("a", "2"), SET)
+        .exits(0)
+        .says("1 deleted");
 }

@@ -3,7 +3,9 @@
 use serde_json::json;
 
 use crate::support::Lab;
-use crate::support::manifests::{DEPLOYMENT, JOB, WIDGET, WIDGET_CRD, config_map, config_maps};
+use crate::support::manifests::{
+    DEPLOYMENT, JOB, WIDGET, WIDGET_CRD, config_map, config_maps, secret,
+};
 
 const NAMESPACE: &str = "---\n{apiVersion: v1, kind: Namespace, metadata: {name: $NS-new}}\n";
 
@@ -152,4 +154,58 @@ fn what_a_dry_run_cannot_confirm_is_marked_and_counted_and_fails_strict() {
         (&json!(1), &json!("unconfirmed"))
     );
     lab.apply(&moved, "--strict").exits(0);
+}
+
+#[test]
+fn a_copy_is_hidden_in_a_path_when_indented_and_when_its_secret_is_left_out() {
+    let lab = Lab::new();
+    let (password, line) = (
+        "tern-pebble-41",
+        "MIIEvQIBADANBgkqhkiG9w0BAQEFAASCBKcwggSjAgEAAoIBAQ",
+    );
+    let secret = json!({"apiVersion": "v1", "kind": "Secret", "metadata": {"name": "db"},
+        "stringData": {"a": password, "b": format!("-----BEGIN KEY-----\n{line}\n-----END KEY-----\n")}});
+    let account = |references: &str| {
+        format!(
+            "---\n{{apiVersion: v1, kind: ServiceAccount, metadata: {{name: a, labels: {{a: b}}}}, secrets: [{references}]}}\n"
+        )
+    };
+    lab.apply(&account(""), "").exits(0);
+    let indented = config_map(
+        "a, labels: {a: b}",
+        &format!("\"key: |\\n  -----BEGIN KEY-----\\n  {line}\\n\""),
+    );
+    let app = format!(
+        "{secret}\n{indented}{}",
+        account(&format!("{{name: {password}}}"))
+    );
+    for flags in ["--full", "--full -l a=b", "-o json -l a=b"] {
+        lab.verify(&app, flags)
+            .exits(2)
+            .says("secrets[")
+            .hides(password)
+            .hides(line);
+    }
+}
+
+#[test]
+fn a_container_with_a_copy_of_a_secret_is_shown_and_approved_but_for_that_copy() {
+    let lab = Lab::new();
+    let app = |sidecar: &str| secret("db", "tern-pebble-41") + DEPLOYMENT + sidecar;
+    let sidecar =
+        "        - {name: side, image: reviewed, env: [{name: KEY, value: tern-pebble-41}]}\n";
+    lab.apply(&app(""), "").exits(0);
+    lab.verify(&app(sidecar), "")
+        .says("reviewed")
+        .hides("tern-pebble-41");
+    lab.write(
+        "plan",
+        lab.verify(&app(sidecar), "-o json")
+            .hides("tern-pebble-41")
+            .stdout,
+    );
+    lab.apply(&app(&sidecar.replace("reviewed", "other")), "--expect plan")
+        .exits(1)
+        .wrote_nothing();
+    lab.apply(&app(sidecar), "--expect plan").exits(0);
 }

@@ -49,6 +49,8 @@ fn a_flag_that_cannot_be_honoured_is_refused_with_what_to_use() {
         ("apply", "--password hunter2", "--token"),
         ("apply", "-l app:web", "a selector is"),
         ("delete", "--grace-period 0", "use kubectl delete"),
+        ("apply", "--record", "change-cause"),
+        ("apply", "-o yaml", "prints no objects"),
         ("delete", "-A", "only what -f"),
         ("delete", "--ignore-not-found=false", "is no error"),
     ] {

@@ -9,7 +9,11 @@ use super::parent::Parent;
 use super::scope::Scope;
 use crate::apply::context::Context;
 use crate::change::Subject;
-use crate::cluster::{Error, Resource, Selector};
+use crate::cluster::{Error, Name, Resource, Selector};
+
+/// Up to this many namespaces are listed one by one, since a list of all has the server look
+/// at every object of the kind.
+const FEW_NAMESPACES: usize = 4;
 
 /// A live member of a set.
 pub struct Member {
@@ -102,33 +106,43 @@ impl Membership {
 
     /// The members that are not declared, sorted by name.
     pub async fn orphans(&self, context: Context<'_>) -> Result<Vec<Member>, Error> {
-        let mut lists = Vec::new();
-        for resource in &self.resources {
-            let kind = Scope::kind_of(&Subject::new(&resource.group, &resource.kind, None, ""));
-            if !self.scope.kinds.contains(&kind) {
-                continue;
-            }
-            if resource.is_namespaced {
-                lists.extend(
-                    self.scope
-                        .namespaces
-                        .iter()
-                        .map(|namespace| (resource, Some(namespace.as_str()))),
-                );
-            } else {
-                lists.push((resource, None));
-            }
-        }
+        let is_recorded = |resource: &&Resource| {
+            let kind = Subject::new(&resource.group, &resource.kind, None, "");
+            self.scope.kinds.contains(&Scope::kind_of(&kind))
+        };
+        let resources = self.resources.iter().filter(is_recorded);
         let mut members = Vec::new();
         for found in context
-            .concurrently(lists, |(resource, namespace)| {
-                self.list(context, resource, namespace)
-            })
+            .concurrently(resources, |resource| self.orphans_of(context, resource))
             .await
         {
             members.extend(found?);
         }
         members.sort_by_cached_key(|member| member.resource.subject(&member.live));
+        Ok(members)
+    }
+
+    async fn orphans_of(
+        &self,
+        context: Context<'_>,
+        resource: &Resource,
+    ) -> Result<Vec<Member>, Error> {
+        let namespaces = &self.scope.namespaces;
+        if !resource.is_namespaced || namespaces.len() > FEW_NAMESPACES {
+            match self.list(context, resource, None).await {
+                Err(error) if resource.is_namespaced && error.is_forbidden() => {}
+                listed => return listed,
+            }
+        }
+        let mut members = Vec::new();
+        for found in context
+            .concurrently(namespaces, |namespace| {
+                self.list(context, resource, Some(namespace))
+            })
+            .await
+        {
+            members.extend(found?);
+        }
         Ok(members)
     }
 
@@ -139,13 +153,12 @@ impl Membership {
         namespace: Option<&str>,
     ) -> Result<Vec<Member>, Error> {
         let labels = format!("{} in ({})", label::PART_OF, self.ids.join(","));
-        let is_undeclared = |name: &str| {
-            !self.declared.contains(&Subject::new(
-                &resource.group,
-                &resource.kind,
-                namespace,
-                name,
-            ))
+        let is_undeclared = |Name { name, namespace }: &Name| {
+            let subject = Subject::new(&resource.group, &resource.kind, namespace.as_deref(), name);
+            let is_in_scope = namespace
+                .as_ref()
+                .is_none_or(|namespace| self.scope.namespaces.contains(namespace));
+            is_in_scope && !self.declared.contains(&subject)
         };
         let objects = context
             .cluster

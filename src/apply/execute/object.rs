@@ -2,6 +2,8 @@
 //! if the object is not there yet or someone else wrote first. A plan that is made on
 //! the way runs only if it is approved.
 
+use std::collections::HashSet;
+
 use serde_json::Value;
 
 use crate::apply::applyset::label;
@@ -224,9 +226,10 @@ impl Attempt<'_> {
         if shown.action == Action::Own && record.action == Action::Update {
             shown.action = Action::Update;
         }
+        let known: HashSet<_> = shown.changes.iter().map(|change| &change.path).collect();
         record
             .changes
-            .retain(|change| shown.changes.iter().all(|known| known.path != change.path));
+            .retain(|change| !known.contains(&change.path));
         shown.changes.extend(record.changes);
         if shown.is_blocked() || matches!(operation, Operation::Deferred(_)) {
             Operation::None

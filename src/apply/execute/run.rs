@@ -100,8 +100,8 @@ async fn write_set(stages: &mut Stages<'_>, set: &SetPlan) -> Result<(), Error> 
         return Ok(());
     }
     let parent = set::confirm(context, set, token).await?;
-    if has_succeeded && has_changed_members && is_whole_set {
-        set::narrow(context, set, parent)
+    if has_succeeded && has_changed_members && context.options.prune {
+        set::narrow(context, set, parent, stages.objects)
             .await
             .map_err(|error| set.parent.error(error))?;
     }

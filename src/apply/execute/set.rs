@@ -9,6 +9,7 @@ use crate::apply::applyset::{Membership, Parent, Runs, Scope};
 use crate::apply::context::Context;
 use crate::apply::deletion::Deleter;
 use crate::apply::plan::SetPlan;
+use crate::apply::resolve::Desired;
 use crate::change::{Code, Error, Record, Results};
 use crate::cluster::{self, Run};
 use crate::normalize::metadata;
@@ -109,6 +110,7 @@ pub async fn narrow(
     context: Context<'_>,
     set: &SetPlan,
     mut parent: Parent,
+    applied: &[Desired],
 ) -> Result<(), cluster::Error> {
     let recorded = parent.scope();
     let declared = Scope {
@@ -119,7 +121,11 @@ pub async fn narrow(
         return Ok(());
     }
     let membership = Membership {
-        declared: set.membership.declared.clone(),
+        // What the run left out is declared too, but its kind is not in `set.scope`.
+        declared: applied
+            .iter()
+            .map(|desired| desired.subject.clone())
+            .collect(),
         ..Membership::of(
             context,
             std::slice::from_ref(&parent),

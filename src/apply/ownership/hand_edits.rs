@@ -1,11 +1,13 @@
 //! Fields that a person added with kubectl, as opposed to those that a controller added.
 
+use std::collections::BTreeSet;
+
 use serde_json::Value;
 
 use super::entry::{Entry, Role};
 use super::owners::Owners;
 use crate::change::Author;
-use crate::normalize::{FieldSet, LAST_APPLIED, Path, Schema};
+use crate::normalize::{FieldSet, Finder, LAST_APPLIED, Path, PathSet, Schema};
 
 /// Annotations that kubectl writes for its own ends. Removing the first would restart a
 /// workload again.
@@ -37,17 +39,18 @@ impl Owners {
         ignored: &[Path],
         schema: Schema<'_>,
     ) -> Vec<HandAddition> {
-        let mut found: Vec<HandAddition> = Vec::new();
+        let (mut found, mut seen) = (Vec::new(), BTreeSet::new());
         for person in self.others().filter(|entry| entry.is_person()) {
             let search = Search {
                 owners: self,
                 live,
                 declared,
-                ignored,
+                ignored: ignored.iter().collect(),
                 schema,
+                finder: Finder::default(),
             };
             for path in search.beneath(&Path::default(), &person.fields) {
-                if !found.iter().any(|addition| addition.path == path) {
+                if seen.insert(path.clone()) {
                     found.push(HandAddition {
                         path,
                         author: person.author(),
@@ -63,8 +66,9 @@ struct Search<'a> {
     owners: &'a Owners,
     live: &'a Value,
     declared: &'a Value,
-    ignored: &'a [Path],
+    ignored: PathSet<'a>,
     schema: Schema<'a>,
+    finder: Finder<'a>,
 }
 
 impl Search<'_> {
@@ -72,7 +76,7 @@ impl Search<'_> {
         let visit = |(step, beneath): (&_, &FieldSet)| {
             let path = parent.join(Clone::clone(step));
             let is_bookkeeping = BOOKKEEPING.iter().any(|name| path.ends_with_field(name));
-            match path.get(self.live) {
+            match self.finder.get(&path, self.live) {
                 Some(_) if is_bookkeeping || path.is_key_field() => Vec::new(),
                 Some(value) if self.can_go_whole(&path, value, beneath) => vec![path],
                 Some(_) => self.beneath(&path, beneath),
@@ -94,8 +98,8 @@ impl Search<'_> {
         let is_only_a_shell = theirs.is_empty() && !schema.is_atomic(value) && !is_written_empty;
         !is_collection
             && !is_only_a_shell
-            && path.get(self.declared).is_none()
-            && !self.ignored.iter().any(|ignored| ignored.overlaps(path))
+            && self.finder.get(path, self.declared).is_none()
+            && !self.ignored.overlaps(path)
             && !self
                 .owners
                 .others()

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use super::entry::{self, Entry, Role};
 use crate::apply::resolve::Desired;
 use crate::change::Author;
-use crate::normalize::{FieldSet, LAST_APPLIED, Path, Step, metadata, normalize};
+use crate::normalize::{FieldSet, Finder, LAST_APPLIED, Path, Step, metadata, normalize};
 
 /// How far our entry in `managedFields` can be relied on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -80,9 +80,11 @@ impl Owners {
         let mut adopted = FieldSet::declared_by(&value, desired.schema())
             .difference_with_empty(&FieldSet::default());
         // An empty map was ours only if nothing has come into it.
+        let finder = Finder::default();
         let is_filled = |path: &Path| {
-            path.get(&value).is_some_and(|applied| {
-                (*applied == json!({}) || *applied == json!([])) && path.get(live) != Some(applied)
+            finder.get(path, &value).is_some_and(|applied| {
+                (*applied == json!({}) || *applied == json!([]))
+                    && finder.get(path, live) != Some(applied)
             })
         };
         let is_taken =

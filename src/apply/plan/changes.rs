@@ -8,7 +8,9 @@ use super::write::Write;
 use crate::apply::options::Options;
 use crate::apply::ownership::OwnershipState;
 use crate::change::{Code, Error, Record};
-use crate::normalize::{Difference, DifferenceKind, Schema, compare, diff, equal, facts};
+use crate::normalize::{
+    Difference, DifferenceKind, Finder, PathSet, Schema, compare, diff, equal, facts,
+};
 
 /// The differences between an answer and the live object.
 pub struct Changes {
@@ -29,13 +31,13 @@ impl Changes {
                 .iter()
                 .map(|difference| difference.unit.clone()),
         );
+        let touched = PathSet::from_iter(&touched);
         let is_ours = |change: &Difference| match change.kind {
             DifferenceKind::Order => local.differences.iter().any(|declared| {
                 declared.kind == DifferenceKind::Order && declared.path == change.path
             }),
             _ => {
-                local.owners.state == OwnershipState::OtherVersion
-                    || touched.iter().any(|path| path.overlaps(&change.path))
+                local.owners.state == OwnershipState::OtherVersion || touched.overlaps(&change.path)
             }
         };
         let all = diff(
@@ -50,9 +52,16 @@ impl Changes {
     /// Whether a value becomes one that was not declared. A second dry run shows
     /// whether that is a webhook's stamp.
     pub fn has_undeclared_value(&self, local: &LocalDiff<'_>, answer: &Value) -> bool {
+        let finder = Finder::default();
         self.ours.iter().any(|change| {
             replaces_a_value(change)
-                && !equal(answer, &local.declared, &change.path, local.schema())
+                && !equal(
+                    &finder,
+                    answer,
+                    &local.declared,
+                    &change.path,
+                    local.schema(),
+                )
         })
     }
 

@@ -15,7 +15,9 @@ use crate::apply::options::Cascade;
 use crate::apply::ownership::{Owners, OwnershipState, Takeover, migrate_entries};
 use crate::apply::wait::held_by;
 use crate::change::{Action, Conflict, Record, Refusal};
-use crate::normalize::{Difference, DifferenceKind, FieldSet, Path, equal, is_secret_at, metadata};
+use crate::normalize::{
+    Difference, DifferenceKind, FieldSet, Finder, Path, PathSet, equal, is_secret_at, metadata,
+};
 
 /// The plan for one existing object.
 pub fn decide(local: &LocalDiff<'_>, evidence: Evidence) -> PlannedChange {
@@ -146,8 +148,12 @@ fn decide_update(local: &LocalDiff<'_>, preview: &Preview) -> PlannedChange {
 /// Whether our entry would hold something else after a write. A field with no value is
 /// not worth releasing.
 fn changes_ownership(local: &LocalDiff<'_>, after: &FieldSet) -> bool {
+    let finder = Finder::default();
     let is_released = |path: &Path| {
-        !after.touches(path) && path.get(local.live).is_some_and(|value| !value.is_object())
+        !after.touches(path)
+            && finder
+                .get(path, local.live)
+                .is_some_and(|value| !value.is_object())
     };
     local.owners.state != OwnershipState::Settled
         || local.gained.leaves().iter().any(|path| after.touches(path))
@@ -179,13 +185,14 @@ fn patch_target(local: &LocalDiff<'_>, preview: &Preview, after: &Owners) -> Opt
         owned.add(owners.ours.clone());
         (*live).clone()
     };
+    let finder = Finder::default();
     let is_default = |path: &Path| {
         !fields.touches(path)
             && !path.is_key_field()
             && preview
                 .fresh
                 .as_ref()
-                .is_some_and(|fresh| equal(fresh, live, path, local.schema()))
+                .is_some_and(|fresh| equal(&finder, fresh, live, path, local.schema()))
     };
     let takeover = Takeover {
         manager: &local.options.field_manager,
@@ -275,11 +282,17 @@ fn describe(
         .differences
         .iter()
         .filter(|declared| declared.kind != DifferenceKind::Order);
-    let contested: Vec<&Path> = declared
+    let contested: PathSet<'_> = declared
         .map(|declared| &declared.unit)
         .chain(&local.contradictions)
         .chain(clashing)
         .collect();
+    let added_by_hand: PathSet<'_> = local
+        .hand_additions
+        .iter()
+        .map(|addition| &addition.path)
+        .collect();
+    let finder = Finder::default();
     let mut record = local.record(action);
     let mut conflicts = BTreeSet::new();
     for difference in differences {
@@ -289,14 +302,10 @@ fn describe(
         } else {
             local.owners.author(&difference.unit)
         };
-        let is_reverted = local.options.revert_edits
-            && local
-                .hand_additions
-                .iter()
-                .any(|addition| path.is_within(&addition.path));
+        let is_reverted = local.options.revert_edits && added_by_hand.covers(path);
         if let Some(author) = &author
             && !is_reverted
-            && contested.iter().any(|other| other.overlaps(path))
+            && contested.overlaps(path)
         {
             conflicts.insert(Conflict {
                 path: difference.unit.to_string(),
@@ -304,9 +313,10 @@ fn describe(
             });
         }
         let is_dropped = author.is_none()
-            && path.get(&local.declared).is_none()
+            && finder.get(path, &local.declared).is_none()
             && (difference.wanted.is_none() || local.given_up.touches(path));
-        let is_secret = is_secret_at(local.live, path) || is_secret_at(&local.declared, path);
+        let is_secret =
+            is_secret_at(&finder, local.live, path) || is_secret_at(&finder, &local.declared, path);
         let mut change = difference.into_change(is_secret);
         change.author = author;
         change.is_dropped = is_dropped;

@@ -55,7 +55,7 @@ impl Input {
                 .objects
                 .iter()
                 .map(|desired| &desired.subject)
-                .chain(&self.left_out.unselected);
+                .chain(&self.left_out.subjects);
             LiveSet::read(
                 context,
                 parent,

@@ -11,8 +11,8 @@ use crate::apply::ownership::{HandAddition, Owners, OwnershipState};
 use crate::apply::resolve::Desired;
 use crate::change::{Action, Record};
 use crate::normalize::{
-    Difference, DifferenceKind, FieldSet, Path, Schema, compare, diff, facts, leave_alone,
-    metadata, strip_server_fields, undeclared,
+    Difference, DifferenceKind, FieldSet, Finder, Path, Schema, compare, diff, facts, leave_alone,
+    metadata, remove_all, strip_server_fields, undeclared,
 };
 
 /// A manifest beside its live object: what differs, and who owns what.
@@ -139,13 +139,20 @@ impl<'a> LocalDiff<'a> {
 
     /// The outermost fields that go because we no longer declare them.
     pub fn dropped(&self) -> Vec<Path> {
-        self.dropped_beneath(&Path::default(), &self.given_up)
+        self.dropped_beneath(&Finder::default(), &Path::default(), &self.given_up)
     }
 
-    fn dropped_beneath(&self, parent: &Path, given_up: &FieldSet) -> Vec<Path> {
+    fn dropped_beneath<'s>(
+        &'s self,
+        finder: &Finder<'s>,
+        parent: &Path,
+        given_up: &FieldSet,
+    ) -> Vec<Path> {
         let visit = |(step, beneath): (&_, &FieldSet)| {
             let path = parent.join(Clone::clone(step));
-            let (Some(value), Some(schema)) = (path.get(self.live), self.schema().at(&path)) else {
+            let (Some(value), Some(schema)) =
+                (finder.get(&path, self.live), self.schema().at(&path))
+            else {
                 return Vec::new();
             };
             // An unowned field of a struct is a default; an unowned entry of a map or
@@ -159,9 +166,9 @@ impl<'a> LocalDiff<'a> {
             let stays = has_strangers
                 || path.is_key_field()
                 || self.owners.is_held(&path)
-                || path.get(&self.declared).is_some();
+                || finder.get(&path, &self.declared).is_some();
             if stays {
-                self.dropped_beneath(&path, beneath)
+                self.dropped_beneath(finder, &path, beneath)
             } else {
                 vec![path]
             }
@@ -179,9 +186,10 @@ impl<'a> LocalDiff<'a> {
     /// them, since it may come back as a default. A dropped entry of a map or list does
     /// not.
     pub fn certain_changes(&self) -> Vec<Difference> {
+        let finder = Finder::default();
         let is_collection = |path: &Path| {
             self.schema().at(path).is_some_and(Schema::is_free_form)
-                || path.get(self.live).is_some_and(Value::is_array)
+                || finder.get(path, self.live).is_some_and(Value::is_array)
         };
         let mut dropped = self.dropped();
         dropped.retain(|path| is_collection(&path.parent()) || is_collection(path));
@@ -218,10 +226,7 @@ impl<'a> LocalDiff<'a> {
     fn changes_without(&self, dropped: &[Path]) -> Vec<Difference> {
         let live = self.content(self.live.clone());
         let mut rest = live.clone();
-        dropped
-            .iter()
-            .chain(self.unwanted())
-            .for_each(|path| path.remove(&mut rest));
+        remove_all(dropped.iter().chain(self.unwanted()), &mut rest);
         let certain = self
             .differences
             .iter()
@@ -235,6 +240,17 @@ impl<'a> LocalDiff<'a> {
         let mut record = self.desired.record(action);
         if self.owners.ours.is_empty() {
             record.warn(helm_advice(self.live));
+        }
+        let is_edit =
+            |difference: &Difference| difference.is_certain() && difference.path != label::path();
+        if self.desired.is_install_hook()
+            && compare(&self.desired.value, self.live, self.schema())
+                .iter()
+                .any(is_edit)
+        {
+            record
+                .notes
+                .push("it differs from its manifest, but a Helm install hook is left alone".into());
         }
         // Before a takeover, all that `kubectl create` set would count as added,
         // defaults too.

@@ -11,7 +11,7 @@ use super::planned::PlannedChange;
 use crate::apply::context::{Context, MAX_ATTEMPTS};
 use crate::apply::deletion::Inventory;
 use crate::apply::resolve::Desired;
-use crate::change::{Action, Code, Error, Record};
+use crate::change::{Action, Code, Error, Record, Refusal};
 use crate::cluster::{self, Precondition, Resource};
 use crate::normalize::Secrets;
 
@@ -104,6 +104,11 @@ pub fn failed(desired: &Desired, error: impl Into<Error>) -> PlannedChange {
 /// planned later.
 pub fn conceal(record: &mut Record, desired: &Desired, secrets: &Secrets) {
     secrets.hide_changes(&mut record.changes);
+    if let Some(Refusal::Conflict(conflicts)) = &mut record.refusal {
+        for conflict in conflicts {
+            conflict.path = secrets.hide_in_path(&conflict.path);
+        }
+    }
     if record.writes() || record.is_approved_by_content() {
         record.content = Some(secrets.content(&desired.value));
     }

@@ -10,7 +10,7 @@ use super::dry_run::DryRun;
 use super::local_diff::LocalDiff;
 use super::write::Write;
 use crate::cluster::Error;
-use crate::normalize::{Path, Schema, Step, equal, undeclared};
+use crate::normalize::{Finder, Path, Schema, Step, equal, undeclared};
 
 /// How many undeclared fields are suspected at a time, nearest to a cause first.
 const MAX_SUSPECTS: usize = 32;
@@ -133,7 +133,8 @@ async fn pin_what_admission_set(dry_run: &DryRun<'_>, write: &mut Write) -> Resu
         return Ok(());
     };
     let local = dry_run.local;
-    let is_as_created = |path: &Path| equal(fresh, local.live, path, local.schema());
+    let finder = Finder::default();
+    let is_as_created = |path: &Path| equal(&finder, fresh, local.live, path, local.schema());
     let certain = local
         .differences
         .iter()

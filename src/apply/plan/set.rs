@@ -164,6 +164,14 @@ async fn plan_parent(
         Action::Create
     };
     let mut record = Record::new(parent.subject.clone(), action).with_note(PARENT_NOTE);
+    if action == Action::Create && matches!(parent.namespace(), "secret" | "secrets" | "cm") {
+        record.warn([format!(
+            "tfsafe takes {} for a namespace, and not for the parent's kind as kubectl does; \
+             if that is not meant, write --applyset {}",
+            parent.namespace(),
+            parent.subject.name
+        )]);
+    }
     if parent.is_held_by_another() {
         return Some(record.with_refusal(Refusal::OtherHolder));
     }

@@ -8,7 +8,7 @@ use super::dry_run::DryRun;
 use super::local_diff::LocalDiff;
 use super::write::Write;
 use crate::cluster::Error;
-use crate::normalize::{Difference, Path, compare, equal, facts, undeclared};
+use crate::normalize::{Difference, Finder, Path, PathSet, compare, equal, facts, undeclared};
 
 /// Changes `write` until its answer has no stale value, or as few as can be had, and
 /// gives that answer.
@@ -49,7 +49,8 @@ pub async fn immutable_values(
 ) -> Result<Vec<Path>, Error> {
     let local = dry_run.local;
     let mut stuck = stale_values(dry_run, write, answer).await?;
-    stuck.retain(|path| equal(answer, local.live, path, local.schema()));
+    let finder = Finder::default();
+    stuck.retain(|path| equal(&finder, answer, local.live, path, local.schema()));
     if stuck.is_empty() {
         return Ok(stuck);
     }
@@ -64,7 +65,8 @@ pub async fn immutable_values(
         .create_renamed(local.content(write.target(local)))
         .await?
     {
-        stuck.retain(|path| !equal(answer, &created, path, local.schema()));
+        let finder = Finder::default();
+        stuck.retain(|path| !equal(&finder, answer, &created, path, local.schema()));
     }
     Ok(stuck)
 }
@@ -93,20 +95,23 @@ async fn stale_values(
         return Ok(lingering);
     };
     let replaced_anyway = departures(fresh);
-    replaced.retain(|path| !replaced_anyway.iter().any(|other| other.overlaps(path)));
-    lingering.retain(|path| !equal(answer, fresh, path, local.schema()));
+    let replaced_anyway = PathSet::from_iter(&replaced_anyway);
+    replaced.retain(|path| !replaced_anyway.overlaps(path));
+    let finder = Finder::default();
+    lingering.retain(|path| !equal(&finder, answer, fresh, path, local.schema()));
     Ok([replaced, lingering].concat())
 }
 
 /// What should have gone, and is still there unchanged.
 fn lingering(local: &LocalDiff<'_>, answer: &Value) -> Vec<Path> {
     let dropped = local.dropped();
+    let (dropped, finder) = (PathSet::from_iter(&dropped), Finder::default());
     let mut paths = local.given_up.leaves();
-    paths.retain(|leaf| dropped.iter().any(|path| leaf.is_within(path)));
+    paths.retain(|leaf| dropped.covers(leaf));
     paths.extend(local.unwanted().cloned());
     paths.retain(|path| {
-        path.get(answer).is_some()
-            && equal(answer, local.live, path, local.schema())
+        finder.get(path, answer).is_some()
+            && equal(&finder, answer, local.live, path, local.schema())
             && !facts::is_allocated(&local.desired.subject, answer, path)
     });
     paths.sort();

@@ -6,7 +6,7 @@ use serde_json::Value;
 use super::local_diff::LocalDiff;
 use crate::apply::ownership::OwnershipState;
 use crate::cluster::Precondition;
-use crate::normalize::{Path, merge};
+use crate::normalize::{Path, merge, remove_all};
 
 /// How an update is to be made.
 #[derive(Clone, Debug, Default)]
@@ -67,13 +67,8 @@ impl Write {
     pub fn target(&self, local: &LocalDiff<'_>) -> Value {
         let mut target = local.live.clone();
         let dropped = local.dropped();
-        for path in dropped
-            .iter()
-            .filter(|path| !self.spared.contains(path))
-            .chain(self.removals(local))
-        {
-            path.remove(&mut target);
-        }
+        let gone = dropped.iter().filter(|path| !self.spared.contains(path));
+        remove_all(gone.chain(self.removals(local)), &mut target);
         merge(&mut target, &self.body(local), local.schema());
         target
     }

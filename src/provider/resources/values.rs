@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use super::change::{Change, differs};
 use crate::change::{Record, Subject};
-use crate::normalize::{Ignore, is_secret_at};
+use crate::normalize::{Finder, Ignore, is_secret_at};
 use crate::provider::baseline::{Live, is_secret};
 use crate::provider::diagnostic::Failure;
 use crate::provider::state::{State, map, optional, unknown};
@@ -41,7 +41,9 @@ impl Reads {
         let any_secret = json!({"kind": "Secret", "metadata": {}});
         for secret in subjects.into_iter().filter(|subject| is_secret(subject)) {
             for (key, field) in &self.0 {
-                if field.applies_to(secret) && is_secret_at(&any_secret, &field.path) {
+                if field.applies_to(secret)
+                    && is_secret_at(&Finder::default(), &any_secret, &field.path)
+                {
                     return Err(Failure::invalid(
                         "read",
                         format!("{key}: the values of {secret} would be shown and stored"),
@@ -100,7 +102,7 @@ impl Reads {
 fn live_value(live: &Live, field: &Ignore) -> Option<String> {
     let (_, object) = live.iter().find(|(subject, _)| field.applies_to(subject))?;
     match field.path.get(object)? {
-        _ if is_secret_at(object, &field.path) => None,
+        _ if is_secret_at(&Finder::default(), object, &field.path) => None,
         Value::Null => None,
         Value::String(text) => Some(text.clone()),
         other => Some(other.to_string()),
