@@ -1,13 +1,12 @@
 //! `apply` as a job. `verify` is the same job, stopped after the plan.
 
 use std::collections::{BTreeSet, HashMap};
-use std::sync::Arc;
 
-use super::applyset::{Parent, label};
+use super::applyset::Parent;
 use super::context::Context;
 use super::execute::{await_ready, execute};
 use super::plan::{Input, Plan};
-use super::resolve::{Desired, resolve};
+use super::resolve::resolve;
 use super::selection::leave_out;
 use crate::change::{Approval, Code, Error, Mode, Outcome, Record, Results, Target};
 use crate::cluster::SchemaIndex;
@@ -29,12 +28,13 @@ impl<'a> Apply<'a> {
         mut manifests: Vec<Manifest>,
     ) -> Result<Self, Vec<Error>> {
         let left_out = leave_out(context, &mut manifests).await?;
-        let mut objects = resolve(context, index, manifests).await?;
         let parent = context
             .options
             .applyset
             .as_ref()
             .map(|name| Parent::named(context, name));
+        let set = parent.as_ref().map(|parent| parent.id.as_str());
+        let mut objects = resolve(context, index, manifests, set).await?;
         let mut former_parents = Vec::new();
         if let Some(parent) = &parent {
             if let Some(twin) = objects
@@ -50,9 +50,12 @@ impl<'a> Apply<'a> {
             former_parents = Parent::held(context).await?;
             former_parents.retain(|former| former.id != parent.id);
         }
-        objects
-            .iter_mut()
-            .for_each(|desired| label_member(desired, parent.as_ref(), &former_parents));
+        for desired in &mut objects {
+            desired.former_sets = former_parents
+                .iter()
+                .map(|former| former.id.clone())
+                .collect();
+        }
         let served = objects.iter().filter(|desired| desired.kind.is_served);
         let kinds = served
             .map(|desired| &desired.kind.resource)
@@ -83,19 +86,6 @@ impl<'a> Apply<'a> {
         paths
             .filter(move |path| !fits(*path))
             .map(|path| format!("--ignore {path} fits no object of the input"))
-    }
-}
-
-/// Labels an object as a member of the set of `parent`. With no set, the object stays
-/// in whichever it is in.
-fn label_member(desired: &mut Desired, parent: Option<&Parent>, former: &[Parent]) {
-    desired.former_sets = former.iter().map(|former| former.id.clone()).collect();
-    label::path().set(
-        Arc::make_mut(&mut desired.value),
-        parent.map(|parent| parent.id.as_str().into()),
-    );
-    if parent.is_none() {
-        desired.ignore.push(label::path());
     }
 }
 

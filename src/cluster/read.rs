@@ -6,6 +6,7 @@ use std::collections::BTreeSet;
 use bytes::Bytes;
 use futures::{StreamExt, TryStreamExt, stream};
 use kube::core::params::{GetParams, ListParams};
+use rayon::prelude::*;
 use serde::Deserialize;
 use serde_json::Value;
 use serde_json::value::RawValue;
@@ -14,6 +15,7 @@ use super::client::{Cluster, Request};
 use super::error::Error;
 use super::object::checked;
 use super::resource::Resource;
+use crate::normalize::facts::CRD;
 
 /// Up to this many objects are fetched one by one.
 const FEW: usize = 3;
@@ -43,6 +45,9 @@ pub enum Selector<'s> {
     Metadata,
 }
 
+/// Names that were asked for, each with its object if there is one.
+pub type Page<'n> = Vec<(&'n str, Option<Stored>)>;
+
 /// A live object as the server sent it: a tenth the size of its parsed form.
 pub struct Stored(Bytes);
 
@@ -59,6 +64,11 @@ impl Stored {
             .entry("kind")
             .or_insert_with(|| resource.kind.as_str().into());
         checked(object.into())
+    }
+
+    fn name(&self) -> Result<Name, Error> {
+        let named: Named = serde_json::from_slice(&self.0).map_err(Error::from_json)?;
+        Ok(named.metadata)
     }
 
     /// A copy that does not keep the rest of its page in memory.
@@ -115,10 +125,25 @@ impl Collection<'_> {
     /// replies come in.
     pub async fn read(
         &self,
-        mut names: BTreeSet<&str>,
+        names: BTreeSet<&str>,
         mut each: impl FnMut(&str, Option<Stored>),
     ) -> Result<(), Error> {
-        if names.len() > FEW {
+        let each_page = |page: Page<'_>| {
+            page.into_iter()
+                .for_each(|(name, stored)| each(name, stored))
+        };
+        self.read_pages(names, each_page).await
+    }
+
+    /// The same as `read`, but with all that has come in at once.
+    pub async fn read_pages<'n>(
+        &self,
+        mut names: BTreeSet<&'n str>,
+        mut each: impl FnMut(Page<'n>),
+    ) -> Result<(), Error> {
+        // The server encodes a list on one core, and CRDs are large.
+        let is_crd = (self.resource.group.as_str(), self.resource.kind.as_str()) == CRD;
+        if names.len() > FEW && !is_crd {
             match self.read_by_list(&mut names, &mut each).await {
                 Err(error)
                     if error.is_forbidden()
@@ -133,8 +158,8 @@ impl Collection<'_> {
         let mut replies = stream::iter(gets)
             .buffer_unordered(self.cluster.limits.concurrency)
             .boxed();
-        while let Some((name, stored)) = replies.try_next().await? {
-            each(name, stored);
+        while let Some(reply) = replies.try_next().await? {
+            each(vec![reply]);
         }
         Ok(())
     }
@@ -153,10 +178,10 @@ impl Collection<'_> {
 
     /// Lists for as long as that is cheaper than GETs, and leaves in `names` what it
     /// has not settled.
-    async fn read_by_list(
+    async fn read_by_list<'n>(
         &self,
-        names: &mut BTreeSet<&str>,
-        each: &mut impl FnMut(&str, Option<Stored>),
+        names: &mut BTreeSet<&'n str>,
+        each: &mut impl FnMut(Page<'n>),
     ) -> Result<(), Error> {
         let mut cursor = Cursor::default();
         loop {
@@ -172,20 +197,19 @@ impl Collection<'_> {
                     ..request
                 })
                 .await?;
-            for stored in items {
-                let name = serde_json::from_slice::<Named>(&stored.0)
-                    .map_err(Error::from_json)?
-                    .metadata
-                    .name;
-                if names.remove(name.as_str()) {
-                    each(&name, Some(stored));
-                }
-            }
-            if cursor.r#continue.is_empty() {
-                std::mem::take(names)
+            let named = items
+                .into_par_iter()
+                .map(|stored| Ok((stored.name()?.name, stored)));
+            let named: Vec<_> = named.collect::<Result<_, Error>>()?;
+            let mut page = Page::from_iter(
+                named
                     .into_iter()
-                    .for_each(|name| each(name, None));
+                    .filter_map(|(name, stored)| Some((names.take(name.as_str())?, Some(stored)))),
+            );
+            if cursor.r#continue.is_empty() {
+                page.extend(std::mem::take(names).into_iter().map(|name| (name, None)));
             }
+            each(page);
             if names.len() <= FEW
                 || cursor
                     .remaining_item_count
@@ -219,11 +243,7 @@ impl Collection<'_> {
                 other => other?,
             };
             for stored in items {
-                if keep(
-                    &serde_json::from_slice::<Named>(&stored.0)
-                        .map_err(Error::from_json)?
-                        .metadata,
-                ) {
+                if keep(&stored.name()?) {
                     objects.push(stored.parse(self.resource)?);
                 }
             }

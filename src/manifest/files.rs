@@ -89,7 +89,7 @@ fn is_manifest(path: &Path) -> bool {
 }
 
 /// Reads a file as text, and charges it to `budget`.
-pub fn read(path: &Path, budget: &mut Budget) -> Result<String, Error> {
+pub fn read(path: &Path, budget: &Budget) -> Result<String, Error> {
     let name = name(path);
     if is_stdin(path) {
         return decode(io::stdin(), &name, budget);
@@ -99,7 +99,7 @@ pub fn read(path: &Path, budget: &mut Budget) -> Result<String, Error> {
 }
 
 /// Reads `source` as text, and charges it to `budget`.
-pub fn decode(source: impl Read, name: &str, budget: &mut Budget) -> Result<String, Error> {
+pub fn decode(source: impl Read, name: &str, budget: &Budget) -> Result<String, Error> {
     let failed = |cause: &dyn std::fmt::Display| Error::input(cause).context(name);
     let decoder = DecodeReaderBytesBuilder::new()
         .utf8_passthru(true)

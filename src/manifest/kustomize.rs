@@ -14,7 +14,7 @@ const PROGRAMS: [[&str; 2]; 2] = [["kustomize", "build"], ["kubectl", "kustomize
 const MAX_MESSAGE: u64 = 4096;
 
 /// The manifests that the kustomization in `folder` stands for.
-pub fn build(folder: &Path, budget: &mut Budget) -> Result<String, Error> {
+pub fn build(folder: &Path, budget: &Budget) -> Result<String, Error> {
     let name = format!("-k {}", folder.display());
     let failed = |error: io::Error| Error::from(error).context(&name);
     // With a file for its messages, the program cannot stall on a pipe that nobody reads.

@@ -1,6 +1,9 @@
 //! Bounds on the input, far above real use, so that a runaway generator is refused and
 //! not served.
 
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
 const MEBIBYTE: usize = 1 << 20;
 /// The most text that one run reads.
 pub const MAX_BYTES: usize = 200 * MEBIBYTE;
@@ -13,7 +16,7 @@ pub const MAX_DEPTH: usize = 100;
 pub const MAX_ENTRIES: usize = 500_000;
 
 /// The limit that the input has passed.
-#[derive(Debug, thiserror::Error)]
+#[derive(Clone, Copy, Debug, thiserror::Error)]
 pub enum Limit {
     #[error("the input is over the limit of {} MiB", MAX_BYTES / MEBIBYTE)]
     Bytes,
@@ -29,53 +32,62 @@ pub enum Limit {
     Entries,
 }
 
-/// What the whole input has used so far.
+/// What the whole input has used so far, on whichever thread.
 #[derive(Default)]
 pub struct Budget {
-    bytes: usize,
-    objects: usize,
-    values: usize,
-    aliased_bytes: usize,
-    is_spent: bool,
+    bytes: AtomicUsize,
+    objects: AtomicUsize,
+    values: AtomicUsize,
+    aliased_bytes: AtomicUsize,
+    passed: OnceLock<Limit>,
 }
 
 impl Budget {
     /// How many more bytes may be read.
     pub fn bytes_left(&self) -> usize {
-        MAX_BYTES.saturating_sub(self.bytes)
+        MAX_BYTES.saturating_sub(self.bytes.load(Ordering::Relaxed))
     }
 
     /// Counts bytes that were read.
-    pub fn bytes(&mut self, count: usize) -> Result<(), Limit> {
-        self.bytes += count;
-        self.check(self.bytes <= MAX_BYTES, Limit::Bytes)
+    pub fn bytes(&self, count: usize) -> Result<(), Limit> {
+        self.spend(&self.bytes, count, MAX_BYTES, Limit::Bytes)
     }
 
     /// Counts one object.
-    pub fn object(&mut self) -> Result<(), Limit> {
-        self.objects += 1;
-        self.check(self.objects <= MAX_OBJECTS, Limit::Objects)
+    pub fn object(&self) -> Result<(), Limit> {
+        self.spend(&self.objects, 1, MAX_OBJECTS, Limit::Objects)
     }
 
-    /// Counts one key or value.
-    pub fn value(&mut self) -> Result<(), Limit> {
-        self.values += 1;
-        self.check(self.values <= MAX_VALUES, Limit::Values)
+    /// Counts keys and values.
+    pub fn values(&self, count: usize) -> Result<(), Limit> {
+        self.spend(&self.values, count, MAX_VALUES, Limit::Values)
     }
 
     /// Counts the bytes that an anchor or alias copies.
-    pub fn copy(&mut self, bytes: usize) -> Result<(), Limit> {
-        self.aliased_bytes += bytes;
-        self.check(self.aliased_bytes <= MAX_ALIASED_BYTES, Limit::Aliases)
+    pub fn copy(&self, bytes: usize) -> Result<(), Limit> {
+        self.spend(
+            &self.aliased_bytes,
+            bytes,
+            MAX_ALIASED_BYTES,
+            Limit::Aliases,
+        )
     }
 
-    /// Whether any limit has been passed.
-    pub fn is_spent(&self) -> bool {
-        self.is_spent
+    /// The first limit that was passed, if any has been.
+    pub fn passed(&self) -> Option<Limit> {
+        self.passed.get().copied()
     }
 
-    fn check(&mut self, is_within: bool, limit: Limit) -> Result<(), Limit> {
-        self.is_spent |= !is_within;
-        if is_within { Ok(()) } else { Err(limit) }
+    fn spend(
+        &self,
+        used: &AtomicUsize,
+        count: usize,
+        most: usize,
+        limit: Limit,
+    ) -> Result<(), Limit> {
+        if used.fetch_add(count, Ordering::Relaxed) + count <= most {
+            return Ok(());
+        }
+        Err(*self.passed.get_or_init(|| limit))
     }
 }

@@ -4,6 +4,7 @@ mod files;
 mod hook;
 mod kustomize;
 mod limits;
+mod parts;
 mod selector;
 mod syntax;
 mod yaml;
@@ -14,6 +15,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use bytes::Bytes;
+use rayon::prelude::*;
 
 use crate::change::{Error, SourceLocation, Subject};
 use crate::normalize::{Content, Node};
@@ -77,56 +79,77 @@ pub fn read(input: &Input) -> Result<Vec<Manifest>, Vec<Error>> {
 
 /// The same as `read`, for a part of the input, which may well be empty.
 pub fn read_any(input: &Input) -> Result<Vec<Manifest>, Vec<Error>> {
-    let mut reader = Reader::default();
-    for file in files::find(&input.paths, input.recursive).map_err(|error| vec![error])? {
+    let budget = Budget::default();
+    let mut texts = Vec::new();
+    for file in files::find(&input.paths, input.recursive)? {
+        let name = files::name(&file);
         let text = match input.downloads.get(&file) {
-            Some(download) => files::decode(&download[..], &files::name(&file), &mut reader.budget),
+            Some(download) => files::decode(&download[..], &name, &budget),
             None if url(&file).is_some() => {
-                Err(Error::input("only the command line fetches URLs").context(files::name(&file)))
+                Err(Error::input("only the command line fetches URLs").context(&name))
             }
-            None => files::read(&file, &mut reader.budget),
+            None => files::read(&file, &budget),
         };
         match text {
-            Ok(text) => reader.add_text(files::name(&file), &text),
-            Err(error) => reader.errors.push(error),
-        }
-        if reader.budget.is_spent() {
-            break;
+            Err(error) if budget.passed().is_some() => return Err(error.into()),
+            text => texts.push((name, text.map(Cow::Owned))),
         }
     }
     if let Some(folder) = &input.kustomization {
-        let text = kustomize::build(folder, &mut reader.budget)?;
-        reader.add_text(format!("<kustomize {}>", folder.display()).into(), &text);
+        let name = format!("<kustomize {}>", folder.display());
+        texts.push((name.into(), Ok(kustomize::build(folder, &budget)?.into())));
     }
-    for (name, text) in &input.texts {
-        reader.add_text(name.as_str().into(), text);
+    texts.extend(
+        input
+            .texts
+            .iter()
+            .map(|(name, text)| (name.as_str().into(), Ok(text.into()))),
+    );
+
+    let results: Vec<_> = texts
+        .into_par_iter()
+        .map(|(name, text)| Reader::read(name, &text?, &budget))
+        .collect();
+    let (mut manifests, mut errors) = (Vec::new(), Vec::new());
+    for result in results {
+        match result {
+            Ok(found) => manifests.extend(found),
+            Err(error) => errors.push(error),
+        }
     }
-    if reader.errors.is_empty() {
-        Ok(reader.manifests)
+    // Once a limit is passed, every file that is left fails for it.
+    if let Some(limit) = budget.passed() {
+        errors.dedup_by(|error, earlier| {
+            error.message == limit.to_string() && earlier.message == error.message
+        });
+    }
+    if errors.is_empty() {
+        Ok(manifests)
     } else {
-        Err(reader.errors)
+        Err(errors)
     }
 }
 
-#[derive(Default)]
-struct Reader {
-    budget: Budget,
+/// Finds the objects of one text.
+struct Reader<'b> {
+    budget: &'b Budget,
     manifests: Vec<Manifest>,
-    errors: Vec<Error>,
 }
 
-impl Reader {
-    fn add_text(&mut self, file: Arc<str>, text: &str) {
+impl Reader<'_> {
+    fn read(file: Arc<str>, text: &str, budget: &Budget) -> Result<Vec<Manifest>, Error> {
         let start = SourceLocation { file, line: 1 };
         let text = &with_spaced_separators(text);
-        let documents = yaml::parse(text, &mut self.budget)
-            .map_err(|error| syntax::explain(&error, text, &start));
-        let added = documents.and_then(|nodes| {
-            nodes
-                .into_iter()
-                .try_for_each(|node| self.add(node, &start, None))
-        });
-        self.errors.extend(added.err());
+        let mut reader = Reader {
+            budget,
+            manifests: Vec::new(),
+        };
+        for node in
+            yaml::parse(text, budget).map_err(|error| syntax::explain(&error, text, &start))?
+        {
+            reader.add(node, &start, None)?;
+        }
+        Ok(reader.manifests)
     }
 
     /// `implied` is the `apiVersion` and `kind` of the items of a typed list, which may

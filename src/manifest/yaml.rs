@@ -7,10 +7,11 @@ use std::collections::HashMap;
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use granit_parser::{Event, Parser, ScalarStyle, ScanError, StrInput, Tag};
-use serde_json::value::RawValue;
+use rayon::prelude::*;
 use smol_str::SmolStr;
 
 use super::limits::{Budget, Limit, MAX_DEPTH, MAX_ENTRIES};
+use super::parts::{Part, parts};
 use crate::normalize::{Content, Node, Scalar};
 
 /// Why a text cannot be read, and on which line.
@@ -27,50 +28,51 @@ pub enum Cause {
     Other(&'static str),
 }
 
+/// How many values are counted before the budget, which all threads share, is told.
+const BATCH: usize = 1024;
+
 /// Parses every document of `text`.
-pub fn parse(text: &str, budget: &mut Budget) -> Result<Vec<Node>, SyntaxError> {
-    let mut documents = Vec::new();
-    let (mut lines_before, mut offset) = (0, 0);
-    for end in json_stream_ends(text).unwrap_or_else(|| vec![text.len()]) {
-        let part = text.get(offset..end).unwrap_or_default();
-        let mut builder = Builder {
-            events: Parser::new_from_str_with_options(
-                part,
-                granit_parser::options! { emit_comments: false },
-            ),
-            budget,
-            anchors: HashMap::new(),
-            lines_before,
-            line: 1,
-        };
-        while let Some(event) = builder.next()? {
-            if event.is_node() {
-                documents.push(builder.node(event, 0)?);
-            }
-        }
-        lines_before += part.bytes().filter(|&byte| byte == b'\n').count();
-        offset = end;
-    }
-    Ok(documents)
+pub fn parse(text: &str, budget: &Budget) -> Result<Vec<Node>, SyntaxError> {
+    let parsed: Vec<_> = parts(text)
+        .into_par_iter()
+        .map(|part| parse_part(part, budget))
+        .collect();
+    // Of several errors, the first one counts.
+    let documents: Vec<_> = parsed.into_iter().collect::<Result<_, _>>()?;
+    Ok(documents.into_iter().flatten().collect())
 }
 
-/// JSON is YAML, but several values in a row, as `jq` prints them, are not: where each
-/// one ends.
-fn json_stream_ends(text: &str) -> Option<Vec<usize>> {
-    let mut values = serde_json::Deserializer::from_str(text).into_iter::<&RawValue>();
-    let mut ends = Vec::new();
-    while let Some(value) = values.next() {
-        value
-            .ok()
-            .filter(|value| value.get().starts_with(['{', '[']) && ends.len() < MAX_ENTRIES)?;
-        ends.push(values.byte_offset());
+fn parse_part(part: Part<'_>, budget: &Budget) -> Result<Vec<Node>, SyntaxError> {
+    let mut builder = Builder {
+        events: Parser::new_from_str_with_options(
+            part.text,
+            granit_parser::options! { emit_comments: false },
+        ),
+        budget,
+        uncounted: 0,
+        anchors: HashMap::new(),
+        lines_before: part.lines_before,
+        line: 1,
+    };
+    let mut documents = Vec::new();
+    while let Some(event) = builder.next()? {
+        if let Some(limit) = budget.passed() {
+            return Err(builder.error(Cause::Limit(limit)));
+        }
+        if event.is_node() {
+            documents.push(builder.node(event, 0)?);
+        }
     }
-    Some(ends)
+    builder
+        .count()
+        .map_err(|limit| builder.error(Cause::Limit(limit)))?;
+    Ok(documents)
 }
 
 struct Builder<'t, 'b> {
     events: Parser<'t, StrInput<'t>>,
-    budget: &'b mut Budget,
+    budget: &'b Budget,
+    uncounted: usize,
     anchors: HashMap<usize, Node>,
     lines_before: usize,
     /// Of the latest event.
@@ -103,10 +105,13 @@ impl<'t> Builder<'t, '_> {
     fn node(&mut self, event: Event<'t>, depth: usize) -> Result<Node, SyntaxError> {
         let line = self.line;
         let anchor = event.anchor_id();
+        self.uncounted += 1;
         let within_limits = if depth > MAX_DEPTH {
             Err(Limit::Depth)
+        } else if self.uncounted == BATCH {
+            self.count()
         } else {
-            self.budget.value()
+            Ok(())
         };
         within_limits.map_err(|limit| self.error(Cause::Limit(limit)))?;
         let content = match event {
@@ -226,6 +231,10 @@ impl<'t> Builder<'t, '_> {
         ))
     }
 
+    fn count(&mut self) -> Result<(), Limit> {
+        self.budget.values(std::mem::take(&mut self.uncounted))
+    }
+
     fn error(&self, cause: Cause) -> SyntaxError {
         SyntaxError {
             line: self.line,
@@ -256,7 +265,7 @@ fn merged(value: Node) -> Result<Vec<(SmolStr, Node)>, SyntaxError> {
 }
 
 /// Pays for a copy of `node` before it is made.
-fn charge(node: &Node, depth: usize, budget: &mut Budget) -> Result<(), Limit> {
+fn charge(node: &Node, depth: usize, budget: &Budget) -> Result<(), Limit> {
     budget.copy(size_of::<Node>())?;
     match &node.content {
         _ if depth > MAX_DEPTH => Err(Limit::Depth),

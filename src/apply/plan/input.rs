@@ -74,7 +74,10 @@ impl Input {
         if context.options.wait || context.options.prune || !readings.iter().all(is_in_sync) {
             let mut secrets = context.cluster.secrets.write();
             for desired in &self.objects {
-                secrets.learn(&desired.value);
+                if desired.value.may_contain("Secret") {
+                    // Only the copy is unpacked.
+                    secrets.learn(&desired.value.clone());
+                }
                 secrets.publish(&desired.subject);
             }
         }

@@ -41,7 +41,7 @@ impl<'a> LocalDiff<'a> {
     pub fn new(options: &'a Options, desired: &'a Desired, live: &'a Value) -> Self {
         let schema = desired.schema();
         let owners = Owners::of(live, desired, &options.field_manager);
-        let mut declared = Cow::Borrowed(&*desired.value);
+        let mut declared = Cow::Borrowed(&**desired.value);
         let mut ignored = Vec::new();
         if desired
             .ignore

@@ -3,6 +3,8 @@
 
 use std::collections::{BTreeMap, HashMap};
 
+use rayon::prelude::*;
+
 use super::decide::decide;
 use super::evidence::Evidence;
 use super::local_diff::LocalDiff;
@@ -10,7 +12,7 @@ use super::object::failed;
 use super::planned::PlannedChange;
 use crate::apply::context::Context;
 use crate::apply::resolve::Desired;
-use crate::cluster::{Error, Resource, Stored};
+use crate::cluster::{Error, Page, Resource, Stored};
 use crate::normalize::metadata;
 
 /// What reading an object came to.
@@ -41,6 +43,8 @@ fn examine(
         return Ok(Reading::Open(None));
     };
     let live = stored.parse(&desired.kind.resource)?;
+    // Only this copy is unpacked, and it goes as soon as the object is settled.
+    let desired = &desired.clone();
     let local = LocalDiff::new(context.options, desired, &live);
     if local.needs_dry_run() {
         context.cluster.secrets.write().learn(&live);
@@ -93,15 +97,20 @@ async fn read_each<T: Send>(
                 .map(|(name, _)| *name)
                 .collect();
             let mut examined = Vec::with_capacity(unread.len());
-            let each = |name: &str, stored| {
-                if let Some((position, desired)) = unread.remove(name) {
-                    examined.push((position, examine(desired, Ok(stored))));
-                }
-            };
+            let each_page =
+                |page: Page<'_>| {
+                    let pairs = page
+                        .into_iter()
+                        .filter_map(|(name, stored)| Some((unread.remove(name)?, stored)));
+                    let pairs = Vec::from_iter(pairs).into_par_iter();
+                    examined.par_extend(pairs.map(|((position, desired), stored)| {
+                        (position, examine(desired, Ok(stored)))
+                    }));
+                };
             let end = context
                 .cluster
                 .collection(resource, namespace)
-                .read(names, each)
+                .read_pages(names, each_page)
                 .await;
             for (position, desired) in unread.into_values() {
                 examined.push((position, examine(desired, end.clone().map(|()| None))));

@@ -9,6 +9,7 @@ use serde_json::json;
 use super::*;
 use crate::apply::applyset::label::PART_OF;
 use crate::apply::catalog::Kind;
+use crate::apply::declared::Declared;
 use crate::apply::deletion::Judgement;
 use crate::apply::options::Options;
 use crate::apply::plan::write::Write;
@@ -75,7 +76,7 @@ fn plan(declared: Value, live: &Value, flags: &str, evidence: Evidence) -> Plann
             line: 1,
         },
         kind: Arc::new(Kind::by_crd(&crd, "v1").unwrap()),
-        value: Arc::new(declared),
+        value: Declared::new(declared),
         ignore: Vec::new(),
         former_sets: Vec::new(),
         may_recreate: options(flags).recreate,

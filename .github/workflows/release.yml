@@ -1,0 +1,47 @@
+name: Release
+
+on:
+  push:
+    tags: ["v*"]
+
+permissions:
+  contents: read
+
+env:
+  BASE_URL: ${{ github.server_url }}/${{ github.repository }}/releases/download/${{ github.ref_name }}
+
+defaults:
+  run:
+    shell: bash
+
+jobs:
+  other-systems:
+    strategy:
+      matrix:
+        os: [macos-latest, windows-latest]
+    runs-on: ${{ matrix.os }}
+    steps:
+      - uses: actions/checkout@v5
+      - run: .ci/release "$BASE_URL"
+      - uses: actions/upload-artifact@v4
+        with:
+          name: ${{ matrix.os }}
+          path: target/dist/*.tar.gz
+
+  # This comes last, since the krew manifest lists every archive.
+  linux:
+    needs: other-systems
+    runs-on: ubuntu-latest
+    permissions:
+      contents: write
+    steps:
+      - uses: actions/checkout@v5
+      - uses: actions/download-artifact@v5
+        with:
+          path: target/dist
+          merge-multiple: true
+      - run: sudo apt-get update && sudo apt-get install --yes musl-tools
+      - run: .ci/release "$BASE_URL"
+      - run: gh release create "$GITHUB_REF_NAME" --draft --generate-notes target/dist/*
+        env:
+          GH_TOKEN: ${{ github.token }}
