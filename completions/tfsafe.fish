@@ -27,7 +27,7 @@ end
 complete -c tfsafe -n "__fish_tfsafe_needs_command" -s v -l verbose -d 'Log each request to stderr, without its body'
 complete -c tfsafe -n "__fish_tfsafe_needs_command" -s h -l help -d 'Print help'
 complete -c tfsafe -n "__fish_tfsafe_needs_command" -s V -l version -d 'Print version'
-complete -c tfsafe -n "__fish_tfsafe_needs_command" -f -a "apply" -d 'Make manifests true, with server-side apply'
+complete -c tfsafe -n "__fish_tfsafe_needs_command" -f -a "apply" -d 'Create or update objects to match manifests, with server-side apply'
 complete -c tfsafe -n "__fish_tfsafe_needs_command" -f -a "verify" -d 'Check manifests or a Juju cloud, read-only; exit 2 on drift'
 complete -c tfsafe -n "__fish_tfsafe_needs_command" -f -a "diff" -d 'Show all that apply would change; exit 1 if there is a difference, and 2 on an error'
 complete -c tfsafe -n "__fish_tfsafe_needs_command" -f -a "delete" -d 'Delete what manifests name, or a whole set, and wait until it is gone'
@@ -38,7 +38,7 @@ complete -c tfsafe -n "__fish_tfsafe_needs_command" -f -a "logout" -d 'Remove a 
 complete -c tfsafe -n "__fish_tfsafe_needs_command" -f -a "install-provider" -d 'Install this program as a provider for Terraform and OpenTofu'
 complete -c tfsafe -n "__fish_tfsafe_needs_command" -f -a "completions" -d 'Print a shell\'s completion script'
 complete -c tfsafe -n "__fish_tfsafe_needs_command" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
-complete -c tfsafe -n "__fish_tfsafe_using_subcommand apply" -l dry-run -d 'Print the plan and write nothing; exit 0 if it could be carried out. =client also asks the server' -r -f -a "server\t''
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand apply" -l dry-run -d 'Print the plan and write nothing; exit 0 if it could be carried out. --dry-run=client asks the server too' -r -f -a "server\t''
 none\t''"
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand apply" -s o -l output -d 'The format of the report' -r -f -a "text\t''
 json\t''
@@ -50,7 +50,7 @@ complete -c tfsafe -n "__fish_tfsafe_using_subcommand apply" -s l -l selector -d
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand apply" -s n -l namespace -d 'The namespace for objects that name none; one that names another is an error' -r
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand apply" -l default-namespace -d 'The namespace for objects that name none, as Helm has it; others keep their own' -r
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand apply" -l applyset -d 'The set that the objects belong to, whose parent is a ConfigMap of this name' -r
-complete -c tfsafe -n "__fish_tfsafe_using_subcommand apply" -l expect -d 'Do nothing that this JSON report of an earlier --dry-run or verify did not show' -r -F
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand apply" -l expect -d 'Refuse any change that is not in this plan, saved from --dry-run or verify with -o json' -r -F
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand apply" -l max-deletes -d 'Stop before any write if more objects than this would be deleted or recreated' -r
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand apply" -l cascade -d 'What becomes of the objects that a deleted one owns' -r -f -a "background\t''
 foreground\t''
@@ -71,7 +71,7 @@ complete -c tfsafe -n "__fish_tfsafe_using_subcommand apply" -l tls-server-name 
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand apply" -l as -d 'A user to impersonate' -r
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand apply" -l as-group -d 'A group to impersonate; repeats' -r
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand apply" -l as-uid -d 'A UID to impersonate' -r
-complete -c tfsafe -n "__fish_tfsafe_using_subcommand apply" -l cache-dir -d 'The folder in which schemas are kept; empty for none [default: ~/.cache]' -r -f -a "(__fish_complete_directories)"
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand apply" -l cache-dir -d 'Cache schemas in DIR/tfsafe; empty for no cache [default: ~/.cache]' -r -f -a "(__fish_complete_directories)"
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand apply" -l timeout -d 'How long to wait for an object, and to go on retrying one request; 0 is no limit' -r
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand apply" -l request-timeout -d 'How long to wait for one reply; 0 is no limit' -r
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand apply" -l concurrency -d 'How many requests may be under way at once' -r
@@ -82,6 +82,7 @@ complete -c tfsafe -n "__fish_tfsafe_using_subcommand apply" -l grace-period -d 
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand apply" -l openapi-patch -d 'Changes nothing: the server merges every apply' -r
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand apply" -l overwrite -d 'Refused unless true: another manager\'s value is kept unless you give --force-conflicts; leave this out' -r
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand apply" -l prune-allowlist -d 'Refused: a set records its own kinds; use --applyset NAME --prune' -r
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand apply" -l record -d 'Refused unless false: declare the annotation kubernetes.io/change-cause in the manifest' -r
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand apply" -l server-side -d 'Refused unless true: every apply is server-side, and takes over what a client-side one made; leave this out' -r
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand apply" -l show-managed-fields -d 'Refused unless false: a report names the manager of each changed field; use kubectl get for the rest' -r
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand apply" -l subresource -d 'Refused: tfsafe applies whole objects; use kubectl apply for a subresource' -r
@@ -96,7 +97,7 @@ complete -c tfsafe -n "__fish_tfsafe_using_subcommand apply" -l profile-output -
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand apply" -l username -d 'Refused: Kubernetes no longer takes a password; use --token or a kubeconfig' -r
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand apply" -l vmodule -d 'Changes nothing: tfsafe keeps no log; -v prints each request' -r
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand apply" -l warnings-as-errors -d 'Refused unless false: a warning never fails a run; test the warnings in -o json' -r
-complete -c tfsafe -n "__fish_tfsafe_using_subcommand apply" -s y -l yes -d 'Do not ask on a terminal'
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand apply" -s y -l yes -d 'Do not ask before deleting or recreating objects, or moving or removing a cloud'
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand apply" -l full -d 'Cut nothing from the report, and show the content of new objects'
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand apply" -s R -l recursive -d 'Read subfolders too'
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand apply" -l force-conflicts -d 'Restore declared values that someone else changed'
@@ -111,7 +112,7 @@ complete -c tfsafe -n "__fish_tfsafe_using_subcommand apply" -l server-check -d 
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand apply" -l disable-compression -d 'Ask the server for replies that are not compressed'
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand apply" -s v -l verbose -d 'Log each request to stderr, without its body'
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand apply" -s h -l help -d 'Print help (see more with \'--help\')'
-complete -c tfsafe -n "__fish_tfsafe_using_subcommand verify" -l dry-run -d 'Print the plan and write nothing; exit 0 if it could be carried out. =client also asks the server' -r -f -a "server\t''
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand verify" -l dry-run -d 'Print the plan and write nothing; exit 0 if it could be carried out. --dry-run=client asks the server too' -r -f -a "server\t''
 none\t''"
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand verify" -s o -l output -d 'The format of the report' -r -f -a "text\t''
 json\t''
@@ -123,7 +124,7 @@ complete -c tfsafe -n "__fish_tfsafe_using_subcommand verify" -s l -l selector -
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand verify" -s n -l namespace -d 'The namespace for objects that name none; one that names another is an error' -r
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand verify" -l default-namespace -d 'The namespace for objects that name none, as Helm has it; others keep their own' -r
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand verify" -l applyset -d 'The set that the objects belong to, whose parent is a ConfigMap of this name' -r
-complete -c tfsafe -n "__fish_tfsafe_using_subcommand verify" -l expect -d 'Do nothing that this JSON report of an earlier --dry-run or verify did not show' -r -F
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand verify" -l expect -d 'Refuse any change that is not in this plan, saved from --dry-run or verify with -o json' -r -F
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand verify" -l max-deletes -d 'Stop before any write if more objects than this would be deleted or recreated' -r
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand verify" -l cascade -d 'What becomes of the objects that a deleted one owns' -r -f -a "background\t''
 foreground\t''
@@ -153,7 +154,7 @@ complete -c tfsafe -n "__fish_tfsafe_using_subcommand verify" -l tls-server-name
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand verify" -l as -d 'A user to impersonate' -r
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand verify" -l as-group -d 'A group to impersonate; repeats' -r
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand verify" -l as-uid -d 'A UID to impersonate' -r
-complete -c tfsafe -n "__fish_tfsafe_using_subcommand verify" -l cache-dir -d 'The folder in which schemas are kept; empty for none [default: ~/.cache]' -r -f -a "(__fish_complete_directories)"
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand verify" -l cache-dir -d 'Cache schemas in DIR/tfsafe; empty for no cache [default: ~/.cache]' -r -f -a "(__fish_complete_directories)"
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand verify" -l timeout -d 'How long to wait for an object, and to go on retrying one request; 0 is no limit' -r
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand verify" -l request-timeout -d 'How long to wait for one reply; 0 is no limit' -r
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand verify" -l concurrency -d 'How many requests may be under way at once' -r
@@ -164,6 +165,7 @@ complete -c tfsafe -n "__fish_tfsafe_using_subcommand verify" -l grace-period -d
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand verify" -l openapi-patch -d 'Changes nothing: the server merges every apply' -r
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand verify" -l overwrite -d 'Refused unless true: another manager\'s value is kept unless you give --force-conflicts; leave this out' -r
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand verify" -l prune-allowlist -d 'Refused: a set records its own kinds; use --applyset NAME --prune' -r
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand verify" -l record -d 'Refused unless false: declare the annotation kubernetes.io/change-cause in the manifest' -r
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand verify" -l server-side -d 'Refused unless true: every apply is server-side, and takes over what a client-side one made; leave this out' -r
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand verify" -l show-managed-fields -d 'Refused unless false: a report names the manager of each changed field; use kubectl get for the rest' -r
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand verify" -l subresource -d 'Refused: tfsafe applies whole objects; use kubectl apply for a subresource' -r
@@ -177,7 +179,7 @@ complete -c tfsafe -n "__fish_tfsafe_using_subcommand verify" -l profile -d 'Ref
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand verify" -l profile-output -d 'Changes nothing: tfsafe has no profiler' -r
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand verify" -l vmodule -d 'Changes nothing: tfsafe keeps no log; -v prints each request' -r
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand verify" -l warnings-as-errors -d 'Refused unless false: a warning never fails a run; test the warnings in -o json' -r
-complete -c tfsafe -n "__fish_tfsafe_using_subcommand verify" -s y -l yes -d 'Do not ask on a terminal'
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand verify" -s y -l yes -d 'Do not ask before deleting or recreating objects, or moving or removing a cloud'
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand verify" -l full -d 'Cut nothing from the report, and show the content of new objects'
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand verify" -s R -l recursive -d 'Read subfolders too'
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand verify" -l force-conflicts -d 'Restore declared values that someone else changed'
@@ -196,7 +198,7 @@ complete -c tfsafe -n "__fish_tfsafe_using_subcommand verify" -l client
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand verify" -l disable-compression -d 'Ask the server for replies that are not compressed'
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand verify" -s v -l verbose -d 'Log each request to stderr, without its body'
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand verify" -s h -l help -d 'Print help (see more with \'--help\')'
-complete -c tfsafe -n "__fish_tfsafe_using_subcommand diff" -l dry-run -d 'Print the plan and write nothing; exit 0 if it could be carried out. =client also asks the server' -r -f -a "server\t''
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand diff" -l dry-run -d 'Print the plan and write nothing; exit 0 if it could be carried out. --dry-run=client asks the server too' -r -f -a "server\t''
 none\t''"
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand diff" -s o -l output -d 'The format of the report' -r -f -a "text\t''
 json\t''
@@ -208,7 +210,7 @@ complete -c tfsafe -n "__fish_tfsafe_using_subcommand diff" -s l -l selector -d 
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand diff" -s n -l namespace -d 'The namespace for objects that name none; one that names another is an error' -r
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand diff" -l default-namespace -d 'The namespace for objects that name none, as Helm has it; others keep their own' -r
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand diff" -l applyset -d 'The set that the objects belong to, whose parent is a ConfigMap of this name' -r
-complete -c tfsafe -n "__fish_tfsafe_using_subcommand diff" -l expect -d 'Do nothing that this JSON report of an earlier --dry-run or verify did not show' -r -F
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand diff" -l expect -d 'Refuse any change that is not in this plan, saved from --dry-run or verify with -o json' -r -F
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand diff" -l max-deletes -d 'Stop before any write if more objects than this would be deleted or recreated' -r
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand diff" -l cascade -d 'What becomes of the objects that a deleted one owns' -r -f -a "background\t''
 foreground\t''
@@ -229,7 +231,7 @@ complete -c tfsafe -n "__fish_tfsafe_using_subcommand diff" -l tls-server-name -
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand diff" -l as -d 'A user to impersonate' -r
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand diff" -l as-group -d 'A group to impersonate; repeats' -r
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand diff" -l as-uid -d 'A UID to impersonate' -r
-complete -c tfsafe -n "__fish_tfsafe_using_subcommand diff" -l cache-dir -d 'The folder in which schemas are kept; empty for none [default: ~/.cache]' -r -f -a "(__fish_complete_directories)"
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand diff" -l cache-dir -d 'Cache schemas in DIR/tfsafe; empty for no cache [default: ~/.cache]' -r -f -a "(__fish_complete_directories)"
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand diff" -l timeout -d 'How long to wait for an object, and to go on retrying one request; 0 is no limit' -r
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand diff" -l request-timeout -d 'How long to wait for one reply; 0 is no limit' -r
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand diff" -l concurrency -d 'How many requests may be under way at once' -r
@@ -240,6 +242,7 @@ complete -c tfsafe -n "__fish_tfsafe_using_subcommand diff" -l grace-period -d '
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand diff" -l openapi-patch -d 'Changes nothing: the server merges every apply' -r
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand diff" -l overwrite -d 'Refused unless true: another manager\'s value is kept unless you give --force-conflicts; leave this out' -r
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand diff" -l prune-allowlist -d 'Refused: a set records its own kinds; use --applyset NAME --prune' -r
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand diff" -l record -d 'Refused unless false: declare the annotation kubernetes.io/change-cause in the manifest' -r
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand diff" -l server-side -d 'Refused unless true: every apply is server-side, and takes over what a client-side one made; leave this out' -r
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand diff" -l show-managed-fields -d 'Refused unless false: a report names the manager of each changed field; use kubectl get for the rest' -r
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand diff" -l subresource -d 'Refused: tfsafe applies whole objects; use kubectl apply for a subresource' -r
@@ -254,7 +257,7 @@ complete -c tfsafe -n "__fish_tfsafe_using_subcommand diff" -l profile-output -d
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand diff" -l username -d 'Refused: Kubernetes no longer takes a password; use --token or a kubeconfig' -r
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand diff" -l vmodule -d 'Changes nothing: tfsafe keeps no log; -v prints each request' -r
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand diff" -l warnings-as-errors -d 'Refused unless false: a warning never fails a run; test the warnings in -o json' -r
-complete -c tfsafe -n "__fish_tfsafe_using_subcommand diff" -s y -l yes -d 'Do not ask on a terminal'
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand diff" -s y -l yes -d 'Do not ask before deleting or recreating objects, or moving or removing a cloud'
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand diff" -l full -d 'Cut nothing from the report, and show the content of new objects'
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand diff" -s R -l recursive -d 'Read subfolders too'
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand diff" -l force-conflicts -d 'Restore declared values that someone else changed'
@@ -269,7 +272,7 @@ complete -c tfsafe -n "__fish_tfsafe_using_subcommand diff" -l server-check -d '
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand diff" -l disable-compression -d 'Ask the server for replies that are not compressed'
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand diff" -s v -l verbose -d 'Log each request to stderr, without its body'
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand diff" -s h -l help -d 'Print help (see more with \'--help\')'
-complete -c tfsafe -n "__fish_tfsafe_using_subcommand delete" -l dry-run -d 'Print the plan and write nothing; exit 0 if it could be carried out. =client also asks the server' -r -f -a "server\t''
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand delete" -l dry-run -d 'Print the plan and write nothing; exit 0 if it could be carried out. --dry-run=client asks the server too' -r -f -a "server\t''
 none\t''"
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand delete" -s o -l output -d 'The format of the report' -r -f -a "text\t''
 json\t''
@@ -280,7 +283,7 @@ complete -c tfsafe -n "__fish_tfsafe_using_subcommand delete" -s k -l kustomize 
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand delete" -s n -l namespace -d 'The namespace for objects that name none; one that names another is an error' -r
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand delete" -l default-namespace -d 'The namespace for objects that name none, as Helm has it; others keep their own' -r
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand delete" -l applyset -d 'The set that the objects belong to, whose parent is a ConfigMap of this name' -r
-complete -c tfsafe -n "__fish_tfsafe_using_subcommand delete" -l expect -d 'Do nothing that this JSON report of an earlier --dry-run or verify did not show' -r -F
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand delete" -l expect -d 'Refuse any change that is not in this plan, saved from --dry-run or verify with -o json' -r -F
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand delete" -l max-deletes -d 'Stop before any write if more objects than this would be deleted or recreated' -r
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand delete" -l cascade -d 'What becomes of the objects that a deleted one owns' -r -f -a "background\t''
 foreground\t''
@@ -300,7 +303,7 @@ complete -c tfsafe -n "__fish_tfsafe_using_subcommand delete" -l tls-server-name
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand delete" -l as -d 'A user to impersonate' -r
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand delete" -l as-group -d 'A group to impersonate; repeats' -r
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand delete" -l as-uid -d 'A UID to impersonate' -r
-complete -c tfsafe -n "__fish_tfsafe_using_subcommand delete" -l cache-dir -d 'The folder in which schemas are kept; empty for none [default: ~/.cache]' -r -f -a "(__fish_complete_directories)"
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand delete" -l cache-dir -d 'Cache schemas in DIR/tfsafe; empty for no cache [default: ~/.cache]' -r -f -a "(__fish_complete_directories)"
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand delete" -l timeout -d 'How long to wait for an object, and to go on retrying one request; 0 is no limit' -r
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand delete" -l request-timeout -d 'How long to wait for one reply; 0 is no limit' -r
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand delete" -l concurrency -d 'How many requests may be under way at once' -r
@@ -323,13 +326,13 @@ complete -c tfsafe -n "__fish_tfsafe_using_subcommand delete" -l profile-output 
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand delete" -l username -d 'Refused: Kubernetes no longer takes a password; use --token or a kubeconfig' -r
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand delete" -l vmodule -d 'Changes nothing: tfsafe keeps no log; -v prints each request' -r
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand delete" -l warnings-as-errors -d 'Refused unless false: a warning never fails a run; test the warnings in -o json' -r
-complete -c tfsafe -n "__fish_tfsafe_using_subcommand delete" -s y -l yes -d 'Do not ask on a terminal'
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand delete" -s y -l yes -d 'Do not ask before deleting or recreating objects, or moving or removing a cloud'
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand delete" -l full -d 'Cut nothing from the report, and show the content of new objects'
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand delete" -s R -l recursive -d 'Read subfolders too'
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand delete" -l disable-compression -d 'Ask the server for replies that are not compressed'
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand delete" -s v -l verbose -d 'Log each request to stderr, without its body'
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand delete" -s h -l help -d 'Print help (see more with \'--help\')'
-complete -c tfsafe -n "__fish_tfsafe_using_subcommand add-cloud" -l dry-run -d 'Print the plan and write nothing; exit 0 if it could be carried out. =client also asks the server' -r -f -a "server\t''
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand add-cloud" -l dry-run -d 'Print the plan and write nothing; exit 0 if it could be carried out. --dry-run=client asks the server too' -r -f -a "server\t''
 none\t''"
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand add-cloud" -s o -l output -d 'The format of the report' -r -f -a "text\t''
 json\t''
@@ -358,12 +361,12 @@ complete -c tfsafe -n "__fish_tfsafe_using_subcommand add-cloud" -l tls-server-n
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand add-cloud" -l as -d 'A user to impersonate' -r
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand add-cloud" -l as-group -d 'A group to impersonate; repeats' -r
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand add-cloud" -l as-uid -d 'A UID to impersonate' -r
-complete -c tfsafe -n "__fish_tfsafe_using_subcommand add-cloud" -l cache-dir -d 'The folder in which schemas are kept; empty for none [default: ~/.cache]' -r -f -a "(__fish_complete_directories)"
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand add-cloud" -l cache-dir -d 'Cache schemas in DIR/tfsafe; empty for no cache [default: ~/.cache]' -r -f -a "(__fish_complete_directories)"
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand add-cloud" -l timeout -d 'How long to wait for an object, and to go on retrying one request; 0 is no limit' -r
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand add-cloud" -l request-timeout -d 'How long to wait for one reply; 0 is no limit' -r
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand add-cloud" -l concurrency -d 'How many requests may be under way at once' -r
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand add-cloud" -l rotate -d 'Replace the service account\'s token, and revoke the old one'
-complete -c tfsafe -n "__fish_tfsafe_using_subcommand add-cloud" -s y -l yes -d 'Do not ask on a terminal'
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand add-cloud" -s y -l yes -d 'Do not ask before deleting or recreating objects, or moving or removing a cloud'
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand add-cloud" -l full -d 'Cut nothing from the report, and show the content of new objects'
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand add-cloud" -l skip-storage -d 'Neither set nor check storage classes'
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand add-cloud" -l repair-models -d 'Give the storage class to existing models that have none'
@@ -372,7 +375,7 @@ complete -c tfsafe -n "__fish_tfsafe_using_subcommand add-cloud" -l client
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand add-cloud" -l disable-compression -d 'Ask the server for replies that are not compressed'
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand add-cloud" -s v -l verbose -d 'Log each request to stderr, without its body'
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand add-cloud" -s h -l help -d 'Print help (see more with \'--help\')'
-complete -c tfsafe -n "__fish_tfsafe_using_subcommand remove-cloud" -l dry-run -d 'Print the plan and write nothing; exit 0 if it could be carried out. =client also asks the server' -r -f -a "server\t''
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand remove-cloud" -l dry-run -d 'Print the plan and write nothing; exit 0 if it could be carried out. --dry-run=client asks the server too' -r -f -a "server\t''
 none\t''"
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand remove-cloud" -s o -l output -d 'The format of the report' -r -f -a "text\t''
 json\t''
@@ -395,11 +398,11 @@ complete -c tfsafe -n "__fish_tfsafe_using_subcommand remove-cloud" -l tls-serve
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand remove-cloud" -l as -d 'A user to impersonate' -r
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand remove-cloud" -l as-group -d 'A group to impersonate; repeats' -r
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand remove-cloud" -l as-uid -d 'A UID to impersonate' -r
-complete -c tfsafe -n "__fish_tfsafe_using_subcommand remove-cloud" -l cache-dir -d 'The folder in which schemas are kept; empty for none [default: ~/.cache]' -r -f -a "(__fish_complete_directories)"
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand remove-cloud" -l cache-dir -d 'Cache schemas in DIR/tfsafe; empty for no cache [default: ~/.cache]' -r -f -a "(__fish_complete_directories)"
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand remove-cloud" -l timeout -d 'How long to wait for an object, and to go on retrying one request; 0 is no limit' -r
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand remove-cloud" -l request-timeout -d 'How long to wait for one reply; 0 is no limit' -r
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand remove-cloud" -l concurrency -d 'How many requests may be under way at once' -r
-complete -c tfsafe -n "__fish_tfsafe_using_subcommand remove-cloud" -s y -l yes -d 'Do not ask on a terminal'
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand remove-cloud" -s y -l yes -d 'Do not ask before deleting or recreating objects, or moving or removing a cloud'
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand remove-cloud" -l full -d 'Cut nothing from the report, and show the content of new objects'
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand remove-cloud" -l disable-compression -d 'Ask the server for replies that are not compressed'
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand remove-cloud" -s v -l verbose -d 'Log each request to stderr, without its body'
@@ -423,7 +426,7 @@ complete -c tfsafe -n "__fish_tfsafe_using_subcommand install-provider" -s v -l 
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand install-provider" -s h -l help -d 'Print help'
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand completions" -s v -l verbose -d 'Log each request to stderr, without its body'
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand completions" -s h -l help -d 'Print help'
-complete -c tfsafe -n "__fish_tfsafe_using_subcommand help; and not __fish_seen_subcommand_from apply verify diff delete add-cloud remove-cloud login logout install-provider completions help" -f -a "apply" -d 'Make manifests true, with server-side apply'
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand help; and not __fish_seen_subcommand_from apply verify diff delete add-cloud remove-cloud login logout install-provider completions help" -f -a "apply" -d 'Create or update objects to match manifests, with server-side apply'
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand help; and not __fish_seen_subcommand_from apply verify diff delete add-cloud remove-cloud login logout install-provider completions help" -f -a "verify" -d 'Check manifests or a Juju cloud, read-only; exit 2 on drift'
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand help; and not __fish_seen_subcommand_from apply verify diff delete add-cloud remove-cloud login logout install-provider completions help" -f -a "diff" -d 'Show all that apply would change; exit 1 if there is a difference, and 2 on an error'
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand help; and not __fish_seen_subcommand_from apply verify diff delete add-cloud remove-cloud login logout install-provider completions help" -f -a "delete" -d 'Delete what manifests name, or a whole set, and wait until it is gone'

@@ -27,10 +27,10 @@ pub struct Limits {
 
 impl Default for Limits {
     fn default() -> Self {
-        // Longer than the 30 s that a webhook may take, and short enough for eight
-        // attempts.
         Self {
             concurrency: 16,
+            // Longer than the 30 s that a webhook may take, and short enough for eight
+            // attempts within `timeout`.
             request_timeout: Duration::from_secs(35),
             timeout: Duration::from_secs(300),
         }
@@ -52,7 +52,7 @@ pub fn parse_timeout(text: &str) -> Result<Duration, String> {
                 limit.min(FOREVER)
             }
         })
-        .map_err(|_| "a duration is like 90s or 5m".into())
+        .map_err(|_| "write a duration such as 90s or 5m".into())
 }
 
 /// The pauses between the attempts of one request.

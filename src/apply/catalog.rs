@@ -137,6 +137,13 @@ impl Catalog {
         }
     }
 
+    /// Whether the schema for `manifest` is one that the server publishes for a CRD, which
+    /// it does some time after the CRD has changed.
+    pub fn may_lag(&self, manifest: &Manifest) -> bool {
+        self.kind_of(manifest)
+            .is_ok_and(|kind| kind.crd.is_none() && !kind.schema().is_built_in())
+    }
+
     /// Puts `kind` in place of what was known about it.
     pub fn replace(&mut self, kind: Kind) {
         let Resource {

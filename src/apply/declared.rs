@@ -6,34 +6,45 @@ use std::sync::{Arc, OnceLock};
 use serde_json::Value;
 
 /// What one manifest declares. A `Value` takes ten times the room of its JSON, and most
-/// objects are only compared once. So those of a large input are packed as JSON, and each
-/// is parsed again when it is first used.
+/// objects are only compared once. So those of a large input are packed as JSON.
 #[derive(Clone)]
-pub struct Declared {
-    json: Option<Box<str>>,
-    value: OnceLock<Arc<Value>>,
+pub enum Declared {
+    Parsed(Arc<Value>),
+    Packed {
+        json: Arc<str>,
+        /// Filled when the value is first read in place.
+        parsed: OnceLock<Arc<Value>>,
+    },
 }
 
 impl Declared {
     /// Keeps `value` as it is.
     pub fn new(value: Value) -> Self {
-        Self {
-            json: None,
-            value: Arc::new(value).into(),
-        }
+        Self::Parsed(value.into())
     }
 
     /// Keeps only the JSON of `value`.
     pub fn packed(value: &Value) -> Self {
-        Self {
-            json: Some(value.to_string().into()),
-            value: OnceLock::new(),
+        Self::Packed {
+            json: value.to_string().into(),
+            parsed: OnceLock::new(),
+        }
+    }
+
+    /// The value, for a use that soon ends. What is packed stays packed.
+    pub fn unpacked(&self) -> Arc<Value> {
+        match self {
+            Self::Parsed(value) => value.clone(),
+            Self::Packed { json, .. } => parse(json),
         }
     }
 
     /// False if `word` is sure to be in no key or value. This unpacks nothing.
     pub fn may_contain(&self, word: &str) -> bool {
-        self.json.as_ref().is_none_or(|json| json.contains(word))
+        match self {
+            Self::Parsed(_) => true,
+            Self::Packed { json, .. } => json.contains(word),
+        }
     }
 }
 
@@ -41,16 +52,40 @@ impl Deref for Declared {
     type Target = Arc<Value>;
 
     fn deref(&self) -> &Arc<Value> {
-        // The JSON was printed from a value that is within the parser's limit of depth.
-        let unpack = || {
-            Arc::new(
-                self.json
-                    .as_deref()
-                    .unwrap_or_default()
-                    .parse()
-                    .unwrap_or_default(),
-            )
-        };
-        self.value.get_or_init(unpack)
+        match self {
+            Self::Parsed(value) => value,
+            Self::Packed { json, parsed } => parsed.get_or_init(|| parse(json)),
+        }
+    }
+}
+
+/// This cannot fail: the JSON was printed from a value that is within the parser's limit
+/// of depth.
+fn parse(json: &str) -> Arc<Value> {
+    Arc::new(json.parse().unwrap_or_default())
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+    use crate::manifest::MAX_DEPTH;
+
+    #[test]
+    fn packing_loses_nothing() {
+        let scalars = json!([
+            1.0,
+            0.1 + 0.2,
+            1e300,
+            u64::MAX,
+            i64::MIN,
+            "\0\u{2028}é",
+            null
+        ]);
+        let deepest = (0..MAX_DEPTH).fold(scalars, |inner, _| json!({"a": inner}));
+        let packed = Declared::packed(&deepest);
+        assert_eq!(*packed.unpacked(), deepest);
+        assert_eq!(**packed, deepest);
     }
 }

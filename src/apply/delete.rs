@@ -257,8 +257,10 @@ async fn read<'r>(
 /// namesake on another cluster.
 async fn plan_set(context: Context<'_>, name: &SetName) -> Result<Plan, Error> {
     let named = Parent::named(context, name).read(context.cluster).await?;
-    let no_such_set =
-        Record::new(named.subject.clone(), Action::Gone).with_note("there is no such set; if only its parent was deleted, an apply puts that back, and the members can then be found");
+    let no_such_set = Record::new(named.subject.clone(), Action::Gone).with_note(
+        "there is no such set; if only its parent was deleted, apply the set again, and \
+         then delete it",
+    );
     let mut parents = if context.options.holder.is_some() {
         Parent::held(context).await?
     } else {

@@ -121,7 +121,7 @@ impl Job for Apply<'_> {
             );
             outcome.token = set.parent.token().map(String::from);
         }
-        // A hook may share its name with an object that is applied or pruned.
+        // A hook may share its name with an object that is applied, or with another hook.
         for hook in &self.input.left_out.hooks {
             if outcome
                 .records
@@ -132,8 +132,9 @@ impl Job for Apply<'_> {
             }
         }
         if mode == Mode::DryRun && self.context.options.strict {
-            let is_open = |record: &&mut Record| record.is_unconfirmed() && !record.is_blocked();
-            for record in outcome.records.iter_mut().filter(is_open) {
+            let is_unconfirmed =
+                |record: &&mut Record| record.is_unconfirmed() && !record.is_blocked();
+            for record in outcome.records.iter_mut().filter(is_unconfirmed) {
                 let cause = "the server could not confirm this write, and --strict forbids that";
                 record.error = Some(Error::new(Code::Unconfirmed, cause));
             }

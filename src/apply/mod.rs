@@ -7,9 +7,10 @@ mod context;
 mod declared;
 mod delete;
 mod deletion;
+mod desired;
 mod execute;
 mod job;
-mod once;
+
 mod options;
 mod ownership;
 mod plan;

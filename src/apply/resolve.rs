@@ -2,78 +2,28 @@
 //! wrong with the input.
 
 use std::collections::{BTreeSet, HashMap};
-use std::sync::Arc;
 
 use rayon::prelude::*;
 use serde_json::Value;
 
 use super::applyset::label;
-use super::catalog::{Catalog, Kind};
+use super::catalog::Catalog;
 use super::context::Context;
 use super::declared::Declared;
-use crate::change::{Action, Error, Record, SourceLocation, Subject, digest};
-use crate::cluster::{Cluster, Object, Resource, SchemaIndex};
+use super::desired::{AT_INSTALL, Desired, removes_itself};
+use crate::change::{Error, Subject, digest};
+use crate::cluster::{Resource, SchemaIndex};
 use crate::manifest::{Hook, Manifest};
-use crate::normalize::facts::{CRD, JOB, folded};
+use crate::normalize::facts::{CRD, folded};
 use crate::normalize::{Path, Schema, Step, metadata, normalize};
 
-/// An install hook is created once, whatever becomes of its manifest.
-const AT_INSTALL: &str = "install";
-/// The objects of a larger input are packed.
-const MANY: usize = 2_000;
+/// The objects of an input that has more than this many are packed; see `Declared`.
+const PACK_ABOVE: usize = 2_000;
 const IGNORE_ANNOTATION: &str = "tfsafe/ignore";
 const RECREATE_ANNOTATION: &str = "tfsafe/recreate";
 
-/// One object as it should be.
-#[derive(Clone)]
-pub struct Desired {
-    pub subject: Subject,
-    pub location: SourceLocation,
-    pub kind: Arc<Kind>,
-    pub value: Declared,
-    pub ignore: Vec<Path>,
-    /// The ids that its set had before being renamed.
-    pub former_sets: Vec<String>,
-    /// Whether it may be deleted and created for an immutable change.
-    pub may_recreate: bool,
-    /// If it is created only once, what stands for this version of it.
-    pub runs_once: Option<String>,
-}
-
-impl Desired {
-    /// The schema of the object's kind.
-    pub fn schema(&self) -> Schema<'_> {
-        self.kind.schema()
-    }
-
-    /// A record of `action` for this object.
-    pub fn record(&self, action: Action) -> Record {
-        Record {
-            location: Some(self.location.clone()),
-            ..Record::new(self.subject.clone(), action)
-        }
-    }
-
-    /// Whether this is a Job that its TTL deletes once it has ended.
-    pub fn removes_itself(&self) -> bool {
-        self.value.may_contain("ttlSecondsAfterFinished")
-            && removes_itself(&self.subject, &self.value)
-    }
-
-    /// Whether this is a hook that Helm would create only at the install.
-    pub fn is_install_hook(&self) -> bool {
-        self.runs_once.as_deref() == Some(AT_INSTALL)
-    }
-
-    /// Addresses the object.
-    pub fn object<'c>(&self, cluster: &'c Cluster) -> Object<'c> {
-        cluster.object(
-            &self.kind.resource,
-            self.subject.namespace.as_deref(),
-            &self.subject.name,
-        )
-    }
-}
+/// One object, or all that is wrong with its manifest.
+type Resolved = Result<Desired, Vec<Error>>;
 
 /// Normalizes each manifest by its schema, labels it as a member of the set with the id
 /// `set`, and drops exact repeats.
@@ -89,67 +39,27 @@ pub async fn resolve(
     let resolver = Resolver {
         context,
         set,
-        packs: manifests.len() > MANY,
+        packs: manifests.len() > PACK_ABOVE,
     };
     // CRDs first, since they say what the rest means.
     let (crds, others): (Vec<_>, Vec<_>) = manifests
         .into_iter()
         .enumerate()
         .partition(|(_, manifest)| manifest.subject.group_kind() == CRD);
-    let mut results = Vec::new();
-    let mut reread = BTreeSet::new();
-    for batch in [crds, others] {
-        // A manifest is kept only if it fails, to be tried again.
-        let attempt = |(position, manifest)| {
-            (
-                position,
-                resolver
-                    .resolve(&catalog, &manifest)
-                    .map_err(|_| Box::new(manifest)),
-            )
-        };
-        let attempts: Vec<_> = batch.into_par_iter().map(attempt).collect();
-        for (position, attempt) in attempts {
-            let result = match attempt {
-                Ok(desired) => Ok(desired),
-                Err(manifest) => {
-                    reread_crd(context, &mut catalog, &manifest, &mut reread).await;
-                    resolver.resolve(&catalog, &manifest)
-                }
-            };
-            if let Ok(crd) = &result
-                && crd.subject.group_kind() == CRD
-            {
-                catalog.define(&crd.subject, &crd.value);
-            }
-            results.push((position, result));
-        }
+    let mut results = resolver.resolve_all(&catalog, crds);
+    for crd in results.iter().flat_map(|(_, result)| result) {
+        catalog.define(&crd.subject, &crd.value.unpacked());
     }
+    let (custom, others): (Vec<_>, Vec<_>) = others
+        .into_iter()
+        .partition(|(_, manifest)| catalog.may_lag(manifest));
+    results.extend(resolver.resolve_all(&catalog, others));
+    results.extend(resolver.resolve_custom(&mut catalog, &custom).await);
     results.sort_by_key(|(position, _)| *position);
     without_repeats(results.into_iter().map(|(_, result)| result))
 }
 
-/// The fault in a custom resource may be that of a published schema that lags behind its
-/// CRD. Each kind is read once.
-async fn reread_crd(
-    context: Context<'_>,
-    catalog: &mut Catalog,
-    manifest: &Manifest,
-    reread: &mut BTreeSet<Resource>,
-) {
-    if let Ok(kind) = catalog.kind_of(manifest)
-        && kind.crd.is_none()
-        && !kind.schema().is_built_in()
-        && reread.insert(kind.resource.clone())
-        && let Some(current) = kind.by_live_crd(context.cluster).await
-    {
-        catalog.replace(current);
-    }
-}
-
-fn without_repeats(
-    results: impl Iterator<Item = Result<Desired, Vec<Error>>>,
-) -> Result<Vec<Desired>, Vec<Error>> {
+fn without_repeats(results: impl Iterator<Item = Resolved>) -> Result<Vec<Desired>, Vec<Error>> {
     let mut objects = Vec::<Desired>::new();
     let mut errors = Vec::new();
     let mut positions = HashMap::new();
@@ -163,7 +73,7 @@ fn without_repeats(
                 .or_insert(objects.len()),
         ) {
             None => objects.push(desired),
-            Some(first) if *first.value == *desired.value => {}
+            Some(first) if first.value.unpacked() == desired.value.unpacked() => {}
             Some(first) => {
                 let cause = format!(
                     "{} is also declared at {}, with other content; keep one",
@@ -188,7 +98,50 @@ struct Resolver<'a> {
 }
 
 impl Resolver<'_> {
-    fn resolve(&self, catalog: &Catalog, manifest: &Manifest) -> Result<Desired, Vec<Error>> {
+    /// Each manifest comes with its position in the input, and is freed once it is resolved.
+    fn resolve_all(
+        &self,
+        catalog: &Catalog,
+        manifests: Vec<(usize, Manifest)>,
+    ) -> Vec<(usize, Resolved)> {
+        manifests
+            .into_par_iter()
+            .map(|(position, manifest)| (position, self.resolve(catalog, &manifest)))
+            .collect()
+    }
+
+    /// The fault in a custom resource may be that of a published schema that lags behind
+    /// its CRD. The CRD is then read, and speaks for every object of its kind.
+    async fn resolve_custom(
+        &self,
+        catalog: &mut Catalog,
+        manifests: &[(usize, Manifest)],
+    ) -> Vec<(usize, Resolved)> {
+        let attempt = |catalog: &Catalog| -> Vec<_> {
+            manifests
+                .par_iter()
+                .map(|(position, manifest)| (*position, self.resolve(catalog, manifest)))
+                .collect()
+        };
+        let results = attempt(catalog);
+        let mut reread = BTreeSet::new();
+        for ((_, manifest), (_, result)) in manifests.iter().zip(&results) {
+            if result.is_err()
+                && let Ok(kind) = catalog.kind_of(manifest)
+                && reread.insert(kind.resource.clone())
+                && let Some(current) = kind.by_live_crd(self.context.cluster).await
+            {
+                catalog.replace(current);
+            }
+        }
+        if reread.is_empty() {
+            results
+        } else {
+            attempt(catalog)
+        }
+    }
+
+    fn resolve(&self, catalog: &Catalog, manifest: &Manifest) -> Resolved {
         let context = self.context;
         let at_its_line = |cause: String| vec![Error::at(manifest.location.clone(), cause)];
         let kind = catalog.kind_of(manifest).map_err(at_its_line)?.clone();
@@ -279,10 +232,6 @@ fn ignored_paths(
         paths.iter().filter_map(|path| folded(subject, path)),
     ));
     Ok(paths)
-}
-
-fn removes_itself(subject: &Subject, value: &Value) -> bool {
-    subject.group_kind() == JOB && value["spec"]["ttlSecondsAfterFinished"].is_number()
 }
 
 /// Which object a manifest is about, now that its kind's scope is known.

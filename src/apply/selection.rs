@@ -1,10 +1,13 @@
 //! Which of the manifests a run is about: not those that `-l` leaves out, and not the Helm
 //! hooks that belong to no install or upgrade.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
+
+use futures::future::join_all;
 
 use super::context::Context;
 use crate::change::{Action, Error, Record, Subject};
+use crate::cluster::Resource;
 use crate::manifest::{Hook, Manifest};
 use crate::normalize::{Schema, normalize};
 
@@ -27,25 +30,30 @@ pub async fn leave_out(
         !is_selected(manifest) || Hook::of(&manifest.node) == Some(Hook::Other)
     };
     let others: Vec<_> = manifests.extract_if(.., is_left_out).collect();
+    learn_secrets(context, &others);
+    let served = served_kinds(context, &others).await;
     let mut left_out = LeftOut::default();
     for manifest in &others {
-        // An object that is applied may hold a copy of a Secret that is not.
-        let (value, _) = normalize(&manifest.node, &manifest.subject, Schema::ANY, false);
-        context.cluster.secrets.write().learn(&value);
-        // Its kind need not be served, so it may or may not have a namespace.
         let written = &manifest.subject;
         let namespace = written.namespace.as_deref().unwrap_or(context.namespace());
         let [within, without] = [Some(namespace.into()), None].map(|namespace| Subject {
             namespace,
             ..written.clone()
         });
-        left_out.subjects.extend([within.clone(), without.clone()]);
-        if is_selected(manifest) {
-            let subject = if is_cluster_scoped(context, manifest).await {
-                without
-            } else {
+        let resource = served.iter().find(|resource| {
+            (resource.group.as_str(), resource.kind.as_str()) == written.group_kind()
+        });
+        let subject = match resource {
+            Some(resource) if resource.is_namespaced => within,
+            Some(_) => without,
+            // Its scope is unknown, so it is spared either way.
+            None => {
+                left_out.subjects.insert(without);
                 within
-            };
+            }
+        };
+        left_out.subjects.insert(subject.clone());
+        if is_selected(manifest) {
             let record = Record {
                 location: Some(manifest.location.clone()),
                 ..Record::new(subject, Action::Skip)
@@ -64,16 +72,30 @@ pub async fn leave_out(
     }
 }
 
-async fn is_cluster_scoped(context: Context<'_>, manifest: &Manifest) -> bool {
-    let Subject { group, kind, .. } = &manifest.subject;
-    let served = context
-        .cluster
-        .resources(group, &manifest.version)
-        .await
-        .unwrap_or_default();
-    served
+/// An object that is applied may hold a copy of a Secret that is not.
+fn learn_secrets(context: Context<'_>, manifests: &[Manifest]) {
+    let mut secrets = context.cluster.secrets.write();
+    for manifest in manifests {
+        let (value, _) = normalize(&manifest.node, &manifest.subject, Schema::ANY, false);
+        secrets.learn(&value);
+    }
+}
+
+/// The kinds at the API versions of `manifests`, as far as the cluster tells.
+async fn served_kinds(context: Context<'_>, manifests: &[Manifest]) -> Vec<Resource> {
+    let versions: BTreeSet<_> = manifests
         .iter()
-        .any(|resource| resource.kind == *kind && !resource.is_namespaced)
+        .map(|manifest| (manifest.subject.group.as_str(), manifest.version.as_str()))
+        .collect();
+    let lookups: Vec<_> = versions
+        .into_iter()
+        .map(|(group, version)| context.cluster.resources(group, version))
+        .collect();
+    let replies = join_all(lookups).await;
+    replies
+        .into_iter()
+        .flat_map(Result::unwrap_or_default)
+        .collect()
 }
 
 /// As in kubectl, a selector that matches nothing is a mistake.

@@ -79,13 +79,16 @@ fn uncovered(approved: Option<&Record>, new: &Record) -> Vec<Unapproved> {
         found.extend(other_content(approved, new));
     }
     if new.action != Action::Keep {
-        let shown: HashMap<&str, &Change> = approved
-            .changes
-            .iter()
-            .map(|change| (change.path.as_str(), change))
-            .collect();
-        let is_new = |change: &&Change| {
-            !covers_change(shown.get(change.path.as_str()).copied(), change, approved)
+        // Two paths are the same if they differ only in a secret that is hidden.
+        let mut shown: HashMap<&str, Vec<&Change>> = HashMap::new();
+        for change in &approved.changes {
+            shown.entry(&change.path).or_default().push(change);
+        }
+        let is_new = |change: &&Change| match shown.get(change.path.as_str()) {
+            Some(shown) => !shown
+                .iter()
+                .any(|shown| covers_change(Some(shown), change, approved)),
+            None => !covers_change(None, change, approved),
         };
         found.extend(
             new.changes
@@ -106,7 +109,7 @@ fn covers_action(approved: &Record, new: &Record) -> bool {
     // Kubernetes makes this account itself, as soon as its namespace is there.
     let comes_with_its_namespace =
         new.subject.kind == "ServiceAccount" && new.subject.name == "default";
-    let is_open =
+    let may_turn_into_update =
         !approved.is_previewed && (approved.action != Action::Create || comes_with_its_namespace);
     match new.action {
         _ if changes_only_ownership => true,
@@ -117,7 +120,7 @@ fn covers_action(approved: &Record, new: &Record) -> bool {
         }
         action if action == approved.action => true,
         Action::Create => approved.is_approved_by_content(),
-        Action::Update | Action::Unknown => is_open,
+        Action::Update | Action::Unknown => may_turn_into_update,
         _ => false,
     }
 }

@@ -11,7 +11,7 @@ use crate::change::{Error, Mode, Outcome, Status};
 use crate::command::ManifestCommand;
 use crate::normalize::Ignore;
 
-/// Make manifests true, with server-side apply
+/// Create or update objects to match manifests, with server-side apply
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   {tfsafe} apply -f app/

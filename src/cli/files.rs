@@ -42,7 +42,7 @@ pub struct Files {
     #[arg(long, value_name = "[NAMESPACE/]NAME")]
     applyset: Option<SetName>,
 
-    /// Do nothing that this JSON report of an earlier --dry-run or verify did not show
+    /// Refuse any change that is not in this plan, saved from --dry-run or verify with -o json
     #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
     expect: Option<PathBuf>,
 

@@ -29,11 +29,11 @@ enum DryRun {
 /// The flags that say whether to write, whether to ask, and how to report.
 #[derive(clap::Args)]
 pub struct OutputFlags {
-    /// Print the plan and write nothing; exit 0 if it could be carried out. =client also asks the server
+    /// Print the plan and write nothing; exit 0 if it could be carried out. --dry-run=client asks the server too
     #[arg(long, value_name = "server", num_args = 0..=1, require_equals = true, default_missing_value = "server", hide_possible_values = true)]
     dry_run: Option<DryRun>,
 
-    /// Do not ask on a terminal
+    /// Do not ask before deleting or recreating objects, or moving or removing a cloud
     #[arg(short, long)]
     yes: bool,
 
@@ -197,7 +197,7 @@ pub struct ClusterFlags {
     #[arg(long, value_name = "UID")]
     as_uid: Option<String>,
 
-    /// The folder in which schemas are kept; empty for none [default: ~/.cache]
+    /// Cache schemas in DIR/tfsafe; empty for no cache [default: ~/.cache]
     #[arg(long, value_name = "DIR", hide_short_help = true, value_hint = ValueHint::DirPath)]
     cache_dir: Option<OsString>,
 

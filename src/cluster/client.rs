@@ -288,7 +288,7 @@ impl Cluster {
             });
         };
         let (head, body) = answer.map_err(|error| transport_error(self.server(), &error))?;
-        let body = body.ok_or(Error::TooLarge)?;
+
         tracing::debug!(
             "{} {} {} in {:.0?}",
             request.http.method(),
@@ -296,6 +296,7 @@ impl Cluster {
             head.status.as_u16(),
             started.elapsed()
         );
+        let body = body.ok_or(Error::TooLarge)?;
         let mask = |text: &str| self.mask(text, request.objects);
         if head.status.is_success() {
             let warnings = warnings(&head.headers)

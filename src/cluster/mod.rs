@@ -22,6 +22,6 @@ pub use error::Error;
 pub use memo::Memo;
 pub use object::{Object, Run};
 pub use patch::Precondition;
-pub use read::{Name, Page, Selector, Stored};
+pub use read::{Batch, Name, Selector, Stored};
 pub use resource::Resource;
 pub use schemas::SchemaIndex;

@@ -21,8 +21,8 @@ use crate::normalize::facts::CRD;
 const FEW: usize = 3;
 /// kubectl's page size. It bounds what is in memory at once.
 const PAGE: usize = 500;
-/// A longer page holds large objects, which may well be others'. Fetching ours one by one
-/// then costs little more.
+/// A longer page holds large objects, which may well be others'. It is given up for
+/// shorter pages or for GETs.
 const MAX_PAGE_BYTES: usize = 8 << 20;
 /// About how many listed objects cost the server as much as one GET.
 const ITEMS_PER_GET: usize = 8;
@@ -46,7 +46,7 @@ pub enum Selector<'s> {
 }
 
 /// Names that were asked for, each with its object if there is one.
-pub type Page<'n> = Vec<(&'n str, Option<Stored>)>;
+pub type Batch<'n> = Vec<(&'n str, Option<Stored>)>;
 
 /// A live object as the server sent it: a tenth the size of its parsed form.
 pub struct Stored(Bytes);
@@ -128,20 +128,21 @@ impl Collection<'_> {
         names: BTreeSet<&str>,
         mut each: impl FnMut(&str, Option<Stored>),
     ) -> Result<(), Error> {
-        let each_page = |page: Page<'_>| {
-            page.into_iter()
+        let each_batch = |batch: Batch<'_>| {
+            batch
+                .into_iter()
                 .for_each(|(name, stored)| each(name, stored))
         };
-        self.read_pages(names, each_page).await
+        self.read_batches(names, each_batch).await
     }
 
-    /// The same as `read`, but with all that has come in at once.
-    pub async fn read_pages<'n>(
+    /// The same as `read`, but `each` gets a whole reply at a time, to work on in parallel.
+    pub async fn read_batches<'n>(
         &self,
         mut names: BTreeSet<&'n str>,
-        mut each: impl FnMut(Page<'n>),
+        mut each: impl FnMut(Batch<'n>),
     ) -> Result<(), Error> {
-        // The server encodes a list on one core, and CRDs are large.
+        // CRDs are large, and the server encodes a list on one core but GETs on many.
         let is_crd = (self.resource.group.as_str(), self.resource.kind.as_str()) == CRD;
         if names.len() > FEW && !is_crd {
             match self.read_by_list(&mut names, &mut each).await {
@@ -181,35 +182,38 @@ impl Collection<'_> {
     async fn read_by_list<'n>(
         &self,
         names: &mut BTreeSet<&'n str>,
-        each: &mut impl FnMut(Page<'n>),
+        each: &mut impl FnMut(Batch<'n>),
     ) -> Result<(), Error> {
         let mut cursor = Cursor::default();
+        let mut page_size = PAGE;
         loop {
+            let limit = page_size.min(names.len() * ITEMS_PER_GET);
+            let request = Request {
+                max_bytes: MAX_PAGE_BYTES,
+                ..self.list_request(Selector::All, limit, &cursor)?
+            };
             let items;
-            let request = self.list_request(
-                Selector::All,
-                PAGE.min(names.len() * ITEMS_PER_GET),
-                &cursor,
-            )?;
-            (cursor, items) = self
-                .fetch_page(Request {
-                    max_bytes: MAX_PAGE_BYTES,
-                    ..request
-                })
-                .await?;
+            (cursor, items) = match self.fetch_page(request).await {
+                // We have enough objects to fill a page, so the large ones may be ours.
+                Err(Error::TooLarge) if names.len() >= limit && limit > ITEMS_PER_GET => {
+                    page_size = limit / ITEMS_PER_GET;
+                    continue;
+                }
+                page => page?,
+            };
             let named = items
                 .into_par_iter()
                 .map(|stored| Ok((stored.name()?.name, stored)));
             let named: Vec<_> = named.collect::<Result<_, Error>>()?;
-            let mut page = Page::from_iter(
+            let mut batch = Batch::from_iter(
                 named
                     .into_iter()
                     .filter_map(|(name, stored)| Some((names.take(name.as_str())?, Some(stored)))),
             );
             if cursor.r#continue.is_empty() {
-                page.extend(std::mem::take(names).into_iter().map(|name| (name, None)));
+                batch.extend(std::mem::take(names).into_iter().map(|name| (name, None)));
             }
-            each(page);
+            each(batch);
             if names.len() <= FEW
                 || cursor
                     .remaining_item_count

@@ -88,6 +88,7 @@ impl Budget {
         if used.fetch_add(count, Ordering::Relaxed) + count <= most {
             return Ok(());
         }
-        Err(*self.passed.get_or_init(|| limit))
+        self.passed.get_or_init(|| limit);
+        Err(limit)
     }
 }

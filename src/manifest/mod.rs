@@ -23,6 +23,8 @@ pub use files::{is_stdin, name, url};
 pub use hook::Hook;
 use limits::Budget;
 pub use limits::MAX_BYTES;
+#[cfg(test)]
+pub use limits::MAX_DEPTH;
 pub use selector::LabelSelector;
 
 /// Where manifests come from.
@@ -117,7 +119,7 @@ pub fn read_any(input: &Input) -> Result<Vec<Manifest>, Vec<Error>> {
             Err(error) => errors.push(error),
         }
     }
-    // Once a limit is passed, every file that is left fails for it.
+    // Several threads may have run into the same limit.
     if let Some(limit) = budget.passed() {
         errors.dedup_by(|error, earlier| {
             error.message == limit.to_string() && earlier.message == error.message

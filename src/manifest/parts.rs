@@ -42,8 +42,8 @@ fn yaml_stream_ends(text: &str) -> Vec<usize> {
     ends
 }
 
-/// JSON is YAML, but several values in a row, as `jq` prints them, are not: where each
-/// one ends.
+/// Where each value ends, if the text is JSON. Several in a row, as `jq` prints them, are
+/// not YAML, and must be parsed one by one.
 fn json_stream_ends(text: &str) -> Option<Vec<usize>> {
     let mut values = serde_json::Deserializer::from_str(text).into_iter::<&RawValue>();
     let mut ends = Vec::new();

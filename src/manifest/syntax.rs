@@ -44,7 +44,7 @@ pub fn explain(error: &SyntaxError, text: &str, file: &SourceLocation) -> Error 
                 "this line is indented with a tab, and YAML allows only spaces".into()
             }
             _ if near().any(|(_, line)| line.contains('\u{a0}')) => {
-                "a no-break space on this line or the one before is no space to YAML; retype it"
+                "this line or the one before has a no-break space; replace it with a plain space"
                     .into()
             }
             _ if near().any(|(_, line)| line.starts_with("```")) => {

@@ -67,7 +67,10 @@ fn mistakes_are_named_with_their_line() {
             "apiVersion: v1\nkind: Pod\n",
             "f:1: Pod has no metadata.name",
         ),
-        ("a:\u{a0}1\nb: 2\n", "f:2: a no-break space"),
+        (
+            "a:\u{a0}1\nb: 2\n",
+            "f:2: this line or the one before has a no-break space",
+        ),
         ("```yaml\na: 1\n```\n", "f:1: this is a Markdown fence"),
         ("# nothing\n", "no objects in"),
     ] {

@@ -19,10 +19,13 @@ use crate::change::{Change, Content, Side, Subject};
 const HIDDEN: &str = "(hidden)";
 /// A shorter value, such as `postgres`, turns up in other objects by chance.
 const SHORTEST_COPY: usize = 12;
-/// PEM wraps its lines at 64 characters.
+/// A line of base64 that is this long is taken for part of a key. PEM's have 64 characters.
 const SHORTEST_LINE: usize = 40;
-/// A longer value is recognized by its beginning, which bounds the memory that the
-/// search takes.
+/// A 4096-bit RSA key has 50 lines. A value with far more is a bundle of certificates or
+/// an archive, and its first lines are enough to recognize it by.
+const MAX_LINES: usize = 200;
+/// A longer value is recognized by its beginning, so that a large Secret adds little to
+/// the search.
 const LONGEST_PATTERN: usize = 128;
 
 /// Whether `value` is a whole Secret, as opposed to a reference to one.
@@ -147,14 +150,20 @@ impl Secrets {
     pub fn learn(&mut self, object: &Value) {
         for value in secrets_in(object).iter().flat_map(values_of) {
             let text = String::from_utf8_lossy(&value).trim().to_owned();
-            // A template indents each line of a key. Other lines may be any configuration's.
+            // A template that copies a key indents it, so each of its lines is looked for too.
+            // Lines that are not base64 may turn up in any configuration.
             let is_encoded = |line: &&str| {
                 line.len() >= SHORTEST_LINE
                     && line
                         .bytes()
                         .all(|byte| byte.is_ascii_alphanumeric() || b"+/=".contains(&byte))
             };
-            let lines: Vec<_> = text.lines().filter(is_encoded).map(String::from).collect();
+            let lines: Vec<_> = text
+                .lines()
+                .filter(is_encoded)
+                .take(MAX_LINES)
+                .map(String::from)
+                .collect();
             if text.chars().count() >= SHORTEST_COPY && self.spellings.insert(text) {
                 self.spellings.extend(lines);
                 self.spellings.insert(BASE64_STANDARD.encode(&value));
@@ -165,7 +174,7 @@ impl Secrets {
 
     /// Takes the name and namespace of `subject` for no secret, even if a Secret holds
     /// them.
-    pub fn publish(&mut self, subject: &Subject) {
+    pub fn exempt_names_of(&mut self, subject: &Subject) {
         for name in subject.namespace.iter().chain([&subject.name]) {
             if name.len() >= SHORTEST_COPY && self.public.insert(name.clone()) {
                 self.search.take();
@@ -201,17 +210,20 @@ impl Secrets {
         patterns.find_overlapping_iter(text).map(range).collect()
     }
 
-    /// Hides the secrets in each change. A single value is hidden on both sides. A list or
-    /// a map keeps all but its secrets, so that a whole container is not approved unseen.
+    /// Hides the secrets in each change. A list or a map keeps all but its secrets where
+    /// that is safe, so that a whole container is not approved unseen.
     pub fn hide_changes(&self, changes: &mut [Change]) {
         for change in changes {
-            change.path = self.hide_in_path(&change.path);
+            change.path = self.hide_copies(&change.path);
             let pointers = |side: &Side| match side {
                 Side::Shown(value) => self.hidden_pointers(value),
                 Side::Absent | Side::Hidden => Vec::new(),
             };
             let (old, new) = (pointers(&change.from), pointers(&change.to));
-            if old.iter().chain(&new).any(String::is_empty) {
+            let is_single_value = old.iter().chain(&new).any(String::is_empty);
+            // What a secret replaces, or is replaced by, may be one that the run never met.
+            let is_one_sided = change.from == Side::Absent || change.to == Side::Absent;
+            if is_single_value || (old != new && !is_one_sided) {
                 change.hide();
                 continue;
             }
@@ -226,12 +238,20 @@ impl Secrets {
         }
     }
 
-    /// A list's entry is named by its key, which may be a copy too.
-    pub fn hide_in_path(&self, path: &str) -> String {
-        match self.find(path).iter().map(|range| range.start).min() {
-            Some(start) => format!("{}{HIDDEN}…", path.get(..start).unwrap_or_default()),
-            None => path.into(),
+    /// `text` with a mask for each copy of a secret. This is for paths, and for messages
+    /// that quote them: a list's entry is named by its key, which may be a copy.
+    pub fn hide_copies(&self, text: &str) -> String {
+        let mut copies = self.find(text);
+        copies.sort_by_key(|copy| copy.start);
+        let (mut masked, mut offset) = (String::new(), 0);
+        for copy in copies {
+            // A copy that overlaps the one before it is under that one's mask.
+            if let Some(before) = text.get(offset..copy.start) {
+                masked.extend([before, HIDDEN]);
+            }
+            offset = offset.max(copy.end);
         }
+        masked + text.get(offset..).unwrap_or_default()
     }
 
     /// `object` as a report may show it.
@@ -353,7 +373,7 @@ mod tests {
         let mut secrets = Secrets::default();
         secrets.learn(&secret());
         secrets.learn(&json!({"kind": "Secret", "stringData": {"host": "orders-production"}}));
-        secrets.publish(&Subject::new("", "Service", None, "orders-production"));
+        secrets.exempt_names_of(&Subject::new("", "Service", None, "orders-production"));
         let object = json!({
             "embedded": [secret()],
             "reference": {"kind": "Secret", "name": "db"},
@@ -361,7 +381,7 @@ mod tests {
             "url": "postgres://web:a-long-password@db",
             "encoded": BASE64_STANDARD.encode("a-long-password"),
             "yaml": "a: b\n---\n{kind: 'Secret', data: {a: Yg==}}",
-        "name": "orders-production",
+            "name": "orders-production",
         });
         let content = secrets.content(&Arc::new(object));
         let expected = [
@@ -397,5 +417,45 @@ mod tests {
             .learn(&json!({"kind": "Secret", "stringData": {"long": long, "short": "postgres"}}));
         assert_eq!(secrets.find(&format!("{long} postgres"))[0], 0..long.len());
         assert!(secrets.find("the user postgres").is_empty());
+    }
+
+    fn knowing(values: Value) -> Secrets {
+        let mut secrets = Secrets::default();
+        secrets.learn(&json!({"kind": "Secret", "stringData": values}));
+        secrets
+    }
+
+    #[test]
+    fn a_path_keeps_all_but_its_copies() {
+        let secrets = knowing(json!({"a": "a-long-password", "b": "password-and-more"}));
+        assert_eq!(
+            secrets.hide_copies("env[name=a-long-password-and-more].a[b=a-long-password].value"),
+            "env[name=(hidden)].a[b=(hidden)].value"
+        );
+    }
+
+    #[test]
+    fn a_list_is_shown_around_its_secrets_unless_that_could_show_a_former_one() {
+        let secrets = knowing(json!({"old": "the-old-password", "new": "the-new-password"}));
+        let shown = |from: Side, to: Value| {
+            let mut changes = [Change::new("args", from, Side::Shown(to))];
+            secrets.hide_changes(&mut changes);
+            let [change] = changes;
+            (change.from, change.to)
+        };
+        let new = json!(["-v", "the-new-password"]);
+        let masked = Side::Shown(json!(["-v", "(hidden, new)"]));
+        assert_eq!(
+            shown(Side::Absent, new.clone()),
+            (Side::Absent, masked.clone())
+        );
+        assert_eq!(
+            shown(Side::Shown(json!(["-q", "the-old-password"])), new.clone()),
+            (Side::Shown(json!(["-q", "(hidden)"])), masked)
+        );
+        assert_eq!(
+            shown(Side::Shown(json!(["-v", "one-never-met"])), new),
+            (Side::Hidden, Side::Hidden)
+        );
     }
 }

@@ -74,7 +74,7 @@ impl Bench {
     fn file(&self, objects: impl IntoIterator<Item = Value>) -> PathBuf {
         let text: String = objects
             .into_iter()
-            .map(|it| format!("---\n{}", serde_yaml::to_string(&it).unwrap()))
+            .map(|object| format!("---\n{}", serde_yaml::to_string(&object).unwrap()))
             .collect();
         let path = self.folder.path().join("manifests.yaml");
         fs::write(&path, text).unwrap();

@@ -90,8 +90,13 @@ fn main() {
     );
     run("verify -f examples --ignore metadata.annotations.tuned", 0);
 
-    println!("\n# The objects become a set, and the autoscaler leaves the input. This is the plan for a pull request.");
-    run("apply -f examples --applyset shop/shop --ignore metadata.annotations.tuned -o name", 0);
+    println!(
+        "\n# The objects become a set, and the autoscaler leaves the input. This is the plan for a pull request."
+    );
+    run(
+        "apply -f examples --applyset shop/shop --ignore metadata.annotations.tuned -o name",
+        0,
+    );
     let fewer = "-f examples/namespace.yaml,examples/web.yaml --applyset shop/shop --prune";
     run(&format!("verify {fewer} -o markdown"), 2);
     run(&format!("apply {fewer} --max-deletes 1 --yes"), 0);

@@ -111,7 +111,7 @@ fn schemas_are_fetched_once_and_a_corrupt_cache_changes_nothing() {
     let mut altered = whole.clone();
     altered[whole
         .windows(10)
-        .position(|it| it == b"\"replicas\"")
+        .position(|window| window == b"\"replicas\"")
         .unwrap()
         + 1] = b'x';
     for corrupt in [&altered[..], &whole[..whole.len() / 2], b""] {
@@ -169,6 +169,25 @@ fn a_page_of_large_objects_is_broken_off_and_ours_are_fetched_one_by_one() {
             .count(),
         6
     );
+}
+
+#[test]
+fn large_objects_of_our_own_are_read_in_shorter_pages() {
+    let (lab, app) = (Lab::new(), config_maps(500, &"x".repeat(18_000)));
+    lab.apply(&app, "").exits(0);
+    let ran = lab.verify(&app, "").exits(0);
+    assert_eq!(requests(&ran, "configmaps/map-"), [""; 0]);
+    assert!(requests(&ran, "limit=62").len() > 1);
+}
+
+#[test]
+fn an_input_so_large_that_it_is_packed_is_applied_and_compared_alike() {
+    let (lab, app) = (Lab::new(), config_maps(2_001, "1"));
+    lab.apply(&app, "").exits(0);
+    lab.verify(&app.replacen("key: 1", "key: 2", 1), "")
+        .exits(2)
+        .says("1 to update")
+        .says("in sync");
 }
 
 #[test]

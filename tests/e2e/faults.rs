@@ -70,7 +70,7 @@ fn with_one_request_in_seven_spoiled_every_command_still_ends_right() {
         .as_array()
         .unwrap()
         .iter()
-        .map(|it| &it["data"])
+        .map(|object| &object["data"])
         .collect();
     assert_eq!(data, [&json!({"key": "2"}); 60]);
     lab.tfsafe("delete --applyset shop").run().exits(0);

@@ -20,7 +20,7 @@ fn a_printed_path_is_one_that_ignore_accepts() {
         .as_array()
         .unwrap()
         .iter()
-        .map(|it| it["path"].as_str().unwrap());
+        .map(|change| change["path"].as_str().unwrap());
     lab.assert_settled(
         &app,
         &paths

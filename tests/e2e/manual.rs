@@ -92,15 +92,22 @@ fn the_pipeline_plans_with_a_credential_that_only_reads_and_applies_that_plan() 
 fn the_walkthrough_prints_what_it_shows() {
     let lab = Lab::new();
     let mut compared = 0;
-    for block in include_str!("../../docs/walkthrough.md").split("```").skip(1).step_by(2) {
+    for block in include_str!("../../docs/walkthrough.md")
+        .split("```")
+        .skip(1)
+        .step_by(2)
+    {
         let (language, text) = block.split_once('\n').unwrap();
         if language == "sh" {
             shell(&lab, text).run().exits(0);
             continue;
         }
-        let (commands, shown): (Vec<_>, Vec<_>) = text.lines().partition(|line| line.starts_with("$ "));
+        let (commands, shown): (Vec<_>, Vec<_>) =
+            text.lines().partition(|line| line.starts_with("$ "));
         let commands = Vec::from_iter(commands.iter().map(|line| &line[2..])).join("\n");
-        let printed = shell(&lab, &format!("set +e; exec 2>&1\n{commands}")).run().stdout;
+        let printed = shell(&lab, &format!("set +e; exec 2>&1\n{commands}"))
+            .run()
+            .stdout;
         assert_eq!(Vec::from_iter(printed.lines()), shown, "after {commands}");
         compared += 1;
     }
@@ -114,18 +121,30 @@ fn the_rights_that_the_manual_lists_are_enough() {
     lab.grant("get", "secrets");
     lab.verify(&fixed("a", "1"), "").exits(2);
     lab.grant("create,patch", "secrets");
-    lab.apply(&(fixed("a", "1") + &secret("b", "1")), "--wait").exits(0);
+    lab.apply(&(fixed("a", "1") + &secret("b", "1")), "--wait")
+        .exits(0);
     lab.apply(&secret("b", "2"), "").exits(0).says("1 updated");
     lab.grant("get,create,patch", "configmaps");
-    lab.apply(&(fixed("a", "1") + &secret("b", "2")), "--applyset shop").exits(0);
+    lab.apply(&(fixed("a", "1") + &secret("b", "2")), "--applyset shop")
+        .exits(0);
     lab.grant("delete", "secrets");
-    lab.apply(&fixed("a", "2"), "--recreate").exits(0).says("1 recreated");
+    lab.apply(&fixed("a", "2"), "--recreate")
+        .exits(0)
+        .says("1 recreated");
     lab.apply(&secret("c", "1"), "").exits(0);
-    lab.tfsafe("delete -f app.yaml").run().exits(0).says("1 deleted");
+    lab.tfsafe("delete -f app.yaml")
+        .run()
+        .exits(0)
+        .says("1 deleted");
     lab.grant("list", "secrets");
-    lab.apply(&fixed("a", "2"), "--applyset shop --prune").exits(0).says("1 deleted");
+    lab.apply(&fixed("a", "2"), "--applyset shop --prune")
+        .exits(0)
+        .says("1 deleted");
     lab.grant("delete", "configmaps");
-    lab.tfsafe("delete --applyset shop").run().exits(0).says("2 deleted");
+    lab.tfsafe("delete --applyset shop")
+        .run()
+        .exits(0)
+        .says("2 deleted");
 }
 
 #[test]
@@ -135,17 +154,30 @@ fn the_rights_that_the_manual_lists_are_enough_for_a_cloud() {
     site.run("add-cloud edge").exits(0);
     let grant = |verb: &str, resources: &str| {
         let role = format!("{}-{verb}-{}", guest.name, resources.len());
-        lab.kubectl(&format!("create clusterrole {role} --verb={verb} --resource={resources}"));
-        let binding = if resources == "secrets" { "rolebinding -n kube-system" } else { "clusterrolebinding" };
-        lab.kubectl(&format!("create {binding} {role} --clusterrole={role} --user={}", guest.name));
+        lab.kubectl(&format!(
+            "create clusterrole {role} --verb={verb} --resource={resources}"
+        ));
+        let binding = if resources == "secrets" {
+            "rolebinding -n kube-system"
+        } else {
+            "clusterrolebinding"
+        };
+        lab.kubectl(&format!(
+            "create {binding} {role} --clusterrole={role} --user={}",
+            guest.name
+        ));
     };
     let as_guest = |args: &str| site.run(&format!("{args} --token {}", guest.token));
     grant("get", "clusterroles,clusterrolebindings,serviceaccounts");
     grant("list", "storageclasses");
     grant("list", "secrets");
-    tfsafe_harness::eventually("the roles are in force", || as_guest("verify edge").status == Some(0));
+    tfsafe_harness::eventually("the roles are in force", || {
+        as_guest("verify edge").status == Some(0)
+    });
     grant("delete", "clusterroles,clusterrolebindings,serviceaccounts");
     grant("delete", "secrets");
-    tfsafe_harness::eventually("the roles are in force", || as_guest("remove-cloud edge --dry-run").status == Some(0));
+    tfsafe_harness::eventually("the roles are in force", || {
+        as_guest("remove-cloud edge --dry-run").status == Some(0)
+    });
     as_guest("remove-cloud edge").exits(0).says("5 deleted");
 }

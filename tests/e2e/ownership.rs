@@ -11,7 +11,7 @@ fn managers(object: &Value) -> Vec<&str> {
         .as_array()
         .unwrap()
         .iter()
-        .map(|it| it["manager"].as_str().unwrap())
+        .map(|entry| entry["manager"].as_str().unwrap())
         .collect()
 }
 

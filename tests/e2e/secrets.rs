@@ -98,7 +98,7 @@ impl Search {
         let _server = Webhook::register(lab.cluster, &lab.namespace).serve(|request| {
             let decoded = request["object"]["data"]["a"]
                 .as_str()
-                .map(|it| String::from_utf8(BASE64_STANDARD.decode(it).unwrap()));
+                .map(|encoded| String::from_utf8(BASE64_STANDARD.decode(encoded).unwrap()));
             let quote = format!(
                 "{decoded:?} in {} after {}",
                 request["object"]["data"], request["oldObject"]["data"]

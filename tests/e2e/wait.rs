@@ -58,7 +58,7 @@ fn a_timeout_names_each_unready_object_and_why() {
         .as_array()
         .unwrap()
         .iter()
-        .map(|it| it["error"].as_str().unwrap_or("ready"))
+        .map(|record| record["error"].as_str().unwrap_or("ready"))
         .collect();
     let causes = [
         "updatedReplicas is 0 of 2",

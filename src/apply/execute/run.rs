@@ -7,7 +7,7 @@ use super::set;
 use super::stages::{Item, Stages};
 use crate::apply::context::Context;
 use crate::apply::deletion::{Deleter, Purpose};
-use crate::apply::once;
+
 use crate::apply::options::Options;
 use crate::apply::plan::{Input, Plan, SetPlan};
 use crate::apply::stage::Stage;
@@ -73,16 +73,16 @@ pub async fn execute(
 /// A failure that belongs to one object is in its record, and is no `Err` here.
 async fn write_set(stages: &mut Stages<'_>, set: &SetPlan) -> Result<(), Error> {
     let context = stages.writer.context;
-    let is_open = set.parent_record.is_none()
+    let is_recorded = set.parent_record.is_none()
         || (stages.write(|subject| set.parent.lives_in(subject)).await
-            && set::open(context, set, &mut stages.results).await);
-    if !is_open {
+            && set::record_scope(context, set, &mut stages.results).await);
+    if !is_recorded {
         return Ok(());
     }
     // What replaces an object is written, and is ready, before that object is pruned.
     let is_applied = write_objects(stages).await;
     let is_whole_set = context.options.prune && context.options.selector.is_empty();
-    let runs = once::record(
+    let runs = set::runs_after(
         set.runs.clone(),
         stages.items(),
         &stages.results,

@@ -8,14 +8,14 @@
 use crate::apply::applyset::{Membership, Parent, Runs, Scope};
 use crate::apply::context::Context;
 use crate::apply::deletion::Deleter;
-use crate::apply::plan::SetPlan;
-use crate::apply::resolve::Desired;
-use crate::change::{Code, Error, Record, Results};
+use crate::apply::desired::Desired;
+use crate::apply::plan::{PlannedChange, SetPlan};
+use crate::change::{Action, Code, Error, Record, Results};
 use crate::cluster::{self, Run};
 use crate::normalize::metadata;
 
 /// Records where the declared objects are, before any of them is written.
-pub async fn open(context: Context<'_>, set: &SetPlan, results: &mut Results) -> bool {
+pub async fn record_scope(context: Context<'_>, set: &SetPlan, results: &mut Results) -> bool {
     let Some(record) = &set.parent_record else {
         return true;
     };
@@ -65,6 +65,35 @@ pub async fn release(
     )
     .await?;
     Ok(deleter.release(&set.membership, releases, results).await)
+}
+
+/// Which objects the parent is to record as created once. One whose write or wait has
+/// failed is not added, so that the next run creates it again if it is gone by then.
+pub fn runs_after<'a>(
+    mut runs: Runs,
+    items: impl Iterator<Item = (&'a Desired, &'a PlannedChange)>,
+    results: &Results,
+    is_whole_set: bool,
+) -> Runs {
+    let mut declared = Runs::new();
+    for (desired, planned) in
+        items.filter(|(desired, _)| desired.runs_once.is_some() || desired.removes_itself())
+    {
+        let key = desired.subject.to_string();
+        let record = results.get(&desired.subject).unwrap_or(&planned.record);
+        let is_as_declared =
+            !record.is_blocked() && (record.done || record.action == Action::InSync);
+        let version = match &desired.runs_once {
+            Some(version) if is_as_declared => Some(version.clone()),
+            _ => runs.get(&key).cloned(),
+        };
+        declared.extend(version.map(|version| (key, version)));
+    }
+    if is_whole_set {
+        return declared;
+    }
+    runs.extend(declared);
+    runs
 }
 
 /// Has the parent record `runs`, unless it did so at the time of the plan.
@@ -121,7 +150,8 @@ pub async fn narrow(
         return Ok(());
     }
     let membership = Membership {
-        // What the run left out is declared too, but its kind is not in `set.scope`.
+        // Objects that the run left out count as orphans here, so that the parent keeps
+        // their kinds.
         declared: applied
             .iter()
             .map(|desired| desired.subject.clone())

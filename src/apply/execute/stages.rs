@@ -7,9 +7,9 @@ use std::time::Duration;
 use super::object::{Writer, Written};
 use crate::apply::context::Context;
 use crate::apply::deletion::{Deleter, Deletion};
+use crate::apply::desired::Desired;
 use crate::apply::options::Options;
 use crate::apply::plan::{Operation, PlannedChange, find_missing};
-use crate::apply::resolve::Desired;
 use crate::apply::wait::{Target, until_gone};
 use crate::change::{Action, Code, Error, Record, Results, Subject};
 

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::entry::{self, Entry, Role};
-use crate::apply::resolve::Desired;
+use crate::apply::desired::Desired;
 use crate::change::Author;
 use crate::normalize::{FieldSet, Finder, LAST_APPLIED, Path, Step, metadata, normalize};
 

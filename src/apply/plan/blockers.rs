@@ -16,7 +16,7 @@ use super::quota;
 use crate::apply::applyset::label;
 use crate::apply::context::Context;
 use crate::apply::deletion::Deletion;
-use crate::apply::resolve::Desired;
+use crate::apply::desired::Desired;
 use crate::apply::stage::Stage;
 use crate::change::{Action, Record, Refusal, Side, Subject};
 use crate::cluster::{Error, Resource};

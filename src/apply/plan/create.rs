@@ -5,7 +5,7 @@ use serde_json::Value;
 use super::changes::note_overrides;
 use super::planned::{Operation, PlannedChange};
 use crate::apply::context::Context;
-use crate::apply::resolve::Desired;
+use crate::apply::desired::Desired;
 use crate::change::{Action, Record};
 use crate::cluster::{Error, Run};
 use crate::normalize::Path;

@@ -8,15 +8,15 @@ use super::decide::decide;
 use super::evidence::Evidence;
 use super::local_diff::LocalDiff;
 use super::object::{conceal, failed, plan_object};
+use super::once::skip_finished;
 use super::planned::{Operation, PlannedChange};
 use super::read::{Reading, read};
 use super::set::{LiveSet, SetPlan};
 use crate::apply::applyset::Parent;
 use crate::apply::context::Context;
 use crate::apply::deletion::{Inventory, holder_by_name};
-use crate::apply::once;
+use crate::apply::desired::Desired;
 use crate::apply::options::Cascade;
-use crate::apply::resolve::Desired;
 use crate::apply::selection::LeftOut;
 use crate::apply::stage::Stage;
 use crate::change::{Action, Error, Record, Subject};
@@ -70,16 +70,9 @@ impl Input {
         let live_set = live_set?;
         // A run that finds all in sync shows no value and no message, and so need not
         // look for secrets.
-        let is_in_sync = |reading: &Reading| matches!(reading, Reading::Settled(planned) if planned.record.action == Action::InSync);
-        if context.options.wait || context.options.prune || !readings.iter().all(is_in_sync) {
-            let mut secrets = context.cluster.secrets.write();
-            for desired in &self.objects {
-                if desired.value.may_contain("Secret") {
-                    // Only the copy is unpacked.
-                    secrets.learn(&desired.value.clone());
-                }
-                secrets.publish(&desired.subject);
-            }
+        if context.options.wait || context.options.prune || !readings.iter().all(Reading::is_silent)
+        {
+            self.learn_secrets(context);
         }
 
         let mut changes = self.plan_objects(context, readings).await;
@@ -88,7 +81,7 @@ impl Input {
             None => None,
         };
         if let Some(set) = &set {
-            once::skip_finished(&self.objects, &mut changes, &set.runs);
+            skip_finished(&self.objects, &mut changes, &set.runs);
         }
         let orphans = set.as_ref().map_or(&[][..], |set| &set.orphans);
         defer_blocked(context, &self.objects, &mut changes, orphans).await;
@@ -109,6 +102,16 @@ impl Input {
         Ok(Plan { changes, set })
     }
 
+    fn learn_secrets(&self, context: Context<'_>) {
+        let mut secrets = context.cluster.secrets.write();
+        for desired in &self.objects {
+            if desired.value.may_contain("Secret") {
+                secrets.learn(&desired.value.unpacked());
+            }
+            secrets.exempt_names_of(&desired.subject);
+        }
+    }
+
     /// Namespaces and CRDs come first: whether they are to be written decides what can
     /// be asked about the rest.
     async fn plan_objects(
@@ -123,13 +126,15 @@ impl Input {
         for (position, (desired, reading)) in self.objects.iter().zip(readings).enumerate() {
             match reading {
                 Reading::Settled(planned) => changes.push((position, *planned)),
-                Reading::Open(stored) if Stage::of(&desired.subject) == Stage::Definitions => {
+                Reading::NeedsDryRun(stored)
+                    if Stage::of(&desired.subject) == Stage::Definitions =>
+                {
                     definitions.push((position, desired, stored))
                 }
-                Reading::Open(stored) => others.push((position, desired, stored)),
+                Reading::NeedsDryRun(stored) => others.push((position, desired, stored)),
             }
         }
-        for open in [definitions, others] {
+        for unsettled in [definitions, others] {
             let records = changes.iter().map(|(_, planned)| &planned.record);
             let written = records.filter(|record| {
                 record.action.is_drift() && Stage::of(&record.subject) == Stage::Definitions
@@ -137,11 +142,13 @@ impl Input {
             let written: &HashMap<Subject, Action> = &written
                 .map(|record| (record.subject.clone(), record.action))
                 .collect();
-            let planned = context.concurrently(open, |(position, desired, stored)| async move {
-                let planned = plan_open(context, inventory, desired, stored, written).await;
-                context.progress.advance();
-                (position, planned)
-            });
+            let planned =
+                context.concurrently(unsettled, |(position, desired, stored)| async move {
+                    let planned =
+                        plan_unsettled(context, inventory, desired, stored, written).await;
+                    context.progress.advance();
+                    (position, planned)
+                });
             changes.extend(planned.await);
         }
         changes.sort_by_key(|(position, _)| *position);
@@ -151,7 +158,7 @@ impl Input {
 
 /// Plans an object that the local diff did not settle. `definitions` are the namespaces
 /// and CRDs to be written.
-async fn plan_open(
+async fn plan_unsettled(
     context: Context<'_>,
     inventory: &Inventory<'_>,
     desired: &Desired,
@@ -244,7 +251,8 @@ impl<'r> Deleted<'r> {
         {
             return self.by_uid.get(uid.as_str()).copied().cloned();
         }
-        let holder = holder_by_name(&desired.subject, &desired.value).or(desired.kind.crd.clone());
+        let holder = holder_by_name(&desired.subject, &desired.value.unpacked())
+            .or(desired.kind.crd.clone());
         holder.filter(|holder| self.subjects.contains(holder))
     }
 }

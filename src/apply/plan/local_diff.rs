@@ -6,9 +6,9 @@ use std::borrow::Cow;
 use serde_json::Value;
 
 use crate::apply::applyset::label;
+use crate::apply::desired::Desired;
 use crate::apply::options::Options;
 use crate::apply::ownership::{HandAddition, Owners, OwnershipState};
-use crate::apply::resolve::Desired;
 use crate::change::{Action, Record};
 use crate::normalize::{
     Difference, DifferenceKind, FieldSet, Finder, Path, Schema, compare, diff, facts, leave_alone,

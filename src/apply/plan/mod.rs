@@ -17,6 +17,7 @@ mod evidence;
 mod input;
 mod local_diff;
 mod object;
+mod once;
 mod planned;
 mod quota;
 mod read;

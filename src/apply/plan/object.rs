@@ -10,7 +10,7 @@ use super::local_diff::LocalDiff;
 use super::planned::PlannedChange;
 use crate::apply::context::{Context, MAX_ATTEMPTS};
 use crate::apply::deletion::Inventory;
-use crate::apply::resolve::Desired;
+use crate::apply::desired::Desired;
 use crate::change::{Action, Code, Error, Record, Refusal};
 use crate::cluster::{self, Precondition, Resource};
 use crate::normalize::Secrets;
@@ -104,10 +104,23 @@ pub fn failed(desired: &Desired, error: impl Into<Error>) -> PlannedChange {
 /// planned later.
 pub fn conceal(record: &mut Record, desired: &Desired, secrets: &Secrets) {
     secrets.hide_changes(&mut record.changes);
-    if let Some(Refusal::Conflict(conflicts)) = &mut record.refusal {
-        for conflict in conflicts {
-            conflict.path = secrets.hide_in_path(&conflict.path);
+    let hide = |text: &mut String| *text = secrets.hide_copies(text);
+    match &mut record.refusal {
+        Some(Refusal::Conflict(conflicts)) => conflicts
+            .iter_mut()
+            .for_each(|conflict| hide(&mut conflict.path)),
+        Some(Refusal::Immutable { what, .. } | Refusal::Irreplaceable { what, .. }) => {
+            what.fields.iter_mut().for_each(hide)
         }
+        _ => {}
+    }
+    record
+        .notes
+        .iter_mut()
+        .chain(&mut record.warnings)
+        .for_each(hide);
+    if let Some(error) = &mut record.error {
+        hide(&mut error.message);
     }
     if record.writes() || record.is_approved_by_content() {
         record.content = Some(secrets.content(&desired.value));

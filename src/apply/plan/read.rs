@@ -11,8 +11,9 @@ use super::local_diff::LocalDiff;
 use super::object::failed;
 use super::planned::PlannedChange;
 use crate::apply::context::Context;
-use crate::apply::resolve::Desired;
-use crate::cluster::{Error, Page, Resource, Stored};
+use crate::apply::desired::Desired;
+use crate::change::Action;
+use crate::cluster::{Batch, Error, Resource, Stored};
 use crate::normalize::metadata;
 
 /// What reading an object came to.
@@ -20,35 +21,51 @@ pub enum Reading {
     Settled(Box<PlannedChange>),
     /// The server must be asked. The object stays unparsed until then, since there may
     /// be tens of thousands.
-    Open(Option<Stored>),
+    NeedsDryRun(Option<Stored>),
+}
+
+impl Reading {
+    /// Whether a report has nothing to say about the object but that it is in sync.
+    pub fn is_silent(&self) -> bool {
+        match self {
+            Self::Settled(planned) => {
+                planned.record.action == Action::InSync && planned.record.notes.is_empty()
+            }
+            Self::NeedsDryRun(_) => false,
+        }
+    }
 }
 
 /// One reading for each of `objects`, in order.
 pub async fn read(context: Context<'_>, objects: &[Desired]) -> Vec<Reading> {
-    let examine = |desired: &Desired, stored: Result<Option<Stored>, Error>| match examine(
-        context, desired, stored,
-    ) {
-        Ok(reading) => reading,
-        Err(error) => Reading::Settled(Box::new(failed(desired, error))),
+    let settle_or_fail = |desired: &Desired, stored: Result<Option<Stored>, Error>| {
+        settle(context, desired, stored)
+            .unwrap_or_else(|error| Reading::Settled(Box::new(failed(desired, error))))
     };
-    read_each(context, objects, |desired| desired.kind.is_served, &examine).await
+    read_each(
+        context,
+        objects,
+        |desired| desired.kind.is_served,
+        &settle_or_fail,
+    )
+    .await
 }
 
-fn examine(
+/// Compares one object with its manifest, and decides if that is enough.
+fn settle(
     context: Context<'_>,
     desired: &Desired,
     stored: Result<Option<Stored>, Error>,
 ) -> Result<Reading, Error> {
     let Some(stored) = stored? else {
-        return Ok(Reading::Open(None));
+        return Ok(Reading::NeedsDryRun(None));
     };
     let live = stored.parse(&desired.kind.resource)?;
-    // Only this copy is unpacked, and it goes as soon as the object is settled.
-    let desired = &desired.clone();
+    let desired = &desired.unpacked();
     let local = LocalDiff::new(context.options, desired, &live);
     if local.needs_dry_run() {
         context.cluster.secrets.write().learn(&live);
-        return Ok(Reading::Open(Some(stored.detach())));
+        return Ok(Reading::NeedsDryRun(Some(stored.detach())));
     }
     context.progress.advance();
     Ok(Reading::Settled(Box::new(decide(
@@ -69,7 +86,7 @@ pub async fn find_missing(context: Context<'_>, objects: &[Desired]) -> Vec<Resu
 }
 
 /// The objects of one kind and namespace by name, each with its position in the input.
-type Collection<'d> = HashMap<&'d str, (usize, &'d Desired)>;
+type ByName<'d> = HashMap<&'d str, (usize, &'d Desired)>;
 /// Makes something of an object's live state, or of the failure to read it.
 type Examiner<'e, T> = dyn Fn(&Desired, Result<Option<Stored>, Error>) -> T + Sync + 'e;
 
@@ -81,7 +98,7 @@ async fn read_each<T: Send>(
     may_exist: fn(&Desired) -> bool,
     examine: &Examiner<'_, T>,
 ) -> Vec<T> {
-    let mut collections: BTreeMap<(&Resource, Option<&str>), Collection<'_>> = BTreeMap::new();
+    let mut collections: BTreeMap<(&Resource, Option<&str>), ByName<'_>> = BTreeMap::new();
     for (position, desired) in objects.iter().enumerate() {
         let collection = collections
             .entry((&desired.kind.resource, desired.subject.namespace.as_deref()))
@@ -97,9 +114,9 @@ async fn read_each<T: Send>(
                 .map(|(name, _)| *name)
                 .collect();
             let mut examined = Vec::with_capacity(unread.len());
-            let each_page =
-                |page: Page<'_>| {
-                    let pairs = page
+            let each_batch =
+                |batch: Batch<'_>| {
+                    let pairs = batch
                         .into_iter()
                         .filter_map(|(name, stored)| Some((unread.remove(name)?, stored)));
                     let pairs = Vec::from_iter(pairs).into_par_iter();
@@ -110,7 +127,7 @@ async fn read_each<T: Send>(
             let end = context
                 .cluster
                 .collection(resource, namespace)
-                .read_pages(names, each_page)
+                .read_batches(names, each_batch)
                 .await;
             for (position, desired) in unread.into_values() {
                 examined.push((position, examine(desired, end.clone().map(|()| None))));

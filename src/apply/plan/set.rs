@@ -5,7 +5,9 @@ use std::collections::HashSet;
 use k8s_openapi::api::core::v1::ConfigMap;
 
 use super::planned::PlannedChange;
-use crate::apply::applyset::{Member, Membership, PARENT_NOTE, Parent, Runs, Scope};
+use crate::apply::applyset::{
+    Member, Membership, PARENT_NOTE, Parent, Runs, Scope, kind_taken_for_namespace,
+};
 use crate::apply::context::Context;
 use crate::apply::deletion::{Deletion, Inventory, Purpose};
 use crate::change::{Action, Error, Record, Refusal, Subject};
@@ -164,13 +166,14 @@ async fn plan_parent(
         Action::Create
     };
     let mut record = Record::new(parent.subject.clone(), action).with_note(PARENT_NOTE);
-    if action == Action::Create && matches!(parent.namespace(), "secret" | "secrets" | "cm") {
-        record.warn([format!(
-            "tfsafe takes {} for a namespace, and not for the parent's kind as kubectl does; \
-             if that is not meant, write --applyset {}",
-            parent.namespace(),
-            parent.subject.name
-        )]);
+    if action == Action::Create {
+        record.warn(
+            context
+                .options
+                .applyset
+                .as_ref()
+                .and_then(kind_taken_for_namespace),
+        );
     }
     if parent.is_held_by_another() {
         return Some(record.with_refusal(Refusal::OtherHolder));

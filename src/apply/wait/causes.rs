@@ -10,7 +10,7 @@ use serde_json::Value;
 
 use super::rules::{condition, holds};
 use crate::apply::context::Context;
-use crate::apply::resolve::Desired;
+use crate::apply::desired::Desired;
 use crate::cluster::{Resource, Selector};
 use crate::normalize::facts::JOB;
 use crate::normalize::metadata;

@@ -10,7 +10,7 @@ use super::causes::causes;
 use super::follow::{Target, follow, with_masked_status};
 use super::rules::{Readiness, readiness};
 use crate::apply::context::Context;
-use crate::apply::resolve::Desired;
+use crate::apply::desired::Desired;
 use crate::change::{Code, Error};
 use crate::cluster::{self, Resource, Selector};
 use crate::normalize::facts::{CLAIM, JOB};

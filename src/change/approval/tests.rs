@@ -250,3 +250,14 @@ fn with_no_plan_approved_only_an_unasked_deletion_is_refused() {
             .is_err()
     );
 }
+
+#[test]
+fn changes_whose_paths_differ_only_in_a_hidden_secret_are_each_covered() {
+    let path = "env[name=(hidden)].value";
+    let approved = update(&[change(path, 1, 2), change(path, 3, 4)]);
+    assert_eq!(uncovered(Some(&approved), &approved), []);
+    assert_eq!(
+        uncovered(Some(&approved), &update(&[change(path, 1, 4)])),
+        [Unapproved::Change(path.into())]
+    );
+}

@@ -53,7 +53,7 @@ pub fn name(arguments: &State) -> Result<CloudName, Failure> {
         .map_err(|cause| Failure::invalid("name", cause))
 }
 
-/// The options that make `arguments` true.
+/// The options that `arguments` stand for.
 pub fn options(arguments: &State) -> Result<Options, Failure> {
     let mut config = arguments.text_entries("config");
     for (key, value) in arguments.text_entries("config_wo") {

@@ -16,7 +16,7 @@ fn the_controller_gets_an_accounts_token_and_not_the_users() {
     let names: Vec<_> = site
         .account(&id)
         .iter()
-        .map(|it| it.rsplit('/').next().unwrap().to_owned())
+        .map(|path| path.rsplit('/').next().unwrap().to_owned())
         .collect();
     assert_eq!(names, vec![format!("juju-credential-{id}"); 4]);
 }

@@ -21,7 +21,7 @@ fn a_bad_argument_is_named_and_the_state_stays() {
         (
             format!(r#"{good};timeout = "soon""#),
             ": timeout =",
-            "a duration is like",
+            "write a duration such as",
         ),
         (
             format!(r#"{good};ignore = ["a["]"#),

@@ -150,7 +150,7 @@ impl Cluster {
         let is_served = |path: &&str| {
             self.endpoint
                 .send(&Request::new("GET", path).bearer(&token))
-                .is_ok_and(|it| it.code == 200)
+                .is_ok_and(|response| response.code == 200)
         };
         if !within_limit(|| paths.iter().all(is_served)) {
             let log =

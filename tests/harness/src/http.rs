@@ -67,8 +67,8 @@ impl Request {
     }
 
     pub fn is_write(&self) -> bool {
-        let is_dry =
-            self.target.contains("dryRun=") || self.body.windows(7).any(|it| it == br#"["All"]"#);
+        let is_dry = self.target.contains("dryRun=")
+            || self.body.windows(7).any(|window| window == br#"["All"]"#);
         self.method != "GET" && !is_dry
     }
 
@@ -95,7 +95,7 @@ impl Request {
         request.body.resize(
             request
                 .get_header("content-length")
-                .map_or(0, |it| it.parse().unwrap()),
+                .map_or(0, |length| length.parse().unwrap()),
             0,
         );
         stream.read_exact(&mut request.body)?;

@@ -67,7 +67,7 @@ impl Package {
         };
         let is_missing = |run: &io::Result<_>| {
             run.as_ref()
-                .is_err_and(|it| it.kind() == io::ErrorKind::NotFound)
+                .is_err_and(|error| error.kind() == io::ErrorKind::NotFound)
         };
         let run = ["micromamba", "mamba", "conda"]
             .into_iter()

@@ -11,9 +11,9 @@ use crate::apply::applyset::label::PART_OF;
 use crate::apply::catalog::Kind;
 use crate::apply::declared::Declared;
 use crate::apply::deletion::Judgement;
+use crate::apply::desired::Desired;
 use crate::apply::options::Options;
 use crate::apply::plan::write::Write;
-use crate::apply::resolve::Desired;
 use crate::change::{Code, Immutability, Loss, Side, SourceLocation, Subject};
 use crate::cluster;
 

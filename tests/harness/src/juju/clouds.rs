@@ -6,8 +6,8 @@ use super::{Fault, Line, Reply, State, each, list, text, untag};
 
 impl State {
     pub(super) fn cloud(&self, user: &str, params: &Value) -> Reply {
-        each(&params["entities"], |it| {
-            Ok(json!({"cloud": self.visible_cloud(user, untag("cloud", &it["tag"])?)?}))
+        each(&params["entities"], |entity| {
+            Ok(json!({"cloud": self.visible_cloud(user, untag("cloud", &entity["tag"])?)?}))
         })
     }
 

@@ -94,9 +94,9 @@ impl Connection {
             )
         };
         let offers = facades(state.line);
-        let is_offered = list(&offers)
-            .iter()
-            .any(|it| it["name"] == facade && list(&it["versions"]).contains(version));
+        let is_offered = list(&offers).iter().any(|offered| {
+            offered["name"] == facade && list(&offered["versions"]).contains(version)
+        });
         let user = self
             .user
             .as_deref()
@@ -165,7 +165,11 @@ impl Connection {
             }
             password => {
                 let user = untag("user", &params["auth-tag"])?;
-                if state.passwords.get(user).is_none_or(|it| it != password) {
+                if state
+                    .passwords
+                    .get(user)
+                    .is_none_or(|known| known != password)
+                {
                     return Err(Fault(
                         "invalid entity name or password".into(),
                         "unauthorized access",
@@ -177,7 +181,7 @@ impl Connection {
         if let Some(uuid) = self
             .model
             .as_ref()
-            .filter(|uuid| !state.models.iter().any(|it| it.uuid == **uuid))
+            .filter(|uuid| !state.models.iter().any(|model| model.uuid == **uuid))
         {
             return Err(Fault(format!("unknown model: {uuid:?}"), "model not found"));
         }

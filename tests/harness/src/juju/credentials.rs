@@ -111,7 +111,7 @@ impl State {
                 let errors = self
                     .list_namespaces(model, attrs)
                     .err()
-                    .map(|it| json!([{"error": it.json()}]));
+                    .map(|error| json!([{"error": error.json()}]));
                 json!({"uuid": model.uuid, "name": model.name, "errors": errors})
             };
             let models: Vec<_> = self

@@ -126,9 +126,9 @@ impl Fault {
 
 /// Answers a bulk call, in which each item fails or succeeds by itself.
 fn each(items: &Value, mut answer: impl FnMut(&Value) -> Reply) -> Reply {
-    let results = list(items)
-        .iter()
-        .map(|it| answer(it).unwrap_or_else(|it| serde_json::json!({"error": it.json()})));
+    let results = list(items).iter().map(|item| {
+        answer(item).unwrap_or_else(|error| serde_json::json!({"error": error.json()}))
+    });
     Ok(serde_json::json!({"results": results.collect::<Value>()}))
 }
 

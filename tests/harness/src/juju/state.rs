@@ -114,10 +114,21 @@ impl State {
 
     /// A model's setting and its source, which is worked out on each read.
     pub fn setting(&self, model: &str, key: &str) -> Value {
-        let model = self.models.iter().find(|it| it.name == model).unwrap();
+        let model = self
+            .models
+            .iter()
+            .find(|known| known.name == model)
+            .unwrap();
         let (cloud, value) = (&model.credential[0], model.config.get(key));
         let source = match value {
-            _ if value == self.defaults.get(cloud).and_then(|it| it.get(key)) => "controller",
+            _ if value
+                == self
+                    .defaults
+                    .get(cloud)
+                    .and_then(|defaults| defaults.get(key)) =>
+            {
+                "controller"
+            }
             _ if value == self.built_in_defaults(cloud).get(key) => "default",
             _ => "model",
         };
@@ -130,7 +141,7 @@ impl State {
             && self
                 .clouds
                 .get(cloud)
-                .is_some_and(|it| it["type"] == "kubernetes")
+                .is_some_and(|cloud| cloud["type"] == "kubernetes")
         {
             (defaults["workload-storage"], defaults["operator-storage"]) = (json!(""), json!(""));
         }
