@@ -14,6 +14,8 @@ pub struct Environment {
     pub home: Option<PathBuf>,
     /// Where files that can be fetched again are kept.
     pub cache: Option<PathBuf>,
+    /// Where the lock files are that all of this user's runs share. No flag moves it.
+    pub locks: Option<PathBuf>,
     pub is_stdin_a_terminal: bool,
 }
 
@@ -28,6 +30,7 @@ impl Environment {
             ),
             home: env::home_dir(),
             cache: dirs::cache_dir(),
+            locks: dirs::cache_dir(),
             is_stdin_a_terminal: io::stdin().is_terminal(),
         }
     }

@@ -1,4 +1,4 @@
-//! tfsafe makes manifests true on a cluster, and a kubeconfig true on a Juju controller.
+//! tfsafe applies manifests to a cluster, and registers clusters with a Juju controller.
 //! `docs/architecture.md` has the map.
 
 #![cfg_attr(
@@ -30,10 +30,15 @@ mod terraform;
 mod workflow;
 
 use std::process::ExitCode;
+use std::{env, thread};
 
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> ExitCode {
-    ExitCode::from(cli::run(std::env::args_os().collect()))
+    let program = thread::Builder::new()
+        .stack_size(cli::STACK)
+        .spawn(|| cli::run(env::args_os().collect()));
+    let status = program.ok().and_then(|thread| thread.join().ok());
+    status.map_or(ExitCode::FAILURE, ExitCode::from)
 }

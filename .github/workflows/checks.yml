@@ -1,6 +1,7 @@
 name: Checks
 
 on:
+  workflow_call:
   pull_request:
   push:
     branches: [main]

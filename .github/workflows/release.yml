@@ -15,13 +15,19 @@ defaults:
     shell: bash
 
 jobs:
-  other-systems:
+  checks:
+    uses: ./.github/workflows/checks.yml
+
+  archives:
+    needs: checks
     strategy:
       matrix:
-        os: [macos-latest, windows-latest]
+        os: [macos-latest, macos-15-intel, ubuntu-24.04-arm, windows-latest]
     runs-on: ${{ matrix.os }}
     steps:
       - uses: actions/checkout@v5
+      - if: runner.os == 'Linux'
+        run: sudo apt-get update && sudo apt-get install --yes musl-tools
       - run: .ci/release "$BASE_URL"
       - uses: actions/upload-artifact@v4
         with:
@@ -30,7 +36,7 @@ jobs:
 
   # This comes last, since the krew manifest lists every archive.
   linux:
-    needs: other-systems
+    needs: archives
     runs-on: ubuntu-latest
     permissions:
       contents: write

@@ -79,6 +79,18 @@ impl Results {
 }
 
 impl Outcome {
+    /// The same outcome with the values of every change hidden.
+    pub fn without_values(mut self) -> Self {
+        for change in self
+            .records
+            .iter_mut()
+            .flat_map(|record| &mut record.changes)
+        {
+            change.hide();
+        }
+        self
+    }
+
     /// Makes an empty outcome.
     pub fn new(mode: Mode) -> Self {
         Self {

@@ -108,7 +108,7 @@ impl Files {
     }
 }
 
-/// kubectl splits a name at its commas. The first release did not, so a file wins.
+/// kubectl splits a name at its commas. Version 0.1 did not, so a file wins.
 fn split(path: &Path) -> Vec<PathBuf> {
     match path.to_str() {
         Some(names) if !path.exists() => names.split(',').map(PathBuf::from).collect(),

@@ -75,6 +75,10 @@ enum Command {
     Terraform(terraform::Args),
 }
 
+/// The stack of each thread that plans. Walking a deeply nested object takes more than the
+/// 1 MiB that Windows gives the main thread.
+pub const STACK: usize = 16 << 20;
+
 /// Runs the program with these arguments, and gives the status to exit with.
 pub fn run(args: Vec<OsString>) -> u8 {
     // A provider's children inherit its environment, but have arguments.

@@ -6,6 +6,7 @@ use std::time::Duration;
 /// The beginning of what waits on stdin.
 pub enum Waiting {
     /// A device such as `/dev/null`, or the end of a file.
+    #[cfg_attr(not(unix), expect(dead_code))]
     Nothing,
     /// No more is to be seen.
     Ended(Vec<u8>),
@@ -112,7 +113,7 @@ pub fn peek_at_stream(patience: Duration, _: fn(&[u8]) -> bool) -> io::Result<Wa
     std::thread::spawn(move || sender.send(io::stdin().lock().fill_buf().map(<[u8]>::is_empty)));
     match is_empty.recv_timeout(patience) {
         Err(_) => Ok(Waiting::Open(Vec::new())),
-        Ok(Ok(true)) => Ok(Waiting::Nothing),
+        Ok(Ok(true)) => Ok(Waiting::Ended(Vec::new())),
         Ok(Ok(false)) => Err(io::Error::other(
             "this system cannot look at it without consuming it",
         )),

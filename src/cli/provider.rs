@@ -2,16 +2,16 @@
 
 use std::io;
 
+use super::STACK;
 use super::console::{self, Console};
 use crate::change::{Error, Mode, Outcome, Status};
 use crate::environment::Environment;
 use crate::provider::Server;
 
-/// A call needs as much stack as a command has on the main thread.
-const STACK: usize = 16 << 20;
-
 /// Serves Terraform until it says to stop.
-pub fn run(environment: Environment) -> Status {
+pub fn run(mut environment: Environment) -> Status {
+    // Terraform passes its terminal on, but would show no prompt.
+    environment.is_stdin_a_terminal = false;
     let runtime = tokio::runtime::Builder::new_multi_thread()
         .thread_stack_size(STACK)
         .enable_all()

@@ -1,8 +1,8 @@
 //! Plans the credential that the controller is to hold, and the service account behind it.
 
-use super::account::{Account, Part};
-use super::holders::Holders;
+use super::account::{Account, AccountObject};
 use super::options::Context;
+use super::other_credentials::OtherCredentials;
 use super::records::{compare, subject, unknown};
 use super::trial::{is_rejection, try_out};
 use crate::change::{Action, Error, Mode, Record, Refusal};
@@ -16,11 +16,11 @@ pub struct Access {
     /// With a blank token if that is yet to come from `secret`.
     pub wanted: Credential,
     pub account: Option<Account>,
-    pub parts: Vec<Part>,
-    pub secret: Option<Part>,
+    pub parts: Vec<AccountObject>,
+    pub secret: Option<AccountObject>,
     /// The account's other tokens. Those that nobody else holds are revoked once the
     /// controller has the new one.
-    pub stale: Vec<Part>,
+    pub stale: Vec<AccountObject>,
 }
 
 /// What the controller holds for the cloud.
@@ -180,7 +180,8 @@ impl Access {
         );
         if !keeps_token {
             // A token that nobody holds is one that a cut-off run made.
-            let is_unused = |secret: &Part| secret.record.action.deletes() && !secret.holds(token);
+            let is_unused =
+                |secret: &AccountObject| secret.record.action.deletes() && !secret.holds(token);
             access.secret = Some(match stale.iter().position(is_unused) {
                 Some(position) if may_keep_token => stale.swap_remove(position).into_reuse(),
                 _ => {
@@ -197,7 +198,7 @@ impl Access {
             }
         }
         if !keeps_token || parts.iter().any(|part| part.record.action.writes()) {
-            parts.iter_mut().for_each(Part::refuse_if_foreign);
+            parts.iter_mut().for_each(AccountObject::refuse_if_foreign);
         }
         Ok(Self {
             parts,
@@ -210,7 +211,7 @@ impl Access {
 async fn try_stored_token(
     context: Context<'_>,
     stored: Stored<'_>,
-    secrets: &[Part],
+    secrets: &[AccountObject],
 ) -> Result<Verdict, cluster::Error> {
     let Some(credential) = stored.credential else {
         return Ok(Verdict::NotTried);
@@ -229,36 +230,36 @@ async fn try_stored_token(
     }
 }
 
-fn has_service_account(parts: &[Part]) -> bool {
+fn has_service_account(parts: &[AccountObject]) -> bool {
     parts
         .iter()
         .any(|part| part.record.subject.kind == "ServiceAccount" && part.live.is_some())
 }
 
 /// Whether an account can be used with no change to what others made of it.
-fn can_serve(parts: &[Part], verdict: Verdict) -> bool {
-    let was_changed = |part: &Part| part.is_foreign() && part.record.action.writes();
+fn can_serve(parts: &[AccountObject], verdict: Verdict) -> bool {
+    let was_changed = |part: &AccountObject| part.is_foreign() && part.record.action.writes();
     has_service_account(parts) && (verdict == Verdict::Works || !parts.iter().any(was_changed))
 }
 
 async fn revoke_unless_held(
     context: Context<'_>,
     account: &Account,
-    secrets: Vec<Part>,
-) -> Vec<Part> {
+    secrets: Vec<AccountObject>,
+) -> Vec<AccountObject> {
     if secrets.is_empty() {
         return secrets;
     }
     let Context {
         session, options, ..
     } = context;
-    let holders = Holders::read(session, &options.name).await;
-    let reason_to_keep = |token: &str| match &holders {
-        Ok(holders) if session.is_superuser => holders.of(account, token),
+    let others = OtherCredentials::read(session, &options.name).await;
+    let reason_to_keep = |token: &str| match &others {
+        Ok(others) if session.is_superuser => others.holders_of(account, token),
         Ok(_) => Some("only a superuser can see who else holds it".into()),
         Err(error) => Some(format!("it is not known who else holds it ({error})")),
     };
-    let plan = |secret: Part| {
+    let plan = |secret: AccountObject| {
         match secret.live_token().as_deref().and_then(reason_to_keep) {
         Some(reason) => secret.into_kept(format!(
             "its token is not revoked, since {reason}; to revoke it all the same, delete this Secret"

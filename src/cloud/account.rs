@@ -30,7 +30,7 @@ pub struct Account {
 }
 
 /// One object of an account.
-pub struct Part {
+pub struct AccountObject {
     pub record: Record,
     resource: Resource,
     pub wanted: Value,
@@ -63,7 +63,7 @@ impl Account {
 
     /// The role, the service account and the binding, in the order in which they are
     /// made.
-    pub async fn parts(&self, cluster: &Cluster) -> Result<Vec<Part>, Error> {
+    pub async fn parts(&self, cluster: &Cluster) -> Result<Vec<AccountObject>, Error> {
         let name = self.name();
         let all = || Some(vec!["*".to_owned()]);
         let any_verb = PolicyRule {
@@ -115,7 +115,7 @@ impl Account {
     }
 
     /// An object that is yet to be made.
-    pub fn part(&self, resource: Resource, name: &str, mut wanted: Value) -> Part {
+    pub fn part(&self, resource: Resource, name: &str, mut wanted: Value) -> AccountObject {
         wanted["apiVersion"] = resource.api_version().into();
         wanted["kind"] = resource.kind.as_str().into();
         wanted["metadata"]["name"] = name.into();
@@ -126,7 +126,7 @@ impl Account {
             resource.is_namespaced.then_some(NAMESPACE),
             name,
         );
-        Part {
+        AccountObject {
             record: Record::new(subject, Action::Create),
             resource,
             wanted,
@@ -135,7 +135,7 @@ impl Account {
     }
 }
 
-impl Part {
+impl AccountObject {
     /// Plans this part, given its live state.
     pub fn compare_with(&mut self, live: Option<Value>) {
         if let Some(live) = &live {

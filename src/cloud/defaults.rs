@@ -200,6 +200,12 @@ impl Settings {
             })?;
             self.wanted.insert(key.clone(), value);
         }
+        // The controller may quote a value that it rejects.
+        for (key, value) in &self.wanted {
+            if looks_secret(key, value) {
+                session.mask(&text(value));
+            }
+        }
         if !session.is_before_4() {
             for key in storage::KEYS {
                 if self.wanted.remove(key).is_some() {
@@ -329,7 +335,8 @@ async fn read(context: Context<'_>) -> Result<(Defaults, Option<String>), Error>
 
 /// Juju marks no default as secret, but a proxy's URL often holds a password.
 pub fn looks_secret(key: &str, value: &Value) -> bool {
-    let words = ["password", "secret", "token", "userdata"];
+    let key = key.to_lowercase();
+    let words = ["api-key", "password", "secret", "token", "userdata"];
     words.iter().any(|word| key.contains(word)) || text(value).contains('@')
 }
 

@@ -202,14 +202,13 @@ impl Plan {
             ..
         } = &self.access;
         let account = parts.iter().chain(secret).map(|part| &part.record);
-        let controller = [&self.definition.record, record]
-            .into_iter()
-            .chain(&self.settings.record);
+
         let models = self.checks.iter().map(|check| &check.record);
         account
-            .chain(controller)
-            .chain(models)
+            .chain([&self.definition.record, record])
             .chain(stale.iter().map(|part| &part.record))
+            .chain(&self.settings.record)
+            .chain(models)
     }
 
     /// The warning about the account that nothing uses once the credential is replaced,

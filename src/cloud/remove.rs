@@ -1,8 +1,8 @@
 //! `remove-cloud` as a job. The controller goes first, so that no cloud is left with a
 //! dead credential.
 
-use super::account::{Account, Part};
-use super::holders::Holders;
+use super::account::{Account, AccountObject};
+use super::other_credentials::OtherCredentials;
 use super::records::{lacks_superuser, subject, unknown};
 use super::remove_defaults::Removal;
 use super::steps::Steps;
@@ -25,7 +25,7 @@ pub struct RemoveCloud<'a> {
 pub struct Plan {
     cloud: Record,
     defaults: Option<Removal>,
-    parts: Vec<Part>,
+    parts: Vec<AccountObject>,
     /// The accounts that stay on a cluster.
     remains: Vec<Record>,
 }
@@ -93,26 +93,44 @@ impl RemoveCloud<'_> {
 
     /// Plans to delete the objects of `account` that tfsafe made, unless another cloud
     /// needs them.
-    async fn plan_account(&self, account: &Account, cluster: &Cluster) -> Result<Vec<Part>, Error> {
+    async fn plan_account(
+        &self,
+        account: &Account,
+        cluster: &Cluster,
+    ) -> Result<Vec<AccountObject>, Error> {
         let mut parts = account.secrets(cluster, None).await?;
-        let tokens: Vec<_> = parts.iter().filter_map(Part::live_token).collect();
+        let tokens: Vec<_> = parts.iter().filter_map(AccountObject::live_token).collect();
         let mut holder = None;
         if !tokens.is_empty() {
-            let holders = Holders::read(self.session, self.name)
+            let others = OtherCredentials::read(self.session, self.name)
                 .await?
                 .outside_of(self.name);
-            holder = tokens.iter().find_map(|token| holders.of(account, token));
+            holder = tokens
+                .iter()
+                .find_map(|token| others.holders_of(account, token));
         }
         parts.extend(account.parts(cluster).await?.into_iter().rev());
         parts.retain(|part| part.live.is_some());
-        let plan = |part: Part| match &holder {
+        let plan = |part: AccountObject| match &holder {
             _ if part.is_foreign() => part.into_kept("tfsafe did not create it".into()),
             Some(holder) => {
                 part.into_kept(format!("the account's token is still needed: {holder}"))
             }
             None => part.into_deletion(),
         };
-        Ok(parts.into_iter().map(plan).collect())
+        let mut parts: Vec<_> = parts.into_iter().map(plan).collect();
+        if !self.session.is_superuser {
+            let revoked = parts
+                .iter_mut()
+                .filter(|part| part.record.action.deletes() && part.live_token().is_some());
+            for part in revoked {
+                part.record.warn([
+                    "only a superuser can see whether another user's credential holds this token"
+                        .into(),
+                ]);
+            }
+        }
+        Ok(parts)
     }
 
     async fn make_plan(&self) -> Result<Plan, Error> {

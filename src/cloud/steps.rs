@@ -2,7 +2,7 @@
 
 use tokio_util::sync::CancellationToken;
 
-use super::account::Part;
+use super::account::AccountObject;
 use crate::change::{Error, Record, Results};
 use crate::cluster::{Cluster, Run};
 
@@ -47,7 +47,7 @@ impl<'a> Steps<'a> {
     }
 
     /// Writes objects of a service account. Returns whether to go on.
-    pub async fn write_parts(&mut self, cluster: &Cluster, parts: &[Part]) -> bool {
+    pub async fn write_parts(&mut self, cluster: &Cluster, parts: &[AccountObject]) -> bool {
         for part in parts {
             if !self.run(&part.record, part.write(cluster, Run::Real)).await {
                 return false;

@@ -7,7 +7,7 @@ use base64::prelude::BASE64_STANDARD;
 use k8s_openapi::api::core::v1::Secret;
 use serde_json::{Value, json};
 
-use super::account::{Account, LABEL, NAMESPACE, Part};
+use super::account::{Account, AccountObject, LABEL, NAMESPACE};
 use crate::change::{Code, Error};
 use crate::cluster::{self, Cluster, Resource, Selector};
 
@@ -27,7 +27,7 @@ fn token_in(secret: &Value) -> Option<String> {
     .ok()
 }
 
-impl Part {
+impl AccountObject {
     /// The token that this Secret held when it was read.
     pub fn live_token(&self) -> Option<String> {
         self.live.as_ref().and_then(token_in)
@@ -70,7 +70,7 @@ impl Account {
         &self,
         cluster: &Cluster,
         stored: Option<&str>,
-    ) -> Result<Vec<Part>, cluster::Error> {
+    ) -> Result<Vec<AccountObject>, cluster::Error> {
         let resource = secrets();
         let name = self.name();
         let of_type = format!("type={TYPE}");
@@ -97,7 +97,7 @@ impl Account {
         cluster: &Cluster,
         has_history: bool,
         suffix: u32,
-    ) -> Result<Part, cluster::Error> {
+    ) -> Result<AccountObject, cluster::Error> {
         let plain = self.secret_named(&self.name());
         if has_history || plain.object(cluster).get().await?.is_some() {
             Ok(self.secret_named(&format!("{}-{suffix:08x}", self.name())))
@@ -106,7 +106,7 @@ impl Account {
         }
     }
 
-    fn secret_named(&self, name: &str) -> Part {
+    fn secret_named(&self, name: &str) -> AccountObject {
         self.part(
             secrets(),
             name,

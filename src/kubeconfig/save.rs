@@ -2,7 +2,7 @@
 //! change that tfsafe makes to one.
 
 use std::fs::{self, File};
-use std::io::{self, Write};
+use std::io::{self, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -90,7 +90,7 @@ impl UserFile {
         }
         // A file that is mounted into a container can be written, but not replaced.
         replace(&self.path, &yaml)
-            .or_else(|_| fs::write(&self.path, &yaml))
+            .or_else(|_| overwrite(&self.path, &yaml))
             .map_err(|cause| self.unwritable(cause))
     }
 
@@ -178,6 +178,17 @@ fn replace(path: &Path, text: &str) -> io::Result<()> {
     new.as_file().sync_all()?;
     new.persist(target)?;
     Ok(())
+}
+
+/// Writes in place. The file grows first and is never emptied, so a full disk leaves the
+/// old text whole.
+fn overwrite(path: &Path, text: &str) -> io::Result<()> {
+    let mut file = File::options().write(true).open(path)?;
+    let old_length = file.seek(SeekFrom::End(0))?;
+    file.write_all(&b"\n".repeat(text.len().saturating_sub(old_length as usize)))?;
+    file.rewind()?;
+    file.write_all(text.as_bytes())?;
+    file.set_len(text.len() as u64)
 }
 
 /// The file `NAME.lock`, which kubectl holds while it rewrites a kubeconfig.

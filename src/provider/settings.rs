@@ -7,8 +7,10 @@ use serde_json::json;
 use super::diagnostic::Failure;
 use super::schema;
 use super::state::State;
+use crate::change::Error;
 use crate::command::Connection;
 use crate::environment::Environment;
+use crate::kubeconfig::Source;
 use crate::terraform;
 
 /// The arguments that stand in for the variables of Terraform's Juju provider.
@@ -69,12 +71,25 @@ impl Settings {
             .kubeconfig_of_host()
             .or(text("kubeconfig"))
             .map(Into::into);
-        Ok(Some(terraform::connection(
+        let connection = terraform::connection(
             kubeconfig,
             text("kubeconfig_path"),
             text("context"),
             &self.environment,
-        )?))
+        )?;
+        // Whoever set one of these for the Kubernetes provider may not mean the default cluster.
+        let is_set = |name: &&str| self.environment.get_os(name).is_some();
+        if matches!(connection.source, Source::Environment)
+            && !is_set(&"KUBECONFIG")
+            && let Some(variable) = ["KUBE_HOST", "KUBE_CONFIG_PATHS"].into_iter().find(is_set)
+        {
+            let cause = format!(
+                "{variable} is set, but tfsafe does not read it; name the cluster with \
+                 kubeconfig_path, host or KUBE_CONFIG_PATH"
+            );
+            return Err(Error::input(cause).into());
+        }
+        Ok(Some(connection))
     }
 
     /// The environment in which to look for the controller, unless that is unknown.

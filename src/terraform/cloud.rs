@@ -39,7 +39,8 @@ pub async fn review(command: CloudCommand, frontend: &dyn Frontend) -> Value {
 pub async fn apply(mut command: CloudCommand, frontend: &dyn Frontend) -> Result<Outcome, Error> {
     let former = FormerKeys::of(&command.connection.environment);
     command.options.unset = former.read()?;
-    let outcome = command.add(Mode::Write, frontend).await;
+    // The module cannot tell which values are sensitive.
+    let outcome = command.add(Mode::Write, frontend).await.without_values();
     if outcome.status() == Status::Ok {
         former.forget()?;
     }

@@ -1,4 +1,4 @@
-//! The step `plan`, which only the modules of the first release call.
+//! The step `plan`, which only the modules of version 0.1 call.
 
 use serde_json::{Value, json};
 

@@ -10,7 +10,7 @@ use std::{fs, io};
 use crate::change::{Error, digest};
 use crate::environment::Environment;
 
-/// The note of one module instance. The first release's module has none.
+/// The note of one module instance. Version 0.1's module has none.
 pub struct FormerKeys(Option<PathBuf>);
 
 impl FormerKeys {

@@ -69,7 +69,7 @@ pub enum Command {
 pub struct SetCommand {
     pub command: ManifestCommand,
     /// The cluster that the set was planned for, if the request says.
-    pub home: Option<ClusterId>,
+    pub known_cluster: Option<ClusterId>,
 }
 
 impl Request {
@@ -104,7 +104,7 @@ impl Request {
                         connection,
                         reviewed: None,
                     },
-                    home: self.cluster.as_deref().map(ClusterId::parse),
+                    known_cluster: self.cluster.as_deref().map(ClusterId::parse),
                 })
             }),
             (None, Some(cloud)) => cloud.parts().map(|(choice, options)| {

@@ -9,7 +9,7 @@ use super::connection::connection;
 use super::random::random_id;
 use super::request::SetCommand;
 use crate::apply::{Context, Survey};
-use crate::change::{Action, Change, Code, Error, Mode, Outcome, Record, Refusal, Status};
+use crate::change::{Action, Code, Error, Mode, Outcome, Record, Refusal, Status};
 use crate::cluster::Cluster;
 use crate::command::{Connection, Frontend, ManifestCommand, Verb};
 use crate::kubeconfig::Source;
@@ -106,16 +106,19 @@ pub fn token(plan: &Outcome) -> String {
     }
 }
 
-/// Applies the set, as far as the packed `plan` covers that. The first release's module
+/// Applies the set, as far as the packed `plan` covers that. Version 0.1's module
 /// has no plan to give.
 pub async fn apply(
     set: SetCommand,
     plan: Option<String>,
     frontend: &dyn Frontend,
 ) -> Result<Outcome, Error> {
-    let SetCommand { mut command, home } = set;
+    let SetCommand {
+        mut command,
+        known_cluster,
+    } = set;
     let (cluster, id) = identify(&command.connection, frontend.interrupt()).await?;
-    if let Some(planned) = home.filter(|planned| !planned.is_same(&id)) {
+    if let Some(planned) = known_cluster.filter(|planned| !planned.is_same(&id)) {
         let message = format!(
             "the plan is for the cluster {planned}, and the kubeconfig now reaches {id}; plan again"
         );
@@ -131,57 +134,62 @@ pub async fn apply(
         None => command.options.takes_over = true,
     }
     frontend.catch_interrupts()?;
-    Ok(without_values(
-        command
-            .run_on(&cluster, Verb::Apply, Mode::Write, frontend)
-            .await,
-    ))
+    let outcome = command
+        .run_on(&cluster, Verb::Apply, Mode::Write, frontend)
+        .await;
+    Ok(outcome.without_values())
 }
 
 /// Deletes the set, on the cluster of its last apply and on no other.
 pub async fn destroy(set: SetCommand, frontend: &dyn Frontend) -> Result<Outcome, Error> {
-    let SetCommand { command, home } = set;
+    let SetCommand {
+        command,
+        known_cluster,
+    } = set;
     let cluster = match identify(&command.connection, frontend.interrupt()).await {
-        Ok((cluster, id)) => match home.filter(|home| !home.is_same(&id)) {
-            None => cluster,
-            Some(home) => {
+        Ok((cluster, id)) => {
+            if let Some(known) = known_cluster.filter(|known| !known.is_same(&id)) {
                 return Err(Error::input(format!(
-                    "the set is on the cluster {home}, and the kubeconfig now reaches {id}; point it at that \
-                     cluster or, if that is gone, run `terraform state rm` on this module"
+                    "the set is on the cluster {known}, and the kubeconfig now reaches {id}; \
+                     point it at that cluster or, if that is gone, run `terraform state rm` on \
+                     this module"
                 )));
             }
-        },
-        Err(error) => reach_by_environment(&command.connection, home, frontend).await.map_err(|cause| {
-            let advice = "set KUBECONFIG to one that reaches the set's cluster and destroy again or, \
-                          if that cluster is gone, run `terraform state rm` on this module";
-            let message = format!(
-                "the kubeconfig of the last apply no longer works ({error}), and the environment's cannot \
-                 stand in ({cause}); {advice}"
-            );
-            Error::new(error.code, message)
-        })?,
+            cluster
+        }
+        Err(error) => reach_by_environment(&command.connection, known_cluster, frontend)
+            .await
+            .map_err(|cause| unreachable_either_way(&error, &cause))?,
     };
     frontend.catch_interrupts()?;
-    Ok(without_values(
-        command
-            .run_on(&cluster, Verb::Delete, Mode::Write, frontend)
-            .await,
-    ))
+    let outcome = command
+        .run_on(&cluster, Verb::Delete, Mode::Write, frontend)
+        .await;
+    Ok(outcome.without_values())
+}
+
+fn unreachable_either_way(stored: &Error, environment: &Error) -> Error {
+    let message = format!(
+        "the kubeconfig of the last apply no longer works ({stored}), and the environment's \
+         cannot stand in ({environment}); set KUBECONFIG to one that reaches the set's cluster \
+         and destroy again or, if that cluster is gone, run `terraform state rm` on this module"
+    );
+    Error::new(stored.code, message)
 }
 
 /// Connects with the environment's kubeconfig in place of `expired`, if both are for the
 /// same cluster.
 async fn reach_by_environment(
     expired: &Connection,
-    home: Option<ClusterId>,
+    known_cluster: Option<ClusterId>,
     frontend: &dyn Frontend,
 ) -> Result<Cluster, Error> {
     if matches!(expired.source, Source::Environment) {
         return Err(Error::input("it is that very kubeconfig"));
     }
-    // A state of the first release names no cluster.
-    let home = match home {
-        Some(home) => home,
+    // A state of version 0.1 names no cluster.
+    let known_cluster = match known_cluster {
+        Some(known_cluster) => known_cluster,
         None => ClusterId::of_kubeconfig(&expired.select()?)?,
     };
     let current = Connection {
@@ -189,20 +197,11 @@ async fn reach_by_environment(
         ..connection(None, None, None, &expired.environment)?
     };
     let (cluster, id) = identify(&current, frontend.interrupt()).await?;
-    if !home.is_same(&id) {
+    if !known_cluster.is_same(&id) {
         return Err(Error::input(format!(
-            "it reaches {id}, and the set is on {home}"
+            "it reaches {id}, and the set is on {known_cluster}"
         )));
     }
     frontend.warn("the kubeconfig of the last apply no longer works, so the environment's is used");
     Ok(cluster)
-}
-
-fn without_values(mut outcome: Outcome) -> Outcome {
-    let changes = outcome
-        .records
-        .iter_mut()
-        .flat_map(|record| &mut record.changes);
-    changes.for_each(Change::hide);
-    outcome
 }

@@ -38,7 +38,7 @@ resource "terraform_data" "controller_uuid" {
 }
 
 # Only a new name, or a controller with another UUID, can run the destroy. The controller's name stays among the
-# triggers because states of the first release have it there.
+# triggers because states of version 0.1 have it there.
 resource "terraform_data" "cloud" {
   triggers_replace = merge(local.identity, { key = sensitive(terraform_data.key.triggers_replace) })
   input            = { program = var.program, request = data.external.sealed.result.request, instance = terraform_data.key.id }

@@ -29,7 +29,7 @@ locals {
   })
 
   # Stored on the set's parent, so that the set is found again under an old name, and no other instance takes it.
-  # The first release drew no value of its own.
+  # Version 0.1 drew no value of its own.
   holder = terraform_data.key.input != null ? terraform_data.key.input : terraform_data.key.id
 
   plan = data.external.plan.result

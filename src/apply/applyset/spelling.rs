@@ -5,8 +5,8 @@ use crate::apply::context::Context;
 use crate::apply::set_name::SetName;
 use crate::change::{Code, Error};
 
-/// The set's name in the default namespace, if it is written as kubectl writes one. The
-/// first release took `configmaps` for a namespace, so a set that lives there wins.
+/// The set's name in the default namespace, if it is written as kubectl writes one.
+/// Version 0.1 took `configmaps` for a namespace, so a set that lives there wins.
 pub async fn as_kubectl_means_it(context: Context<'_>) -> Result<Option<SetName>, Error> {
     let is_kubectls =
         |name: &&SetName| matches!(name.namespace.as_deref(), Some("configmaps" | "configmap"));

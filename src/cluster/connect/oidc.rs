@@ -88,7 +88,7 @@ fn expiry(jwt: &str) -> Option<Timestamp> {
 
 /// Keeps two runs from spending the same refresh token. Terraform starts many at once.
 async fn lock(environment: &Environment) -> Option<File> {
-    let folder = environment.cache.as_ref()?.join("tfsafe");
+    let folder = environment.locks.as_ref()?.join("tfsafe");
     let locking = tokio::task::spawn_blocking(move || {
         fs::create_dir_all(&folder).ok()?;
         let file = File::create(folder.join("oidc.lock")).ok()?;

@@ -43,3 +43,12 @@ fn a_token_that_cannot_be_edited_in_place_is_saved_all_the_same() {
     let wanted = parse::<Value>(&block("id-token: 'a: #b'"), "").unwrap();
     assert_eq!(parse::<Value>(&edited, "").unwrap(), wanted);
 }
+
+#[test]
+fn a_file_that_is_written_in_place_holds_just_the_new_text() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    for text in ["a: one", "a: a longer one", "a: b"] {
+        overwrite(file.path(), text).unwrap();
+        assert_eq!(fs::read_to_string(file.path()).unwrap(), text);
+    }
+}

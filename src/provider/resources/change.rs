@@ -9,7 +9,7 @@ use crate::report::Dialect;
 
 /// A create or an update, to plan or to apply.
 #[derive(Clone, Copy)]
-pub struct Change<'c> {
+pub struct ResourceChange<'c> {
     pub call: &'c Call<'c>,
     /// `None` for a create.
     pub prior: Option<&'c State>,

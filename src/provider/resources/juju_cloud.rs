@@ -3,7 +3,7 @@
 use secrecy::SecretString;
 use serde_json::Value;
 
-use super::change::{Applied, Change, Verdict, drift, ending, failures, warn_of};
+use super::change::{Applied, ResourceChange, Verdict, drift, ending, failures, warn_of};
 use super::engine;
 use super::juju_options::{self, KUBECONFIG};
 use crate::change::{Error, Mode, Outcome, Record};
@@ -67,14 +67,14 @@ impl Login {
     }
 
     /// Whether the cloud in `state` is on this controller.
-    fn is_home_of(&self, state: &State) -> bool {
+    fn is_controller_of(&self, state: &State) -> bool {
         state
             .text("controller_uuid")
             .is_none_or(|uuid| uuid == self.session.uuid)
     }
 
-    fn require_home_of(&self, state: &State) -> Result<(), Failure> {
-        if self.is_home_of(state) {
+    fn require_controller_of(&self, state: &State) -> Result<(), Failure> {
+        if self.is_controller_of(state) {
             return Ok(());
         }
         Err(Failure::new(
@@ -144,7 +144,7 @@ impl Addition {
 }
 
 /// The definition and the defaults, less the defaults that may be secret.
-fn fenced(survey: &Survey, private: &Private) -> Live {
+fn comparable_state(survey: &Survey, private: &Private) -> Live {
     let (subject, mut defaults) = survey.defaults.clone();
     if let Value::Object(values) = &mut defaults {
         values.retain(|key, value| !private.write_only.contains(key) && !looks_secret(key, value));
@@ -168,7 +168,7 @@ pub async fn refresh(call: &Call<'_>, instance: Instance) -> Result<Option<Insta
         private.baseline = Baseline::default();
         return Ok(Some(Instance { state, private }));
     };
-    login.require_home_of(&state)?;
+    login.require_controller_of(&state)?;
     let Some(survey) = Survey::read(&login.session, &name).await? else {
         return Ok(None);
     };
@@ -197,15 +197,15 @@ fn baseline(login: &Login, survey: Option<&Survey>, private: &Private) -> Baseli
     Baseline {
         cluster: Some(login.session.uuid.clone()),
         objects: survey
-            .map(|survey| Seen::all(&fenced(survey, private)))
+            .map(|survey| Seen::all(&comparable_state(survey, private)))
             .unwrap_or_default(),
         ..Baseline::default()
     }
 }
 
 /// Plans a create or an update.
-pub async fn plan(change: Change<'_>, planned: &mut State) -> Result<Verdict, Failure> {
-    let Change {
+pub async fn plan(change: ResourceChange<'_>, planned: &mut State) -> Result<Verdict, Failure> {
+    let ResourceChange {
         call,
         prior,
         private,
@@ -225,8 +225,10 @@ pub async fn plan(change: Change<'_>, planned: &mut State) -> Result<Verdict, Fa
     };
     planned.set("controller_uuid", login.session.uuid.as_str());
     match prior {
-        Some(prior) if prior.text("id") == Some(&id) => login.require_home_of(prior)?,
-        Some(prior) if !login.is_home_of(prior) => return Ok(Verdict::Replace("controller_uuid")),
+        Some(prior) if prior.text("id") == Some(&id) => login.require_controller_of(prior)?,
+        Some(prior) if !login.is_controller_of(prior) => {
+            return Ok(Verdict::Replace("controller_uuid"));
+        }
         Some(_) => {}
         None if private.replaces.as_ref() == Some(&id) => return Ok(Verdict::Write),
         None => require_free_name(&login, &name, &id).await?,
@@ -262,8 +264,11 @@ async fn require_free_name(login: &Login, name: &CloudName, id: &str) -> Result<
 }
 
 /// Runs the engine, if enough is known, and tests the result against the baseline.
-async fn review(change: Change<'_>, login: &Login) -> Result<Option<(Addition, Outcome)>, Failure> {
-    let Change {
+async fn review(
+    change: ResourceChange<'_>,
+    login: &Login,
+) -> Result<Option<(Addition, Outcome)>, Failure> {
+    let ResourceChange {
         call,
         prior,
         private,
@@ -282,7 +287,7 @@ async fn review(change: Change<'_>, login: &Login) -> Result<Option<(Addition, O
     let preview = engine::dry_run(call, &addition.job(login, Mode::DryRun)).await;
     if prior.is_some() && private.baseline.cluster.is_some() {
         let survey = Survey::read(&login.session, &addition.options.name).await?;
-        let live = fenced(
+        let live = comparable_state(
             &survey.ok_or_else(|| Failure::outdated("The cloud was removed"))?,
             private,
         );
@@ -303,8 +308,8 @@ fn still_unknown() -> Failure {
 }
 
 /// Adds or updates the cloud.
-pub async fn apply(change: Change<'_>, mut state: State) -> Result<Applied, Failure> {
-    let Change {
+pub async fn apply(change: ResourceChange<'_>, mut state: State) -> Result<Applied, Failure> {
+    let ResourceChange {
         call,
         prior,
         config,
@@ -318,7 +323,7 @@ pub async fn apply(change: Change<'_>, mut state: State) -> Result<Applied, Fail
         .await?
         .ok_or_else(still_unknown)?;
     match prior {
-        Some(prior) => login.require_home_of(prior)?,
+        Some(prior) => login.require_controller_of(prior)?,
         None => require_free_name(&login, &name, &id).await?,
     }
     let (addition, preview) = review(change, &login).await?.ok_or_else(still_unknown)?;
@@ -362,7 +367,7 @@ pub async fn destroy(call: &Call<'_>, instance: &Instance, mode: Mode) -> Result
         (None, Mode::Write) => return Err(still_unknown()),
         (None, _) => return Ok(()),
     };
-    login.require_home_of(state)?;
+    login.require_controller_of(state)?;
     // Models refuse the removal, but the same run may destroy them first.
     if mode != Mode::Write {
         return Ok(());

@@ -5,7 +5,7 @@ use std::slice;
 
 use serde_json::Value;
 
-use super::change::{Applied, Change, Verdict, drift, ending, failures};
+use super::change::{Applied, ResourceChange, Verdict, drift, ending, failures};
 use super::engine::{self, Preview};
 use super::input;
 use super::object_id::ObjectId;
@@ -140,8 +140,8 @@ async fn plan_last_applied(
 }
 
 /// Plans a create or an update.
-pub async fn plan(change: Change<'_>, planned: &mut State) -> Result<Verdict, Failure> {
-    let Change {
+pub async fn plan(change: ResourceChange<'_>, planned: &mut State) -> Result<Verdict, Failure> {
+    let ResourceChange {
         call,
         prior,
         private,
@@ -158,10 +158,10 @@ pub async fn plan(change: Change<'_>, planned: &mut State) -> Result<Verdict, Fa
     if matches!(review, Review::Replace) {
         return Ok(Verdict::Replace("uid"));
     }
-    let is_home = prior.is_some_and(|prior| target.is_home_of(prior));
+    let is_same_cluster = prior.is_some_and(|prior| target.is_cluster_of(prior));
     if let Some(found) = &found {
         planned.set("id", found.id.to_string());
-        if is_home && let Some(uid) = found.uid() {
+        if is_same_cluster && let Some(uid) = found.uid() {
             planned.set("uid", uid);
         }
     }
@@ -171,7 +171,7 @@ pub async fn plan(change: Change<'_>, planned: &mut State) -> Result<Verdict, Fa
     preview.warn(call);
     planned.set("values", reads.planned(change, &preview.outcome.records));
     let has_other_keys = private.write_only != write_only_keys(config);
-    if !is_home || has_other_keys || !preview.unserved.is_empty() {
+    if !is_same_cluster || has_other_keys || !preview.unserved.is_empty() {
         return Ok(Verdict::Write);
     }
     Ok(Verdict::of(&preview.outcome.records))
@@ -179,12 +179,12 @@ pub async fn plan(change: Change<'_>, planned: &mut State) -> Result<Verdict, Fa
 
 /// Runs the engine, and tests the result against the baseline.
 async fn review(
-    change: Change<'_>,
+    change: ResourceChange<'_>,
     target: &Target,
     declared: Option<ObjectId>,
     found: Option<&Found>,
 ) -> Result<Review, Failure> {
-    let Change {
+    let ResourceChange {
         call,
         prior,
         private,
@@ -194,7 +194,7 @@ async fn review(
     let Some(declared) = found.map(|found| found.id.clone()).or(declared) else {
         return Ok(Review::Open);
     };
-    let held = prior.filter(|prior| target.is_home_of(prior));
+    let held = prior.filter(|prior| target.is_cluster_of(prior));
     if let Some(prior) = held
         && stored_id(prior)?.subject != declared.subject
     {
@@ -203,8 +203,8 @@ async fn review(
     let is_held = held
         .zip(found)
         .is_some_and(|(prior, found)| found.is_held_by(prior));
-    let is_fenced = held.is_some() && private.baseline.cluster.is_some();
-    if is_fenced && !is_held {
+    let has_baseline = held.is_some() && private.baseline.cluster.is_some();
+    if has_baseline && !is_held {
         return Err(Failure::outdated(format!(
             "{} was deleted or replaced",
             declared.subject
@@ -237,7 +237,7 @@ async fn review(
         .await?
         .map(|now| now.live())
         .unwrap_or_default();
-    if is_fenced {
+    if has_baseline {
         private.baseline.check(records, &live)?;
     } else if !is_held && records.iter().any(|record| record.uid.is_some()) {
         return Err(Failure::exists(&declared.subject, &declared.to_string()));
@@ -261,8 +261,8 @@ fn write_only_keys(config: &State) -> BTreeSet<String> {
 }
 
 /// Creates or updates the object.
-pub async fn apply(change: Change<'_>, mut state: State) -> Result<Applied, Failure> {
-    let Change {
+pub async fn apply(change: ResourceChange<'_>, mut state: State) -> Result<Applied, Failure> {
+    let ResourceChange {
         call,
         prior,
         config,

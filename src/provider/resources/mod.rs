@@ -13,5 +13,5 @@ mod resource;
 mod target;
 mod values;
 
-pub use change::{Change, Verdict};
+pub use change::{ResourceChange, Verdict};
 pub use resource::Resource;

@@ -1,6 +1,6 @@
 //! Which resource a call is about.
 
-use super::change::{Applied, Change, Verdict};
+use super::change::{Applied, ResourceChange, Verdict};
 use super::object_id::ObjectId;
 use super::{applyset, juju_cloud, juju_options, manifest};
 use crate::change::Mode;
@@ -96,7 +96,11 @@ impl Resource {
     }
 
     /// Says what `change` needs, and fills in what is already known of `planned`.
-    pub async fn plan(self, change: Change<'_>, planned: &mut State) -> Result<Verdict, Failure> {
+    pub async fn plan(
+        self,
+        change: ResourceChange<'_>,
+        planned: &mut State,
+    ) -> Result<Verdict, Failure> {
         match self {
             Self::Manifest => Box::pin(manifest::plan(change, planned)).await,
             Self::ApplySet => Box::pin(applyset::plan(change, planned)).await,
@@ -105,7 +109,11 @@ impl Resource {
     }
 
     /// Carries out `change`. An error means that nothing was written.
-    pub async fn apply(self, change: Change<'_>, planned: State) -> Result<Applied, Failure> {
+    pub async fn apply(
+        self,
+        change: ResourceChange<'_>,
+        planned: State,
+    ) -> Result<Applied, Failure> {
         match self {
             Self::Manifest => Box::pin(manifest::apply(change, planned)).await,
             Self::ApplySet => Box::pin(applyset::apply(change, planned)).await,

@@ -43,12 +43,12 @@ impl Target {
         let Instance { state, private } = instance;
         let target = Self::connect(call, state).await?;
         private.baseline.cluster = target.as_ref().map(|target| target.id.to_string());
-        let Some(target) = target.filter(|target| target.is_home_of(state)) else {
+        let Some(target) = target.filter(|target| target.is_cluster_of(state)) else {
             return Ok(None);
         };
         let known_uid = state
             .text("cluster")
-            .and_then(|home| ClusterId::parse(home).uid);
+            .and_then(|recorded| ClusterId::parse(recorded).uid);
         let id = ClusterId {
             uid: target.id.uid.clone().or(known_uid),
             ..target.id.clone()
@@ -69,15 +69,18 @@ impl Target {
             Mode::Write => Some(Self::require(call, state).await?),
             _ => Self::connect(call, state).await?,
         };
-        let Some(other) = target.as_ref().filter(|target| !target.is_home_of(state)) else {
+        let Some(other) = target
+            .as_ref()
+            .filter(|target| !target.is_cluster_of(state))
+        else {
             return Ok(target);
         };
-        let (id, home) = (
+        let (id, recorded) = (
             state.text("id").unwrap_or_default(),
             state.text("cluster").unwrap_or_default(),
         );
         let difference = format!(
-            "{id} lives on {home}, and the provider reaches {}.",
+            "{id} lives on {recorded}, and the provider reaches {}.",
             other.id
         );
         // A tainted resource may have no private data at all, and so no objects in it.
@@ -99,18 +102,18 @@ impl Target {
     }
 
     /// Whether the resource lives on this cluster. One that was just imported does.
-    pub fn is_home_of(&self, state: &State) -> bool {
+    pub fn is_cluster_of(&self, state: &State) -> bool {
         state
             .text("cluster")
-            .is_none_or(|home| ClusterId::parse(home).is_same(&self.id))
+            .is_none_or(|recorded| ClusterId::parse(recorded).is_same(&self.id))
     }
 
     /// The attribute `cluster` after a create or an update.
     pub fn attribute(&self, prior: Option<&State>) -> String {
-        let home = prior
-            .filter(|prior| self.is_home_of(prior))
+        let recorded = prior
+            .filter(|prior| self.is_cluster_of(prior))
             .and_then(|prior| prior.text("cluster"));
-        home.map_or_else(|| self.id.to_string(), Into::into)
+        recorded.map_or_else(|| self.id.to_string(), Into::into)
     }
 
     /// Fails if the plan was made for another cluster.

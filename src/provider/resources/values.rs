@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use rmpv::Value as Packed;
 use serde_json::{Value, json};
 
-use super::change::{Change, differs};
+use super::change::{ResourceChange, differs};
 use crate::change::{Record, Subject};
 use crate::normalize::{Finder, Ignore, is_secret_at};
 use crate::provider::baseline::{Live, is_secret};
@@ -55,8 +55,8 @@ impl Reads {
     }
 
     /// The planned `values`. An entry stays known unless its own object may change.
-    pub fn planned(&self, change: Change<'_>, records: &[Record]) -> Packed {
-        let Change {
+    pub fn planned(&self, change: ResourceChange<'_>, records: &[Record]) -> Packed {
+        let ResourceChange {
             prior,
             private,
             config,

@@ -91,3 +91,19 @@ fn a_value_that_the_server_quotes_is_masked() {
         .says("(hidden)")
         .never_says("hunter2");
 }
+
+#[test]
+fn a_variable_of_the_kubernetes_provider_never_leads_to_the_default_cluster() {
+    let lab = Lab::new();
+    let project = Project::new(&lab);
+    let manifest = format!("manifest = {}", config_map("a", "one"));
+    project.configure(&resource("manifest", &manifest));
+    let kubeconfig = std::fs::read(lab.home().join("kubeconfig")).unwrap();
+    lab.write(".kube/config", kubeconfig);
+    let plan = || project.command("plan").env("KUBECONFIG", "");
+    plan().run().exits(0);
+    for variable in ["KUBE_HOST", "KUBE_CONFIG_PATHS"] {
+        let ran = plan().env(variable, "elsewhere").run();
+        ran.exits(1).says(&format!("{variable} is set"));
+    }
+}

@@ -6,7 +6,7 @@ use crate::manifest::Manifest;
 use crate::provider::baseline::{Baseline, Seen};
 use crate::provider::diagnostic::Failure;
 use crate::provider::private::{Instance, Private};
-use crate::provider::resources::change::{Applied, Change, ending};
+use crate::provider::resources::change::{Applied, ResourceChange, ending};
 use crate::provider::resources::target::Target;
 use crate::provider::resources::values::Reads;
 use crate::provider::resources::{engine, input};
@@ -14,8 +14,8 @@ use crate::provider::state::{State, list};
 use crate::terraform::random_id;
 
 /// Creates or updates the set.
-pub async fn apply(change: Change<'_>, mut state: State) -> Result<Applied, Failure> {
-    let Change {
+pub async fn apply(change: ResourceChange<'_>, mut state: State) -> Result<Applied, Failure> {
+    let ResourceChange {
         call,
         prior,
         private,

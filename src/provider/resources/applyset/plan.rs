@@ -10,7 +10,7 @@ use crate::change::{Action, Record, Subject};
 use crate::manifest::Manifest;
 use crate::provider::baseline::Seen;
 use crate::provider::diagnostic::Failure;
-use crate::provider::resources::change::{Change, Verdict, differs, failures};
+use crate::provider::resources::change::{ResourceChange, Verdict, differs, failures};
 use crate::provider::resources::engine::Preview;
 use crate::provider::resources::target::Target;
 use crate::provider::resources::values::Reads;
@@ -18,8 +18,8 @@ use crate::provider::resources::{engine, input};
 use crate::provider::state::{State, list, map};
 
 /// Plans a create or an update.
-pub async fn plan(change: Change<'_>, planned: &mut State) -> Result<Verdict, Failure> {
-    let Change {
+pub async fn plan(change: ResourceChange<'_>, planned: &mut State) -> Result<Verdict, Failure> {
+    let ResourceChange {
         call,
         prior,
         private,
@@ -38,7 +38,7 @@ pub async fn plan(change: Change<'_>, planned: &mut State) -> Result<Verdict, Fa
     };
     planned.set("id", id.as_str());
     let set = Set::new(&target, &id, config, private.holder.clone())?;
-    let is_home = prior.is_some_and(|prior| target.is_home_of(prior));
+    let is_same_cluster = prior.is_some_and(|prior| target.is_cluster_of(prior));
     // Terraform deletes the old set first, so that only its name can be in the way.
     let is_replacement = prior.is_none() && private.replaces.is_some();
     if is_replacement || !config.is_known() {
@@ -48,7 +48,7 @@ pub async fn plan(change: Change<'_>, planned: &mut State) -> Result<Verdict, Fa
         if is_replacement && config.is_known() {
             refuse_kept_members(change, &set).await?;
         }
-        if is_home {
+        if is_same_cluster {
             call.warn(
                 format!("The input of the set {id} is not known yet"),
                 "This plan names no deletion, so the apply stops if one is needed. A new plan then names it.",
@@ -62,12 +62,12 @@ pub async fn plan(change: Change<'_>, planned: &mut State) -> Result<Verdict, Fa
     let (preview, survey) = review(change, &set, &manifests).await?;
     preview.warn(call);
     let records = &preview.outcome.records;
-    // What is not fenced may be another by the time of the apply.
+    // What the baseline does not cover may have changed by the time of the apply.
     let has_new_path = files
         .keys()
         .any(|path| !private.baseline.files.contains_key(path));
-    let is_fenced = !has_new_path && (prior.is_none() || private.baseline.cluster.is_some());
-    if is_fenced {
+    let has_baseline = !has_new_path && (prior.is_none() || private.baseline.cluster.is_some());
+    if has_baseline {
         planned.set(
             "removals",
             map(removals(records)
@@ -76,7 +76,7 @@ pub async fn plan(change: Change<'_>, planned: &mut State) -> Result<Verdict, Fa
         );
         planned.set("values", reads.planned(change, records));
     }
-    if is_fenced && preview.unserved.is_empty() {
+    if has_baseline && preview.unserved.is_empty() {
         let stays = |record: &&Record| {
             record.action != Action::Skip && (record.location.is_some() || !differs(record))
         };
@@ -87,7 +87,7 @@ pub async fn plan(change: Change<'_>, planned: &mut State) -> Result<Verdict, Fa
         );
     }
     let has_other_secrets = private.write_only != write_only_objects(&set, &manifests);
-    if !is_home || has_other_secrets || !preview.unserved.is_empty() {
+    if !is_same_cluster || has_other_secrets || !preview.unserved.is_empty() {
         return Ok(Verdict::Write);
     }
     Ok(Verdict::of(records))
@@ -106,10 +106,14 @@ fn removals(records: &[Record]) -> BTreeMap<String, &'static str> {
 }
 
 /// Refuses a parent that is not this resource's own.
-fn require_free_name(change: Change<'_>, set: &Set<'_>, survey: &Survey) -> Result<(), Failure> {
+fn require_free_name(
+    change: ResourceChange<'_>,
+    set: &Set<'_>,
+    survey: &Survey,
+) -> Result<(), Failure> {
     let imported = change
         .prior
-        .filter(|prior| set.target.is_home_of(prior) && change.private.holder.is_none());
+        .filter(|prior| set.target.is_cluster_of(prior) && change.private.holder.is_none());
     if let Some(prior) = imported {
         if prior.text("id") != Some(&set.id) {
             return Err(Failure::invalid(
@@ -124,7 +128,7 @@ fn require_free_name(change: Change<'_>, set: &Set<'_>, survey: &Survey) -> Resu
 }
 
 /// A kept member outlives the old set, and the new one would take nothing over.
-async fn refuse_kept_members(change: Change<'_>, set: &Set<'_>) -> Result<(), Failure> {
+async fn refuse_kept_members(change: ResourceChange<'_>, set: &Set<'_>) -> Result<(), Failure> {
     let old = parse_id(change.private.replaces.as_deref().unwrap_or(&set.id))?;
     let job = Delete::Set(engine::context(set.target, &set.options), &old);
     let records = engine::dry_run(change.call, &job).await.records;
@@ -152,11 +156,11 @@ async fn refuse_kept_members(change: Change<'_>, set: &Set<'_>) -> Result<(), Fa
 
 /// Runs the engine, and tests the result against the baseline.
 pub async fn review(
-    change: Change<'_>,
+    change: ResourceChange<'_>,
     set: &Set<'_>,
     manifests: &[Manifest],
 ) -> Result<(Preview, Survey), Failure> {
-    let Change {
+    let ResourceChange {
         call,
         prior,
         private,
@@ -176,7 +180,7 @@ pub async fn review(
         &preview.outcome.records,
     );
     let (baseline, live) = (&private.baseline, parents_and_members(&survey));
-    if prior.is_some_and(|prior| set.target.is_home_of(prior)) && baseline.cluster.is_some() {
+    if prior.is_some_and(|prior| set.target.is_cluster_of(prior)) && baseline.cluster.is_some() {
         baseline.check(records, &live)?;
         let mut accounted_for: BTreeSet<_> = records.iter().map(|record| &record.subject).collect();
         accounted_for.insert(survey.parent());

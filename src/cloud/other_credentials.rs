@@ -9,7 +9,7 @@ use crate::juju::{self, CloudName, Credential, CredentialId, Model, Session};
 
 /// Every Kubernetes credential that this user can see, but for the one that tfsafe keeps.
 #[derive(Default)]
-pub struct Holders {
+pub struct OtherCredentials {
     others: Vec<Other>,
 }
 
@@ -20,7 +20,7 @@ struct Other {
     is_in_use: bool,
 }
 
-impl Holders {
+impl OtherCredentials {
     /// Reads the credentials, but for the one that tfsafe keeps for `cloud`.
     pub async fn read(session: &Session, cloud: &CloudName) -> Result<Self, juju::Error> {
         let mut clouds = session.clouds().await?;
@@ -65,7 +65,7 @@ impl Holders {
     }
 
     /// Says who holds `token` of `account`, or may hold it, if anyone does.
-    pub fn of(&self, account: &Account, token: &str) -> Option<String> {
+    pub fn holders_of(&self, account: &Account, token: &str) -> Option<String> {
         let holders = self
             .others
             .iter()
