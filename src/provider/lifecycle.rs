@@ -12,7 +12,7 @@ use tokio::sync::OwnedMutexGuard;
 use super::call::{Call, FailedCreate};
 use super::diagnostic::Failure;
 use super::private::{Instance, Private, Unfinished};
-use super::resources::{Change, Resource, Verdict};
+use super::resources::{Resource, ResourceChange, Verdict};
 use super::schema::Role;
 use super::state::{State, list, map};
 use crate::change::Mode;
@@ -116,7 +116,7 @@ async fn plan_update(
 ) -> Result<Plan, Failure> {
     let attributes = resource.attributes();
     let mut planned = config.to_plan(&attributes);
-    let change = Change {
+    let change = ResourceChange {
         call,
         prior: Some(prior),
         private: &private,
@@ -156,7 +156,7 @@ async fn plan_create(
     let Some(Instance { state, mut private }) = recall(call, resource, config).await? else {
         resource
             .plan(
-                Change {
+                ResourceChange {
                     call,
                     prior: None,
                     private: &private,
@@ -230,7 +230,7 @@ pub async fn apply(
         .map_or(0, |last| last.saturating_add(1));
     let applied = resource
         .apply(
-            Change {
+            ResourceChange {
                 call,
                 prior,
                 private: &private,

@@ -75,7 +75,7 @@ fn the_json_report_is_the_documented_one() {
     let expected = json!({
         "version": 1, "mode": "write", "status": "ok", "warnings": [], "errors": [],
         "facts": {"context": "lab", "server": lab.cluster.server()},
-        "summary": {"update": 1},
+        "summary": {"update": 1}, "unconfirmed": 0,
         "records": [{
             "subject": {"group": "", "kind": "ConfigMap", "namespace": lab.namespace, "name": "a"},
             "source": {"file": "app.yaml", "line": 2},

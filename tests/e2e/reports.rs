@@ -139,8 +139,8 @@ fn what_a_dry_run_cannot_confirm_is_marked_and_counted_and_fails_strict() {
             "---\n{{apiVersion: v1, kind: Service, metadata: {{name: {name}}}, spec: {{type: NodePort, ports: [{{port: 80, nodePort: {port}}}]}}}}\n"
         )
     };
-    lab.apply(&service("a", 30_071), "").exits(0);
-    let moved = service("a", 30_072) + &service("b", 30_071);
+    lab.apply(&service("a", 30_061), "").exits(0);
+    let moved = service("a", 30_062) + &service("b", 30_061);
     lab.apply(&moved, "--dry-run")
         .exits(0)
         .says("   unconfirmed")
