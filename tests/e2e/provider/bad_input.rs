@@ -98,8 +98,7 @@ fn a_variable_of_the_kubernetes_provider_never_leads_to_the_default_cluster() {
     let project = Project::new(&lab);
     let manifest = format!("manifest = {}", config_map("a", "one"));
     project.configure(&resource("manifest", &manifest));
-    let kubeconfig = std::fs::read(lab.home().join("kubeconfig")).unwrap();
-    lab.write(".kube/config", kubeconfig);
+    lab.write(".kube/config", lab.kubeconfig().to_string());
     let plan = || project.command("plan").env("KUBECONFIG", "");
     plan().run().exits(0);
     for variable in ["KUBE_HOST", "KUBE_CONFIG_PATHS"] {
