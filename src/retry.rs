@@ -28,7 +28,7 @@ pub struct Limits {
 impl Default for Limits {
     fn default() -> Self {
         Self {
-            concurrency: 16,
+            concurrency: 32,
             // Longer than the 30 s that a webhook may take, and short enough for eight
             // attempts within `timeout`.
             request_timeout: Duration::from_secs(35),

@@ -42,27 +42,27 @@ pub async fn resolve(
         packs: manifests.len() > PACK_ABOVE,
     };
     // CRDs first, since they say what the rest means.
-    let (crds, others): (Vec<_>, Vec<_>) = manifests
-        .into_iter()
-        .enumerate()
-        .partition(|(_, manifest)| manifest.subject.group_kind() == CRD);
+    let mut others = Vec::from_iter(manifests.into_iter().enumerate());
+    let crds = others
+        .extract_if(.., |(_, manifest)| manifest.subject.group_kind() == CRD)
+        .collect();
     let mut results = resolver.resolve_all(&catalog, crds);
     for crd in results.iter().flat_map(|(_, result)| result) {
         catalog.define(&crd.subject, &crd.value.unpacked());
     }
-    let (custom, others): (Vec<_>, Vec<_>) = others
-        .into_iter()
-        .partition(|(_, manifest)| catalog.may_lag(manifest));
+    let custom = Vec::from_iter(others.extract_if(.., |(_, manifest)| catalog.may_lag(manifest)));
     results.extend(resolver.resolve_all(&catalog, others));
     results.extend(resolver.resolve_custom(&mut catalog, &custom).await);
-    results.sort_by_key(|(position, _)| *position);
+    results.sort_unstable_by_key(|(position, _)| *position);
     without_repeats(results.into_iter().map(|(_, result)| result))
 }
 
-fn without_repeats(results: impl Iterator<Item = Resolved>) -> Result<Vec<Desired>, Vec<Error>> {
-    let mut objects = Vec::<Desired>::new();
+fn without_repeats(
+    results: impl ExactSizeIterator<Item = Resolved>,
+) -> Result<Vec<Desired>, Vec<Error>> {
+    let mut objects = Vec::<Desired>::with_capacity(results.len());
     let mut errors = Vec::new();
-    let mut positions = HashMap::new();
+    let mut positions = HashMap::with_capacity(results.len());
     for result in results {
         let Ok(desired) = result.map_err(|field_errors| errors.extend(field_errors)) else {
             continue;

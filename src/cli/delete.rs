@@ -5,13 +5,15 @@ use clap::ArgGroup;
 use super::apply::console_for;
 use super::files::Files;
 use super::flags::{ClusterFlags, OutputFlags, TimeoutFlags};
-use super::spelling::parse_bool;
+use super::spelling::require_bool;
 use crate::apply::{FIELD_MANAGER, Options};
 use crate::change::{Outcome, Status};
 
 /// Delete what manifests name, or a whole set, and wait until it is gone
 #[derive(clap::Args)]
-#[command(group(ArgGroup::new("what").required(true).args(["filename", "kustomize", "applyset"])), mut_arg("selector", |arg| arg.conflicts_with("applyset")), after_help = "Examples:
+#[command(group(ArgGroup::new("what").required(true).args(["filename", "kustomize", "applyset"])))]
+#[command(mut_arg("selector", |arg| arg.conflicts_with("applyset")))]
+#[command(after_help = "Examples:
   {tfsafe} delete -f app/
   {tfsafe} delete --applyset shop/shop --dry-run
   helm template shop ./chart | {tfsafe} delete -f -
@@ -22,7 +24,8 @@ pub struct Args {
     #[command(flatten)]
     files: Files,
     /// With =false, end as soon as the last deletions have begun
-    #[arg(long, value_name = "false", num_args = 0..=1, require_equals = true, default_missing_value = "true", value_parser = |text: &str| parse_bool(text).ok_or("it takes true or false"), help_heading = "Manifests")]
+    #[arg(long, value_name = "false", value_parser = require_bool, help_heading = "Manifests")]
+    #[arg(num_args = 0..=1, require_equals = true, default_missing_value = "true")]
     wait: Option<bool>,
     #[command(flatten)]
     cluster: ClusterFlags,

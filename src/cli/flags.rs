@@ -9,7 +9,7 @@ use clap::{Arg, Command, ValueEnum, ValueHint};
 use secrecy::{ExposeSecret, SecretString};
 
 use super::console::{Console, Format};
-use super::spelling::parse_bool;
+use super::spelling::require_bool;
 use crate::change::Mode;
 use crate::command::Connection;
 use crate::environment::Environment;
@@ -178,7 +178,8 @@ pub struct ClusterFlags {
     client_key: Option<String>,
 
     /// Do not verify the server's certificate
-    #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_missing_value = "true", value_parser = |text: &str| parse_bool(text).ok_or("it takes true or false"))]
+    #[arg(long, value_name = "BOOL", value_parser = require_bool)]
+    #[arg(num_args = 0..=1, require_equals = true, default_missing_value = "true")]
     insecure_skip_tls_verify: Option<bool>,
 
     /// The name to verify the server's certificate for

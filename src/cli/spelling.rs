@@ -16,6 +16,11 @@ pub fn parse_bool(text: &str) -> Option<bool> {
     }
 }
 
+/// The value of a flag that takes a boolean.
+pub fn require_bool(text: &str) -> Result<bool, &'static str> {
+    parse_bool(text).ok_or("it takes true or false")
+}
+
 /// `args` as clap reads them, with the subcommand first.
 pub fn rewrite(definition: &Command, mut args: Vec<OsString>) -> Vec<OsString> {
     put_verb_first(definition, &mut args);

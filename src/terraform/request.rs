@@ -60,6 +60,7 @@ struct Cloud {
 }
 
 /// The command that a request stands for.
+#[expect(clippy::large_enum_variant, reason = "a process has only one")]
 pub enum Command {
     Set(SetCommand),
     Cloud(CloudCommand),

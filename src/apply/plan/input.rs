@@ -151,7 +151,7 @@ impl Input {
                 });
             changes.extend(planned.await);
         }
-        changes.sort_by_key(|(position, _)| *position);
+        changes.sort_unstable_by_key(|(position, _)| *position);
         changes.into_iter().map(|(_, planned)| planned).collect()
     }
 }

@@ -136,6 +136,6 @@ async fn read_each<T: Send>(
         },
     );
     let mut all: Vec<(usize, T)> = reads.await.into_iter().flatten().collect();
-    all.sort_by_key(|(position, _)| *position);
+    all.sort_unstable_by_key(|(position, _)| *position);
     all.into_iter().map(|(_, examined)| examined).collect()
 }

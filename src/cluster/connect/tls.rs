@@ -8,6 +8,7 @@ use tokio_rustls::rustls::client::danger::{
     HandshakeSignatureValid, ServerCertVerified, ServerCertVerifier,
 };
 use tokio_rustls::rustls::client::{verify_server_cert_signed_by_trust_anchor, verify_server_name};
+use tokio_rustls::rustls::crypto::ring::kx_group::{SECP256R1, SECP384R1, X25519};
 use tokio_rustls::rustls::crypto::{self, CryptoProvider, WebPkiSupportedAlgorithms};
 use tokio_rustls::rustls::pki_types::pem::PemObject;
 use tokio_rustls::rustls::pki_types::{CertificateDer, ServerName, UnixTime};
@@ -48,11 +49,7 @@ impl Trust {
 
 /// The TLS settings of a client that has this trust, and shows `identity` if asked.
 pub fn client_config(trust: Trust, identity: Option<&Identity>) -> Result<ClientConfig, Error> {
-    #[expect(
-        deprecated,
-        reason = "kube links this provider, and a second one is not worth its build"
-    )]
-    let provider = Arc::new(crypto::ring::default_provider());
+    let provider = Arc::new(provider());
     let verifier: Arc<dyn ServerCertVerifier> = match trust {
         Trust::System => Arc::new(SystemVerifier::new(provider.clone())?),
         Trust::Anyone => Arc::new(Verifier::new(None, &provider)),
@@ -69,6 +66,20 @@ pub fn client_config(trust: Trust, identity: Option<&Identity>) -> Result<Client
         }
         None => builder.with_no_client_auth(),
     })
+}
+
+/// The algorithms of `ring`, with the key exchanges in Go's order. rustls would begin
+/// with P-384, which costs each end a millisecond for every connection.
+fn provider() -> CryptoProvider {
+    #[expect(
+        deprecated,
+        reason = "kube links this provider, and a second one is not worth its build"
+    )]
+    let defaults = crypto::ring::default_provider();
+    CryptoProvider {
+        kx_groups: vec![X25519, SECP256R1, SECP384R1],
+        ..defaults
+    }
 }
 
 #[derive(Debug)]

@@ -47,7 +47,8 @@ pub fn one_object(arguments: &State) -> Result<Manifest, Failure> {
     if Hook::of(&manifest.node) == Some(Hook::Other) {
         return Err(Failure::invalid(
             "manifest",
-            "It is a Helm hook for a deletion, a rollback or a test, and creating it would run it. Leave it out, or use a tfsafe_applyset, which skips it.",
+            "It is a Helm hook for a deletion, a rollback or a test, and creating it would run it. \
+             Leave it out, or use a tfsafe_applyset, which skips it.",
         ));
     }
     refuse_secret_values(&manifest, "secret_data or secret_data_wo")?;

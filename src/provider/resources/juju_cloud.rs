@@ -80,7 +80,8 @@ impl Login {
         Err(Failure::new(
             "The cloud is on another controller",
             format!(
-                "It is on the controller {}, and the same arguments now reach {}. Point them at the old one or, if that is gone, run `terraform state rm`.",
+                "It is on the controller {}, and the same arguments now reach {}. \
+                 Point them at the old one or, if that is gone, run `terraform state rm`.",
                 state.text("controller_uuid").unwrap_or_default(),
                 self.session.uuid
             ),
