@@ -57,6 +57,9 @@ pub(super) struct Request<'a> {
     pub objects: &'a [&'a Value],
     /// A longer reply is broken off, and is `Error::TooLarge`.
     pub max_bytes: usize,
+    /// False for a read of kinds that the user did not name, and so cannot act on a
+    /// warning about.
+    pub reports_warnings: bool,
 }
 
 impl From<http::Request<Vec<u8>>> for Request<'_> {
@@ -66,6 +69,7 @@ impl From<http::Request<Vec<u8>>> for Request<'_> {
             is_persistent: false,
             objects: &[],
             max_bytes: usize::MAX,
+            reports_warnings: true,
         }
     }
 }
@@ -177,7 +181,9 @@ impl Cluster {
         let request = request.into();
         let fetch = async {
             let reply = self.send(&request).await?;
-            self.warnings.lock().extend(reply.warnings);
+            if request.reports_warnings {
+                self.warnings.lock().extend(reply.warnings);
+            }
             Ok(reply.body)
         };
         let Some(replies) = &self.replies else {

@@ -41,7 +41,7 @@ pub enum Selector<'s> {
     All,
     Labels(&'s str),
     Fields(&'s str),
-    /// All objects, with nothing but their `metadata`.
+    /// All objects, with nothing but their `metadata`, for a search through many kinds.
     Metadata,
 }
 
@@ -294,7 +294,10 @@ impl Collection<'_> {
             Selector::Fields(fields) => requests.list(&params.fields(fields)),
             Selector::Metadata => requests.list_metadata(&params),
         };
-        Ok(request?.into())
+        Ok(Request {
+            reports_warnings: !matches!(selector, Selector::Metadata),
+            ..request?.into()
+        })
     }
 
     async fn fetch_page(&self, request: Request<'_>) -> Result<(Cursor, Vec<Stored>), Error> {

@@ -118,3 +118,16 @@ fn a_misspelt_built_in_group_is_not_taken_for_gone() {
         .exits(1)
         .says("check the kind and the apiVersion");
 }
+
+#[test]
+fn only_a_kind_in_the_input_is_called_deprecated() {
+    let lab = Lab::new();
+    let endpoints = "{apiVersion: v1, kind: Endpoints, metadata: {name: a}}";
+    lab.apply(endpoints, "").exits(0);
+    lab.verify(endpoints, "").exits(0).says("is deprecated");
+    // The search for what a namespace holds lists Endpoints too.
+    lab.prepare("delete", &namespace("$NS"), "--dry-run")
+        .run()
+        .exits(0)
+        .never_says("deprecated");
+}
