@@ -159,7 +159,13 @@ impl Endpoint {
         let mut roots = RootCertStore::empty();
         roots.add_parsable_certificates(certificates(&self.ca));
         #[expect(deprecated, reason = "only one provider is linked")]
-        let config = ClientConfig::builder().with_root_certificates(roots);
+        let mut provider = rustls::crypto::ring::default_provider();
+        // Each request has a handshake, and with P-384 that is most of a test's CPU.
+        provider.kx_groups = vec![rustls::crypto::ring::kx_group::X25519];
+        let config = ClientConfig::builder_with_provider(provider.into())
+            .with_safe_default_protocol_versions()
+            .unwrap()
+            .with_root_certificates(roots);
         let config = match self.client.as_ref().map(Identity::der) {
             Some((chain, key)) => config
                 .with_client_auth_cert(chain, key)
