@@ -160,7 +160,7 @@ impl Endpoint {
         roots.add_parsable_certificates(certificates(&self.ca));
         #[expect(deprecated, reason = "only one provider is linked")]
         let mut provider = rustls::crypto::ring::default_provider();
-        // Each request has a handshake, and with P-384 that is most of a test's CPU.
+        // Each request has a handshake, which a debug build is slow at with P-384.
         provider.kx_groups = vec![rustls::crypto::ring::kx_group::X25519];
         let config = ClientConfig::builder_with_provider(provider.into())
             .with_safe_default_protocol_versions()

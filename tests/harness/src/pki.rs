@@ -13,12 +13,17 @@ pub struct Identity {
     pub key: String,
 }
 
+/// P-256, since a debug build is slow with the default, P-384.
+fn new_key() -> KeyPair {
+    KeyPair::generate_for(&rcgen::PKCS_ECDSA_P256_SHA256).unwrap()
+}
+
 impl Authority {
     pub fn new(name: &str) -> Self {
         let mut params = CertificateParams::default();
         params.distinguished_name.push(DnType::CommonName, name);
         params.is_ca = IsCa::Ca(BasicConstraints::Unconstrained);
-        Self(CertifiedIssuer::self_signed(params, KeyPair::generate().unwrap()).unwrap())
+        Self(CertifiedIssuer::self_signed(params, new_key()).unwrap())
     }
 
     pub fn pem(&self) -> String {
@@ -48,7 +53,7 @@ impl Authority {
     }
 
     fn issue(&self, params: CertificateParams) -> Identity {
-        let key = KeyPair::generate().unwrap();
+        let key = new_key();
         Identity {
             certificate: params.signed_by(&key, &self.0).unwrap().pem(),
             key: key.serialize_pem(),
@@ -62,7 +67,7 @@ impl Identity {
         let mut params = CertificateParams::new([name.to_owned()]).unwrap();
         params.is_ca = IsCa::Ca(BasicConstraints::Unconstrained);
         params.not_after = rcgen::date_time_ymd(until_year, 1, 1);
-        let key = KeyPair::generate().unwrap();
+        let key = new_key();
         Self {
             certificate: params.self_signed(&key).unwrap().pem(),
             key: key.serialize_pem(),
