@@ -57,7 +57,11 @@ impl Audit {
             .and_then(|_| io::read_to_string(&self.log))
             .unwrap();
         // The first and last lines may be parts of other users' events.
-        let events = text.lines().filter_map(|line| line.parse::<Value>().ok());
+        let quoted = format!("{:?}", self.user);
+        let events = text
+            .lines()
+            .filter(|line| line.contains(&quoted))
+            .filter_map(|line| line.parse::<Value>().ok());
         let field = |event: &Value, name: &str| event[name].as_str().unwrap().to_owned();
         events
             .filter(|event| event["user"]["username"] == self.user)

@@ -7,7 +7,7 @@ use rustls::{ClientConfig, ClientConnection, RootCertStore, StreamOwned};
 use serde_json::{Value, json};
 
 use crate::Identity;
-use crate::pki::certificates;
+use crate::pki::{certificates, provider};
 
 #[derive(Clone)]
 pub struct Request {
@@ -158,11 +158,7 @@ impl Endpoint {
     pub(crate) fn open(&self, request: &Request, protocol: &str) -> io::Result<impl Read + use<>> {
         let mut roots = RootCertStore::empty();
         roots.add_parsable_certificates(certificates(&self.ca));
-        #[expect(deprecated, reason = "only one provider is linked")]
-        let mut provider = rustls::crypto::ring::default_provider();
-        // Each request has a handshake, which a debug build is slow at with P-384.
-        provider.kx_groups = vec![rustls::crypto::ring::kx_group::X25519];
-        let config = ClientConfig::builder_with_provider(provider.into())
+        let config = ClientConfig::builder_with_provider(provider())
             .with_safe_default_protocol_versions()
             .unwrap()
             .with_root_certificates(roots);

@@ -1,6 +1,9 @@
 //! Throwaway certificates.
 
+use std::sync::Arc;
+
 use rcgen::{BasicConstraints, CertificateParams, CertifiedIssuer, DnType, IsCa, KeyPair};
+use rustls::crypto::{CryptoProvider, ring};
 use rustls::pki_types::pem::PemObject;
 use rustls::pki_types::{CertificateDer, PrivateKeyDer};
 
@@ -16,6 +19,16 @@ pub struct Identity {
 /// P-256, since a debug build is slow with the default, P-384.
 fn new_key() -> KeyPair {
     KeyPair::generate_for(&rcgen::PKCS_ECDSA_P256_SHA256).unwrap()
+}
+
+/// Exchanges keys by X25519 alone, for the same reason.
+pub(crate) fn provider() -> Arc<CryptoProvider> {
+    #[expect(deprecated, reason = "only one provider is linked")]
+    let defaults = ring::default_provider();
+    Arc::new(CryptoProvider {
+        kx_groups: vec![ring::kx_group::X25519],
+        ..defaults
+    })
 }
 
 impl Authority {

@@ -8,6 +8,7 @@ use std::{io, thread};
 use rustls::{ServerConfig, ServerConnection, StreamOwned};
 
 use crate::Identity;
+use crate::pki::provider;
 
 pub type Stream = StreamOwned<ServerConnection, TcpStream>;
 
@@ -33,9 +34,10 @@ impl Server {
         serve: impl Fn(&mut Stream) -> io::Result<()> + Send + Sync + 'static,
     ) -> Self {
         let (chain, key) = identity.der();
-        #[expect(deprecated, reason = "only one provider is linked")]
         let config = Arc::new(
-            ServerConfig::builder()
+            ServerConfig::builder_with_provider(provider())
+                .with_safe_default_protocol_versions()
+                .unwrap()
                 .with_no_client_auth()
                 .with_single_cert(chain, key)
                 .unwrap(),
