@@ -19,6 +19,9 @@ fn terraform(home: &Path, args: &str) -> f64 {
         .args(["-c", &format!(r#""$0" {args} >/dev/null && times"#)])
         .arg(program(Package::Terraform, "terraform"))
         .current_dir(home)
+        // A variable such as TF_CLI_CONFIG_FILE would lead Terraform past the mirrors.
+        .env_clear()
+        .env("PATH", std::env::var_os("PATH").unwrap())
         .env("HOME", home)
         .env("KUBE_CONFIG_PATH", home.join("kubeconfig"))
         .output()
