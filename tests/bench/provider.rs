@@ -7,9 +7,20 @@ use std::process::Command;
 
 use tfsafe_harness::{Cluster, Package, program, terraform_mirror};
 
-const OBJECT: &str = r#"{
+const CONFIG_MAP: &str = r#"{
   apiVersion = "v1", kind = "ConfigMap", metadata = { name = "NAME-${NUMBER}", namespace = "default" }
   data = { for key in range(10) : "key${key}" => "value-${NUMBER}-${key}" }
+}"#;
+
+const DEPLOYMENT: &str = r#"{
+  apiVersion = "apps/v1", kind = "Deployment", metadata = { name = "NAME-${NUMBER}", namespace = "default" }
+  spec = {
+    selector = { matchLabels = { app = "app-${NUMBER}" } }
+    template = {
+      metadata = { labels = { app = "app-${NUMBER}" } }
+      spec     = { containers = [{ name = "app", image = "example/app:1" }] }
+    }
+  }
 }"#;
 
 /// Runs Terraform, and gives the CPU seconds of it and its providers, as the shell's
@@ -42,7 +53,7 @@ fn terraform(home: &Path, args: &str) -> f64 {
         .sum()
 }
 
-fn measure(cluster: &Cluster, provider: &str, source: &str, r#type: &str, body: &str) {
+fn measure(cluster: &Cluster, (provider, source): (&str, &str), r#type: &str, body: &str) {
     let folder = tempfile::tempdir().unwrap();
     let (home, user) = (folder.path(), cluster.new_admin());
     let mut install = Command::new(env!("CARGO_BIN_EXE_tfsafe"));
@@ -86,23 +97,22 @@ fn measure(cluster: &Cluster, provider: &str, source: &str, r#type: &str, body: 
 
 fn main() {
     let cluster = Cluster::start();
-    let each = format!(
-        "count = 200\nmanifest = {}",
-        OBJECT.replace("NUMBER", "count.index")
-    );
-    let all = format!(
-        "name = \"set\"\nmanifests = [for n in range(200) : {}]",
-        OBJECT.replace("NUMBER", "n")
-    );
-    let ours = "tfsafe.local/tfsafe/tfsafe";
-    println!("| Resource | CPU | Requests |\n| --- | --- | --- |");
-    measure(&cluster, "tfsafe", ours, "tfsafe_manifest", &each);
-    measure(&cluster, "tfsafe", ours, "tfsafe_applyset", &all);
-    measure(
-        &cluster,
-        "kubernetes",
-        "hashicorp/kubernetes",
-        "kubernetes_manifest",
-        &each,
-    );
+    let ours = ("tfsafe", "tfsafe.local/tfsafe/tfsafe");
+    let theirs = ("kubernetes", "hashicorp/kubernetes");
+    for (kind, object) in [("ConfigMap", CONFIG_MAP), ("Deployment", DEPLOYMENT)] {
+        let counted = object.replace("NUMBER", "count.index");
+        let each = format!("count = 200\nmanifest = {counted}");
+        let all = format!(
+            "name = \"{}\"\nmanifests = [for n in range(200) : {}]",
+            kind.to_lowercase(),
+            object.replace("NUMBER", "n")
+        );
+        println!("\n| 200 {kind}s as | CPU | Requests |\n| --- | --- | --- |");
+        // This is Terraform's own share: the same values, with no cluster behind them.
+        let bare = format!("count = 200\ninput = {counted}");
+        measure(&cluster, ours, "terraform_data", &bare);
+        measure(&cluster, ours, "tfsafe_manifest", &each);
+        measure(&cluster, ours, "tfsafe_applyset", &all);
+        measure(&cluster, theirs, "kubernetes_manifest", &each);
+    }
 }
