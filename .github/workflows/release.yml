@@ -27,7 +27,11 @@ jobs:
     steps:
       - uses: actions/checkout@v5
       - if: runner.os == 'Linux'
-        run: sudo apt-get update && sudo apt-get install --yes musl-tools
+        uses: actions/setup-python@v6
+        with:
+          python-version: "3.13"
+      - if: runner.os == 'Linux'
+        run: pip install cargo-zigbuild ziglang==0.15.2
       - run: .ci/release "$BASE_URL"
       - uses: actions/upload-artifact@v4
         with:
@@ -46,7 +50,10 @@ jobs:
         with:
           path: target/dist
           merge-multiple: true
-      - run: sudo apt-get update && sudo apt-get install --yes musl-tools
+      - uses: actions/setup-python@v6
+        with:
+          python-version: "3.13"
+      - run: pip install cargo-zigbuild ziglang==0.15.2
       - run: .ci/release "$BASE_URL"
       - run: gh release create "$GITHUB_REF_NAME" --draft --generate-notes target/dist/*
         env:
