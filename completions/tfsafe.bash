@@ -103,7 +103,7 @@ _tfsafe() {
             return 0
             ;;
         tfsafe__subcmd__add__subcmd__cloud)
-            opts="-y -o -c -m -s -v -h --rotate --dry-run --yes --output --full --cluster-name --storage --skip-storage --cloud --region --inherit --config --repair-models --skip-service-account --client --controller --model --username --kubeconfig --context-name --context --cluster --user --server --token --certificate-authority --client-certificate --client-key --insecure-skip-tls-verify --tls-server-name --as --as-group --as-uid --cache-dir --disable-compression --timeout --request-timeout --concurrency --verbose --help"
+            opts="-y -o -c -m -s -v -h --rotate --dry-run --yes --output --full --cluster-name --storage --skip-storage --cloud --region --inherit --config --repair-models --skip-service-account --client --controller --model --username --kubeconfig --context-name --context --cluster --user --server --token --certificate-authority --client-certificate --client-key --insecure-skip-tls-verify --tls-server-name --as --as-group --as-uid --cache-dir --kuberc --disable-compression --timeout --request-timeout --concurrency --verbose --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -280,6 +280,21 @@ _tfsafe() {
                     fi
                     return 0
                     ;;
+                --kuberc)
+                    local oldifs
+                    if [ -n "${IFS+x}" ]; then
+                        oldifs="$IFS"
+                    fi
+                    IFS=$'\n'
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    if [ -n "${oldifs+x}" ]; then
+                        IFS="$oldifs"
+                    fi
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o filenames
+                    fi
+                    return 0
+                    ;;
                 --timeout)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
@@ -300,7 +315,7 @@ _tfsafe() {
             return 0
             ;;
         tfsafe__subcmd__apply)
-            opts="-y -o -f -k -l -R -n -s -v -h --dry-run --yes --output --full --filename --kustomize --selector --recursive --namespace --default-namespace --applyset --expect --max-deletes --cascade --force-conflicts --ignore --revert-edits --recreate --prune --run-once --allow-data-loss --wait --strict --server-check --field-manager --kubeconfig --context-name --context --cluster --user --server --token --certificate-authority --client-certificate --client-key --insecure-skip-tls-verify --tls-server-name --as --as-group --as-uid --cache-dir --disable-compression --timeout --request-timeout --concurrency --all --allow-missing-template-keys --force --grace-period --openapi-patch --overwrite --prune-allowlist --record --server-side --show-managed-fields --subresource --template --validate --kuberc --log-flush-frequency --match-server-version --password --profile --profile-output --username --vmodule --warnings-as-errors --verbose --help"
+            opts="-y -o -f -k -l -R -n -s -v -h --dry-run --yes --output --full --filename --kustomize --selector --recursive --namespace --default-namespace --applyset --expect --max-deletes --cascade --force-conflicts --ignore --revert-edits --recreate --prune --run-once --allow-data-loss --wait --strict --server-check --field-manager --kubeconfig --context-name --context --cluster --user --server --token --certificate-authority --client-certificate --client-key --insecure-skip-tls-verify --tls-server-name --as --as-group --as-uid --cache-dir --kuberc --disable-compression --timeout --request-timeout --concurrency --all --allow-missing-template-keys --force --grace-period --openapi-patch --overwrite --prune-allowlist --record --server-side --show-managed-fields --subresource --template --validate --log-flush-frequency --match-server-version --password --profile --profile-output --username --vmodule --warnings-as-errors --verbose --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -510,6 +525,21 @@ _tfsafe() {
                     fi
                     return 0
                     ;;
+                --kuberc)
+                    local oldifs
+                    if [ -n "${IFS+x}" ]; then
+                        oldifs="$IFS"
+                    fi
+                    IFS=$'\n'
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    if [ -n "${oldifs+x}" ]; then
+                        IFS="$oldifs"
+                    fi
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o filenames
+                    fi
+                    return 0
+                    ;;
                 --timeout)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
@@ -574,10 +604,6 @@ _tfsafe() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
-                --kuberc)
-                    COMPREPLY=($(compgen -f "${cur}"))
-                    return 0
-                    ;;
                 --log-flush-frequency)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
@@ -632,7 +658,7 @@ _tfsafe() {
             return 0
             ;;
         tfsafe__subcmd__delete)
-            opts="-y -o -f -k -R -n -s -l -A -i -v -h --dry-run --yes --output --full --filename --kustomize --recursive --namespace --default-namespace --applyset --expect --max-deletes --cascade --wait --kubeconfig --context-name --context --cluster --user --server --token --certificate-authority --client-certificate --client-key --insecure-skip-tls-verify --tls-server-name --as --as-group --as-uid --cache-dir --disable-compression --timeout --request-timeout --concurrency --selector --all --all-namespaces --field-selector --force --grace-period --ignore-not-found --interactive --now --raw --kuberc --log-flush-frequency --match-server-version --password --profile --profile-output --username --vmodule --warnings-as-errors --verbose --help"
+            opts="-y -o -f -k -R -n -s -l -A -i -v -h --dry-run --yes --output --full --filename --kustomize --recursive --namespace --default-namespace --applyset --expect --max-deletes --cascade --allow-data-loss --wait --kubeconfig --context-name --context --cluster --user --server --token --certificate-authority --client-certificate --client-key --insecure-skip-tls-verify --tls-server-name --as --as-group --as-uid --cache-dir --kuberc --disable-compression --timeout --request-timeout --concurrency --selector --all --all-namespaces --field-selector --force --grace-period --ignore-not-found --interactive --now --raw --log-flush-frequency --match-server-version --password --profile --profile-output --username --vmodule --warnings-as-errors --verbose --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -830,6 +856,21 @@ _tfsafe() {
                     fi
                     return 0
                     ;;
+                --kuberc)
+                    local oldifs
+                    if [ -n "${IFS+x}" ]; then
+                        oldifs="$IFS"
+                    fi
+                    IFS=$'\n'
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    if [ -n "${oldifs+x}" ]; then
+                        IFS="$oldifs"
+                    fi
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o filenames
+                    fi
+                    return 0
+                    ;;
                 --timeout)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
@@ -894,10 +935,6 @@ _tfsafe() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
-                --kuberc)
-                    COMPREPLY=($(compgen -f "${cur}"))
-                    return 0
-                    ;;
                 --log-flush-frequency)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
@@ -938,7 +975,7 @@ _tfsafe() {
             return 0
             ;;
         tfsafe__subcmd__diff)
-            opts="-y -o -f -k -l -R -n -s -v -h --dry-run --yes --output --full --filename --kustomize --selector --recursive --namespace --default-namespace --applyset --expect --max-deletes --cascade --force-conflicts --ignore --revert-edits --recreate --prune --run-once --allow-data-loss --wait --strict --server-check --field-manager --kubeconfig --context-name --context --cluster --user --server --token --certificate-authority --client-certificate --client-key --insecure-skip-tls-verify --tls-server-name --as --as-group --as-uid --cache-dir --disable-compression --timeout --request-timeout --concurrency --all --allow-missing-template-keys --force --grace-period --openapi-patch --overwrite --prune-allowlist --record --server-side --show-managed-fields --subresource --template --validate --kuberc --log-flush-frequency --match-server-version --password --profile --profile-output --username --vmodule --warnings-as-errors --verbose --help"
+            opts="-y -o -f -k -l -R -n -s -v -h --dry-run --yes --output --full --filename --kustomize --selector --recursive --namespace --default-namespace --applyset --expect --max-deletes --cascade --force-conflicts --ignore --revert-edits --recreate --prune --run-once --allow-data-loss --wait --strict --server-check --field-manager --kubeconfig --context-name --context --cluster --user --server --token --certificate-authority --client-certificate --client-key --insecure-skip-tls-verify --tls-server-name --as --as-group --as-uid --cache-dir --kuberc --disable-compression --timeout --request-timeout --concurrency --all --allow-missing-template-keys --force --grace-period --openapi-patch --overwrite --prune-allowlist --record --server-side --show-managed-fields --subresource --template --validate --log-flush-frequency --match-server-version --password --profile --profile-output --username --vmodule --warnings-as-errors --verbose --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1148,6 +1185,21 @@ _tfsafe() {
                     fi
                     return 0
                     ;;
+                --kuberc)
+                    local oldifs
+                    if [ -n "${IFS+x}" ]; then
+                        oldifs="$IFS"
+                    fi
+                    IFS=$'\n'
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    if [ -n "${oldifs+x}" ]; then
+                        IFS="$oldifs"
+                    fi
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o filenames
+                    fi
+                    return 0
+                    ;;
                 --timeout)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
@@ -1209,10 +1261,6 @@ _tfsafe() {
                     return 0
                     ;;
                 --validate)
-                    COMPREPLY=($(compgen -f "${cur}"))
-                    return 0
-                    ;;
-                --kuberc)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -1522,7 +1570,7 @@ _tfsafe() {
             return 0
             ;;
         tfsafe__subcmd__remove__subcmd__cloud)
-            opts="-y -o -c -m -s -v -h --dry-run --yes --output --full --controller --model --username --kubeconfig --context-name --context --cluster --user --server --token --certificate-authority --client-certificate --client-key --insecure-skip-tls-verify --tls-server-name --as --as-group --as-uid --cache-dir --disable-compression --timeout --request-timeout --concurrency --verbose --help"
+            opts="-y -o -c -m -s -v -h --dry-run --yes --output --full --controller --model --username --kubeconfig --context-name --context --cluster --user --server --token --certificate-authority --client-certificate --client-key --insecure-skip-tls-verify --tls-server-name --as --as-group --as-uid --cache-dir --kuberc --disable-compression --timeout --request-timeout --concurrency --verbose --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1675,6 +1723,21 @@ _tfsafe() {
                     fi
                     return 0
                     ;;
+                --kuberc)
+                    local oldifs
+                    if [ -n "${IFS+x}" ]; then
+                        oldifs="$IFS"
+                    fi
+                    IFS=$'\n'
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    if [ -n "${oldifs+x}" ]; then
+                        IFS="$oldifs"
+                    fi
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o filenames
+                    fi
+                    return 0
+                    ;;
                 --timeout)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
@@ -1695,7 +1758,7 @@ _tfsafe() {
             return 0
             ;;
         tfsafe__subcmd__verify)
-            opts="-y -o -f -k -l -R -n -c -m -s -v -h --dry-run --yes --output --full --filename --kustomize --selector --recursive --namespace --default-namespace --applyset --expect --max-deletes --cascade --force-conflicts --ignore --revert-edits --recreate --prune --run-once --allow-data-loss --wait --strict --server-check --field-manager --cluster-name --storage --skip-storage --cloud --region --inherit --config --repair-models --skip-service-account --client --controller --model --username --kubeconfig --context-name --context --cluster --user --server --token --certificate-authority --client-certificate --client-key --insecure-skip-tls-verify --tls-server-name --as --as-group --as-uid --cache-dir --disable-compression --timeout --request-timeout --concurrency --all --allow-missing-template-keys --force --grace-period --openapi-patch --overwrite --prune-allowlist --record --server-side --show-managed-fields --subresource --template --validate --kuberc --log-flush-frequency --match-server-version --password --profile --profile-output --vmodule --warnings-as-errors --verbose --help"
+            opts="-y -o -f -k -l -R -n -c -m -s -v -h --dry-run --yes --output --full --filename --kustomize --selector --recursive --namespace --default-namespace --applyset --expect --max-deletes --cascade --force-conflicts --ignore --revert-edits --recreate --prune --run-once --allow-data-loss --wait --strict --server-check --field-manager --cluster-name --storage --skip-storage --cloud --region --inherit --config --repair-models --skip-service-account --client --controller --model --username --kubeconfig --context-name --context --cluster --user --server --token --certificate-authority --client-certificate --client-key --insecure-skip-tls-verify --tls-server-name --as --as-group --as-uid --cache-dir --kuberc --disable-compression --timeout --request-timeout --concurrency --all --allow-missing-template-keys --force --grace-period --openapi-patch --overwrite --prune-allowlist --record --server-side --show-managed-fields --subresource --template --validate --log-flush-frequency --match-server-version --password --profile --profile-output --vmodule --warnings-as-errors --verbose --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1949,6 +2012,21 @@ _tfsafe() {
                     fi
                     return 0
                     ;;
+                --kuberc)
+                    local oldifs
+                    if [ -n "${IFS+x}" ]; then
+                        oldifs="$IFS"
+                    fi
+                    IFS=$'\n'
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    if [ -n "${oldifs+x}" ]; then
+                        IFS="$oldifs"
+                    fi
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o filenames
+                    fi
+                    return 0
+                    ;;
                 --timeout)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
@@ -2010,10 +2088,6 @@ _tfsafe() {
                     return 0
                     ;;
                 --validate)
-                    COMPREPLY=($(compgen -f "${cur}"))
-                    return 0
-                    ;;
-                --kuberc)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;

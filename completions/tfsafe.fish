@@ -72,6 +72,7 @@ complete -c tfsafe -n "__fish_tfsafe_using_subcommand apply" -l as -d 'A user to
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand apply" -l as-group -d 'A group to impersonate; repeats' -r
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand apply" -l as-uid -d 'A UID to impersonate' -r
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand apply" -l cache-dir -d 'Cache schemas in DIR/tfsafe; empty for no cache [default: ~/.cache]' -r -f -a "(__fish_complete_directories)"
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand apply" -l kuberc -d 'kubectl\'s preferences, read for their credential plugin policy [default: KUBERC, then ~/.kube/kuberc]' -r -F
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand apply" -l timeout -d 'How long to wait for an object, and to go on retrying one request; 0 is no limit' -r
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand apply" -l request-timeout -d 'How long to wait for one reply; 0 is no limit' -r
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand apply" -l concurrency -d 'How many requests may be under way at once' -r
@@ -88,7 +89,6 @@ complete -c tfsafe -n "__fish_tfsafe_using_subcommand apply" -l show-managed-fie
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand apply" -l subresource -d 'Refused: tfsafe applies whole objects; use kubectl apply for a subresource' -r
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand apply" -l template -d 'Refused: there are no output templates; use -o json or -o name' -r
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand apply" -l validate -d 'Changes nothing: every manifest is validated, as server-side apply refuses an unknown field in any case' -r
-complete -c tfsafe -n "__fish_tfsafe_using_subcommand apply" -l kuberc -d 'Refused: tfsafe reads no kuberc; give its defaults as flags' -r
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand apply" -l log-flush-frequency -d 'Changes nothing: tfsafe keeps no log; -v prints each request' -r
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand apply" -l match-server-version -d 'Refused unless false: tfsafe\'s version is not tied to the server\'s; leave this out' -r
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand apply" -l password -d 'Refused: Kubernetes no longer takes a password; use --token or a kubeconfig' -r
@@ -105,7 +105,7 @@ complete -c tfsafe -n "__fish_tfsafe_using_subcommand apply" -l revert-edits -d 
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand apply" -l recreate -d 'Delete and create an object whose immutable field differs'
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand apply" -l prune -d 'Delete the set\'s members that are no longer in the input'
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand apply" -l run-once -d 'Do not create a Job again that its TTL has removed, until its manifest changes'
-complete -c tfsafe -n "__fish_tfsafe_using_subcommand apply" -l allow-data-loss -d 'Let --recreate and --prune delete what holds data, such as a namespace or a claim'
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand apply" -l allow-data-loss -d 'Let --recreate, --prune and fewer replicas delete what holds data, such as a namespace or a claim'
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand apply" -l wait -d 'Wait until every object is ready'
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand apply" -l strict -d 'Fail if admission replaces a declared value, or if --dry-run cannot confirm a write'
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand apply" -l server-check -d 'Ask the server about every object, even one that is plainly in sync'
@@ -155,6 +155,7 @@ complete -c tfsafe -n "__fish_tfsafe_using_subcommand verify" -l as -d 'A user t
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand verify" -l as-group -d 'A group to impersonate; repeats' -r
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand verify" -l as-uid -d 'A UID to impersonate' -r
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand verify" -l cache-dir -d 'Cache schemas in DIR/tfsafe; empty for no cache [default: ~/.cache]' -r -f -a "(__fish_complete_directories)"
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand verify" -l kuberc -d 'kubectl\'s preferences, read for their credential plugin policy [default: KUBERC, then ~/.kube/kuberc]' -r -F
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand verify" -l timeout -d 'How long to wait for an object, and to go on retrying one request; 0 is no limit' -r
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand verify" -l request-timeout -d 'How long to wait for one reply; 0 is no limit' -r
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand verify" -l concurrency -d 'How many requests may be under way at once' -r
@@ -171,7 +172,6 @@ complete -c tfsafe -n "__fish_tfsafe_using_subcommand verify" -l show-managed-fi
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand verify" -l subresource -d 'Refused: tfsafe applies whole objects; use kubectl apply for a subresource' -r
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand verify" -l template -d 'Refused: there are no output templates; use -o json or -o name' -r
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand verify" -l validate -d 'Changes nothing: every manifest is validated, as server-side apply refuses an unknown field in any case' -r
-complete -c tfsafe -n "__fish_tfsafe_using_subcommand verify" -l kuberc -d 'Refused: tfsafe reads no kuberc; give its defaults as flags' -r
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand verify" -l log-flush-frequency -d 'Changes nothing: tfsafe keeps no log; -v prints each request' -r
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand verify" -l match-server-version -d 'Refused unless false: tfsafe\'s version is not tied to the server\'s; leave this out' -r
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand verify" -l password -d 'Refused: Kubernetes no longer takes a password; use --token or a kubeconfig' -r
@@ -187,7 +187,7 @@ complete -c tfsafe -n "__fish_tfsafe_using_subcommand verify" -l revert-edits -d
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand verify" -l recreate -d 'Delete and create an object whose immutable field differs'
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand verify" -l prune -d 'Delete the set\'s members that are no longer in the input'
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand verify" -l run-once -d 'Do not create a Job again that its TTL has removed, until its manifest changes'
-complete -c tfsafe -n "__fish_tfsafe_using_subcommand verify" -l allow-data-loss -d 'Let --recreate and --prune delete what holds data, such as a namespace or a claim'
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand verify" -l allow-data-loss -d 'Let --recreate, --prune and fewer replicas delete what holds data, such as a namespace or a claim'
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand verify" -l wait -d 'Wait until every object is ready'
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand verify" -l strict -d 'Fail if admission replaces a declared value, or if --dry-run cannot confirm a write'
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand verify" -l server-check -d 'Ask the server about every object, even one that is plainly in sync'
@@ -232,6 +232,7 @@ complete -c tfsafe -n "__fish_tfsafe_using_subcommand diff" -l as -d 'A user to 
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand diff" -l as-group -d 'A group to impersonate; repeats' -r
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand diff" -l as-uid -d 'A UID to impersonate' -r
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand diff" -l cache-dir -d 'Cache schemas in DIR/tfsafe; empty for no cache [default: ~/.cache]' -r -f -a "(__fish_complete_directories)"
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand diff" -l kuberc -d 'kubectl\'s preferences, read for their credential plugin policy [default: KUBERC, then ~/.kube/kuberc]' -r -F
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand diff" -l timeout -d 'How long to wait for an object, and to go on retrying one request; 0 is no limit' -r
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand diff" -l request-timeout -d 'How long to wait for one reply; 0 is no limit' -r
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand diff" -l concurrency -d 'How many requests may be under way at once' -r
@@ -248,7 +249,6 @@ complete -c tfsafe -n "__fish_tfsafe_using_subcommand diff" -l show-managed-fiel
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand diff" -l subresource -d 'Refused: tfsafe applies whole objects; use kubectl apply for a subresource' -r
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand diff" -l template -d 'Refused: there are no output templates; use -o json or -o name' -r
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand diff" -l validate -d 'Changes nothing: every manifest is validated, as server-side apply refuses an unknown field in any case' -r
-complete -c tfsafe -n "__fish_tfsafe_using_subcommand diff" -l kuberc -d 'Refused: tfsafe reads no kuberc; give its defaults as flags' -r
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand diff" -l log-flush-frequency -d 'Changes nothing: tfsafe keeps no log; -v prints each request' -r
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand diff" -l match-server-version -d 'Refused unless false: tfsafe\'s version is not tied to the server\'s; leave this out' -r
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand diff" -l password -d 'Refused: Kubernetes no longer takes a password; use --token or a kubeconfig' -r
@@ -265,7 +265,7 @@ complete -c tfsafe -n "__fish_tfsafe_using_subcommand diff" -l revert-edits -d '
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand diff" -l recreate -d 'Delete and create an object whose immutable field differs'
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand diff" -l prune -d 'Delete the set\'s members that are no longer in the input'
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand diff" -l run-once -d 'Do not create a Job again that its TTL has removed, until its manifest changes'
-complete -c tfsafe -n "__fish_tfsafe_using_subcommand diff" -l allow-data-loss -d 'Let --recreate and --prune delete what holds data, such as a namespace or a claim'
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand diff" -l allow-data-loss -d 'Let --recreate, --prune and fewer replicas delete what holds data, such as a namespace or a claim'
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand diff" -l wait -d 'Wait until every object is ready'
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand diff" -l strict -d 'Fail if admission replaces a declared value, or if --dry-run cannot confirm a write'
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand diff" -l server-check -d 'Ask the server about every object, even one that is plainly in sync'
@@ -304,6 +304,7 @@ complete -c tfsafe -n "__fish_tfsafe_using_subcommand delete" -l as -d 'A user t
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand delete" -l as-group -d 'A group to impersonate; repeats' -r
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand delete" -l as-uid -d 'A UID to impersonate' -r
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand delete" -l cache-dir -d 'Cache schemas in DIR/tfsafe; empty for no cache [default: ~/.cache]' -r -f -a "(__fish_complete_directories)"
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand delete" -l kuberc -d 'kubectl\'s preferences, read for their credential plugin policy [default: KUBERC, then ~/.kube/kuberc]' -r -F
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand delete" -l timeout -d 'How long to wait for an object, and to go on retrying one request; 0 is no limit' -r
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand delete" -l request-timeout -d 'How long to wait for one reply; 0 is no limit' -r
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand delete" -l concurrency -d 'How many requests may be under way at once' -r
@@ -317,7 +318,6 @@ complete -c tfsafe -n "__fish_tfsafe_using_subcommand delete" -l ignore-not-foun
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand delete" -s i -l interactive -d 'Refused unless false: tfsafe asks whenever there is a terminal, and never reads an answer from a pipe; leave this out' -r
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand delete" -l now -d 'Refused unless false: tfsafe gives each object its own grace period; use kubectl delete to cut that short' -r
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand delete" -l raw -d 'Refused: tfsafe deletes only what -f, -k or --applyset names; use kubectl delete for anything else' -r
-complete -c tfsafe -n "__fish_tfsafe_using_subcommand delete" -l kuberc -d 'Refused: tfsafe reads no kuberc; give its defaults as flags' -r
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand delete" -l log-flush-frequency -d 'Changes nothing: tfsafe keeps no log; -v prints each request' -r
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand delete" -l match-server-version -d 'Refused unless false: tfsafe\'s version is not tied to the server\'s; leave this out' -r
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand delete" -l password -d 'Refused: Kubernetes no longer takes a password; use --token or a kubeconfig' -r
@@ -329,6 +329,7 @@ complete -c tfsafe -n "__fish_tfsafe_using_subcommand delete" -l warnings-as-err
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand delete" -s y -l yes -d 'Do not ask before deleting or recreating objects, or moving or removing a cloud'
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand delete" -l full -d 'Cut nothing from the report, and show the content of new objects'
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand delete" -s R -l recursive -d 'Read subfolders too'
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand delete" -l allow-data-loss -d 'Also delete claims that the input does not name, and others\' objects in a namespace or of a CRD'
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand delete" -l disable-compression -d 'Ask the server for replies that are not compressed'
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand delete" -s v -l verbose -d 'Log each request to stderr, without its body'
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand delete" -s h -l help -d 'Print help (see more with \'--help\')'
@@ -362,6 +363,7 @@ complete -c tfsafe -n "__fish_tfsafe_using_subcommand add-cloud" -l as -d 'A use
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand add-cloud" -l as-group -d 'A group to impersonate; repeats' -r
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand add-cloud" -l as-uid -d 'A UID to impersonate' -r
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand add-cloud" -l cache-dir -d 'Cache schemas in DIR/tfsafe; empty for no cache [default: ~/.cache]' -r -f -a "(__fish_complete_directories)"
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand add-cloud" -l kuberc -d 'kubectl\'s preferences, read for their credential plugin policy [default: KUBERC, then ~/.kube/kuberc]' -r -F
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand add-cloud" -l timeout -d 'How long to wait for an object, and to go on retrying one request; 0 is no limit' -r
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand add-cloud" -l request-timeout -d 'How long to wait for one reply; 0 is no limit' -r
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand add-cloud" -l concurrency -d 'How many requests may be under way at once' -r
@@ -399,6 +401,7 @@ complete -c tfsafe -n "__fish_tfsafe_using_subcommand remove-cloud" -l as -d 'A 
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand remove-cloud" -l as-group -d 'A group to impersonate; repeats' -r
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand remove-cloud" -l as-uid -d 'A UID to impersonate' -r
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand remove-cloud" -l cache-dir -d 'Cache schemas in DIR/tfsafe; empty for no cache [default: ~/.cache]' -r -f -a "(__fish_complete_directories)"
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand remove-cloud" -l kuberc -d 'kubectl\'s preferences, read for their credential plugin policy [default: KUBERC, then ~/.kube/kuberc]' -r -F
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand remove-cloud" -l timeout -d 'How long to wait for an object, and to go on retrying one request; 0 is no limit' -r
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand remove-cloud" -l request-timeout -d 'How long to wait for one reply; 0 is no limit' -r
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand remove-cloud" -l concurrency -d 'How many requests may be under way at once' -r

@@ -26,6 +26,7 @@ mod normalize;
 mod provider;
 mod report;
 mod retry;
+mod secrets;
 mod terraform;
 mod workflow;
 

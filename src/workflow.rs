@@ -106,7 +106,10 @@ async fn try_run(
         outcome = report(job, &plan, mode);
     }
     if job.max_deletes().is_some() && matches!(approval, Approval::Flags) {
-        let counted = outcome.records.iter().filter(|record| record.is_removal());
+        let counted = outcome
+            .records
+            .iter()
+            .filter(|record| record.is_removal() || record.loses_objects());
         approval = Approval::Deletions(counted.map(|record| record.subject.clone()).collect());
     }
     if matches!(approval, Approval::Plan(_) | Approval::Digests(_)) {

@@ -1,13 +1,13 @@
 //! `delete` as a job: of what manifests name, or of a whole set and its parent.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
-use k8s_openapi::api::core::v1::ConfigMap;
 use serde_json::Value;
 
-use super::applyset::{Member, Membership, PARENT_NOTE, Parent};
+use super::applyset::{Member, Membership, Parent};
 use super::context::Context;
-use super::deletion::{Deleter, Deletion, Inventory, Purpose};
+use super::deletion::{Candidate, Deleter, Deletion, Intent, Purpose, deleted_by};
+use super::plan::defer_blocked;
 use super::resolve::identify;
 use super::selection::matches_nothing;
 use super::set_name::SetName;
@@ -30,11 +30,40 @@ pub enum Delete<'a> {
 #[derive(Default)]
 pub struct Plan {
     deletions: Vec<Deletion>,
-    /// For a set, who its members are.
-    membership: Option<Membership>,
+    /// The objects of the input that `-l` leaves out.
+    left_out: HashSet<Subject>,
+    kinds: Vec<Resource>,
+    membership: Membership,
     /// The parents of the sets. They go last, since they lead a rerun to the members.
-    parents: Vec<(Parent, Deletion)>,
+    parents: Vec<Parent>,
     gone: Vec<Record>,
+}
+
+impl Plan {
+    fn intent<'a>(&'a self, deleted: &'a HashMap<Subject, String>) -> Intent<'a> {
+        Intent {
+            applied: &[],
+            left_out: &self.left_out,
+            kinds: &self.kinds,
+            membership: &self.membership,
+            deleted,
+        }
+    }
+
+    /// Has the guard and the server judge `candidates`.
+    async fn with_deletions(
+        mut self,
+        context: Context<'_>,
+        candidates: Vec<Candidate>,
+    ) -> Result<Self, Error> {
+        let deleted = Candidate::uids(&candidates);
+        let planned = Deletion::plan(context, self.intent(&deleted), candidates, &[]).await;
+        (self.deletions, _) = planned.map_err(|error| {
+            Error::from(error).context("cannot tell what the deletions would take along")
+        })?;
+        defer_blocked(context, &[], &mut [], &mut self.deletions).await;
+        Ok(self)
+    }
 }
 
 impl<'a> Delete<'a> {
@@ -63,11 +92,9 @@ impl Job for Delete<'_> {
     }
 
     fn report(&self, plan: &Plan, mode: Mode) -> Outcome {
-        let deletions = plan
+        let records = plan
             .deletions
             .iter()
-            .chain(plan.parents.iter().map(|(_, deletion)| deletion));
-        let records = deletions
             .map(|deletion| &deletion.record)
             .chain(&plan.gone)
             .cloned()
@@ -80,33 +107,29 @@ impl Job for Delete<'_> {
     }
 
     fn question(&self, plan: &Plan) -> Option<String> {
-        let deletes = !plan.parents.is_empty() || !plan.deletions.is_empty();
-        deletes.then(|| "Delete these?".into())
+        (!plan.deletions.is_empty()).then(|| "Delete these?".into())
     }
 
     async fn execute(&self, plan: &Plan, approval: &Approval) -> Results {
         let context = self.context();
         let mut results = Results::default();
+        let deleted = deleted_by(&plan.deletions);
         let deleter = Deleter {
             context,
             approval,
-            purpose: Purpose::Named,
-            kinds: &[],
+            intent: plan.intent(&deleted),
         };
-        match &plan.membership {
-            Some(membership) => {
-                let deleted = delete_set(deleter, plan, membership, &mut results).await;
-                results.errors.extend(deleted.err());
-            }
-            None => drop(
-                deleter
-                    .delete(
-                        plan.deletions.iter().collect(),
-                        !context.options.skips_waiting,
-                        &mut results,
-                    )
-                    .await,
-            ),
+        if plan.parents.is_empty() {
+            deleter
+                .delete(
+                    plan.deletions.iter().collect(),
+                    !context.options.skips_waiting,
+                    &mut results,
+                )
+                .await;
+        } else {
+            let ending = delete_set(deleter, plan, &mut results).await;
+            results.errors.extend(ending.err());
         }
         if context.is_interrupted() {
             results.errors.push(Error::interrupted());
@@ -120,20 +143,32 @@ type Names<'m> = BTreeMap<&'m str, &'m SourceLocation>;
 
 async fn plan_manifests(context: Context<'_>, manifests: &[Manifest]) -> Result<Plan, Error> {
     let is_selected = |manifest: &&Manifest| manifest.matches(&context.options.selector);
-    let manifests: Vec<_> = manifests.iter().filter(is_selected).collect();
+    let resources = find_resources(context, manifests).await?;
+    let (manifests, others): (Vec<_>, Vec<_>) = manifests.iter().partition(is_selected);
     if manifests.is_empty() {
         return Err(matches_nothing());
     }
-    let resources = find_resources(context, &manifests).await?;
+    let subject_of = |manifest: &Manifest| {
+        identify(
+            context,
+            manifest,
+            resources.get(&manifest.subject.group_kind())?,
+        )
+        .ok()
+    };
+    let mut plan = Plan {
+        left_out: others.into_iter().filter_map(subject_of).collect(),
+        kinds: resources.values().cloned().collect(),
+        ..Plan::default()
+    };
     let mut positions = HashMap::new();
-    let mut plan = Plan::default();
     let mut collections: BTreeMap<(&Resource, Option<String>), Names<'_>> = BTreeMap::new();
     for (position, manifest) in manifests.into_iter().enumerate() {
         let at_its_line = |cause| Error::at(manifest.location.clone(), cause);
         match resources.get(&manifest.subject.group_kind()) {
             Some(resource) => {
                 let subject = identify(context, manifest, resource).map_err(at_its_line)?;
-                positions.insert(subject.clone(), position);
+                positions.insert(subject.clone(), (position, &manifest.location));
                 collections
                     .entry((resource, subject.namespace))
                     .or_default()
@@ -163,20 +198,26 @@ async fn plan_manifests(context: Context<'_>, manifests: &[Manifest]) -> Result<
     {
         for (resource, record, live) in found? {
             match live {
-                Some(live) => existing.push((resource, record.location, live)),
+                Some(live) => existing.push(Candidate {
+                    purpose: Purpose::Named,
+                    resource: resource.clone(),
+                    live,
+                }),
                 None => plan.gone.push(record),
             }
         }
     }
-    let inventory = &Inventory::new(context, &[]);
-    let deletions = context.concurrently(existing, |(resource, location, live)| async move {
-        let mut deletion = Deletion::plan(context, inventory, Purpose::Named, resource, live).await;
-        deletion.record.location = location;
-        deletion
+    let mut plan = plan.with_deletions(context, existing).await?;
+    for Deletion { record, .. } in &mut plan.deletions {
+        record.location = positions
+            .get(&record.subject)
+            .map(|(_, location)| SourceLocation::clone(location));
+    }
+    plan.deletions.sort_by_key(|deletion| {
+        positions
+            .get(&deletion.record.subject)
+            .map(|(position, _)| *position)
     });
-    plan.deletions = deletions.await;
-    plan.deletions
-        .sort_by_key(|deletion| positions.get(&deletion.record.subject).copied());
     Ok(plan)
 }
 
@@ -205,7 +246,7 @@ async fn is_misspelt(context: Context<'_>, subject: &Subject) -> Result<bool, cl
 /// one that needs no conversion webhook.
 async fn find_resources<'m>(
     context: Context<'_>,
-    manifests: &[&'m Manifest],
+    manifests: &'m [Manifest],
 ) -> Result<BTreeMap<(&'m str, &'m str), Resource>, cluster::Error> {
     let versions: BTreeMap<_, _> = manifests
         .iter()
@@ -274,105 +315,67 @@ async fn plan_set(context: Context<'_>, name: &SetName) -> Result<Plan, Error> {
         });
     }
     let membership = Membership::of(context, &parents, &[]).await?;
-    let inventory = Inventory::new(context, &membership.resources);
-    let plan_member = |Member { resource, live }| {
-        let inventory = &inventory;
-        let purpose = Purpose::Orphan(&membership);
-        async move { Deletion::plan(context, inventory, purpose, &resource, live).await }
-    };
-    let deletions = context
-        .concurrently(membership.orphans(context).await?, plan_member)
-        .await;
-    let mut plan = Plan {
-        deletions,
+    let members = membership.orphans(context).await?.into_iter();
+    let members = members.map(|Member { resource, live }| Candidate {
+        purpose: Purpose::Orphan,
+        resource,
+        live,
+    });
+    let candidates = members
+        .chain(parents.iter().filter_map(Candidate::of_parent))
+        .collect();
+    Plan {
+        membership,
+        parents,
         ..Plan::default()
-    };
-    for parent in parents {
-        let live = parent.live.clone().unwrap_or_default();
-        let mut deletion = Deletion::plan(
-            context,
-            &inventory,
-            Purpose::Named,
-            &Resource::of::<ConfigMap>(),
-            live,
-        )
-        .await;
-        deletion.record.notes.push(PARENT_NOTE.into());
-        plan.parents.push((parent, deletion));
     }
-    Ok(Plan {
-        membership: Some(membership.clone()),
-        ..plan
-    })
+    .with_deletions(context, candidates)
+    .await
 }
 
 /// The parent's namespace takes the parent along, so everything else is settled before
 /// that is deleted. A failure that belongs to an object is in its record.
-async fn delete_set(
-    of_parents: Deleter<'_>,
-    plan: &Plan,
-    membership: &Membership,
-    results: &mut Results,
-) -> Result<(), Error> {
-    let context = of_parents.context;
-    let of_members = Deleter {
-        purpose: Purpose::Orphan(membership),
-        kinds: &membership.resources,
-        ..of_parents
-    };
+async fn delete_set(deleter: Deleter<'_>, plan: &Plan, results: &mut Results) -> Result<(), Error> {
+    let context = deleter.context;
+    let (members, parents): (Vec<_>, Vec<_>) = plan
+        .deletions
+        .iter()
+        .partition(|deletion| deletion.purpose == Purpose::Orphan);
     let holds_a_parent = |deletion: &&Deletion| {
         plan.parents
             .iter()
-            .any(|(parent, _)| parent.lives_in(&deletion.record.subject))
+            .any(|parent| parent.lives_in(&deletion.record.subject))
     };
     let (parent_namespaces, members): (Vec<_>, Vec<_>) =
-        plan.deletions.iter().partition(holds_a_parent);
+        members.into_iter().partition(holds_a_parent);
     let waits = !context.options.skips_waiting;
-    if !of_members
+    if !deleter
         .delete(members, waits || !parent_namespaces.is_empty(), results)
         .await
     {
         return Ok(());
     }
-    // A member may have been spared since the plan, and its namespace must leave the
-    // set before it does.
-    let inventory = Inventory::new(context, &[]);
-    for namespace in &parent_namespaces {
-        let now = Deletion::judge(
-            context,
-            &inventory,
-            of_members.purpose,
-            &namespace.resource,
-            namespace.live.clone(),
-        )
-        .await;
-        if now.record.action == Action::Keep {
-            results.insert(now.record);
-        }
-    }
-    if !of_members
-        .release(
-            membership,
-            Deleter::releases(&plan.deletions, results),
-            results,
-        )
+    // A member may have been spared since the plan, and its namespace must leave the set
+    // before it does.
+    deleter.spare_anew(&parent_namespaces, results).await?;
+    if !deleter
+        .release(Deleter::releases(&plan.deletions, results), results)
         .await
     {
         return Ok(());
     }
-    for (parent, _) in &plan.parents {
-        require_no_new_member(context, plan, &parent.read(context.cluster).await?).await?;
+    for parent in &plan.parents {
+        require_no_member(context, plan, &parent.read(context.cluster).await?, results).await?;
     }
-    let parents = plan.parents.iter().map(|(_, deletion)| deletion).collect();
-    if !of_members.delete(parent_namespaces, waits, results).await
-        || !of_parents.delete(parents, waits, results).await
+    if !deleter.delete(parent_namespaces, waits, results).await
+        || !deleter.delete(parents, waits, results).await
     {
         return Ok(());
     }
     // An apply that wrote a member just now may already have seen the parent there, and
     // ended.
-    for (parent, _) in &plan.parents {
-        if let Err(error) = require_no_new_member(context, plan, parent).await {
+    for parent in &plan.parents {
+        if let Err(error) = require_no_member(context, plan, parent, results).await {
             let mut restored = parent.read(context.cluster).await?;
             restored
                 .extend_scope(context.cluster, &parent.scope(), None, Run::Real)
@@ -383,33 +386,42 @@ async fn delete_set(
     Ok(())
 }
 
-/// A parent must outlive every member, also one that another run has added since the
-/// plan.
-async fn require_no_new_member(
+/// A parent must outlive every member, also one that another run has added or written
+/// since the plan.
+async fn require_no_member(
     context: Context<'_>,
     plan: &Plan,
     parent: &Parent,
+    results: &Results,
 ) -> Result<(), Error> {
-    let known: Vec<_> = plan
-        .membership
-        .iter()
-        .flat_map(|membership| &membership.resources)
-        .cloned()
-        .collect();
-    let members = Membership::of(context, std::slice::from_ref(parent), &known)
-        .await?
-        .orphans(context)
-        .await?;
-    let is_planned = |member: &Member| {
-        plan.deletions
-            .iter()
-            .any(|deletion| metadata::uid(&deletion.live) == metadata::uid(&member.live))
+    let membership = Membership::of(
+        context,
+        std::slice::from_ref(parent),
+        &plan.membership.resources,
+    )
+    .await?;
+    let is_deleted = |deletion: &&Deletion| {
+        results
+            .get(&deletion.record.subject)
+            .unwrap_or(&deletion.record)
+            .action
+            == Action::Delete
     };
-    match members.iter().find(|member| !is_planned(member)) {
+    let going: HashSet<_> = plan
+        .deletions
+        .iter()
+        .filter(is_deleted)
+        .map(|deletion| metadata::uid(&deletion.live))
+        .collect();
+    let members = membership.orphans(context).await?;
+    match members
+        .iter()
+        .find(|member| !going.contains(metadata::uid(&member.live)))
+    {
         None => Ok(()),
         Some(Member { resource, live }) => {
             let message = format!(
-                "{} has joined the set meanwhile, so the set stays; run again",
+                "{} has joined the set or been written meanwhile, so the set stays; run again",
                 resource.subject(live)
             );
             Err(parent.error(Error::new(Code::Contended, message)))

@@ -20,6 +20,8 @@ pub const AT_INSTALL: &str = "install";
 pub struct Desired {
     pub subject: Subject,
     pub location: SourceLocation,
+    /// Whether neither the manifest nor a flag gave its namespace.
+    pub has_default_namespace: bool,
     pub kind: Arc<Kind>,
     pub value: Declared,
     /// The fields that are left to others once the object exists.

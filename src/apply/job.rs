@@ -59,6 +59,7 @@ impl<'a> Apply<'a> {
         let served = objects.iter().filter(|desired| desired.kind.is_served);
         let kinds = served
             .map(|desired| &desired.kind.resource)
+            .chain(&left_out.kinds)
             .collect::<BTreeSet<_>>()
             .into_iter()
             .cloned()
@@ -112,13 +113,12 @@ impl Job for Apply<'_> {
         outcome
             .records
             .extend(plan.changes.iter().map(|planned| planned.record.clone()));
+        outcome.records.extend(
+            plan.deletions
+                .iter()
+                .map(|deletion| deletion.record.clone()),
+        );
         if let Some(set) = &plan.set {
-            outcome.records.extend(
-                set.orphans
-                    .iter()
-                    .chain(&set.former_parents)
-                    .map(|deletion| deletion.record.clone()),
-            );
             outcome.token = set.parent.token().map(String::from);
         }
         // A hook may share its name with an object that is applied, or with another hook.
@@ -151,7 +151,7 @@ impl Job for Apply<'_> {
             .report(plan, Mode::Write)
             .records
             .iter()
-            .any(|record| record.action.deletes());
+            .any(Record::loses_objects);
         deletes.then(|| "This deletes objects. Go on?".into())
     }
 

@@ -192,6 +192,9 @@ impl Resolver<'_> {
             ignore.push(label::path());
         }
         Ok(Desired {
+            has_default_namespace: kind.resource.is_namespaced
+                && manifest.subject.namespace.is_none()
+                && context.options.namespace.is_none(),
             subject,
             location: manifest.location.clone(),
             kind,

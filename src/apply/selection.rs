@@ -16,6 +16,8 @@ use crate::normalize::{Schema, normalize};
 pub struct LeftOut {
     /// They are still declared, and so are never pruned.
     pub subjects: HashSet<Subject>,
+    /// Their kinds, as far as the cluster serves them.
+    pub kinds: BTreeSet<Resource>,
     /// A record for each hook that is skipped.
     pub hooks: Vec<Record>,
 }
@@ -40,9 +42,10 @@ pub async fn leave_out(
             namespace,
             ..written.clone()
         });
-        let resource = served.iter().find(|resource| {
-            (resource.group.as_str(), resource.kind.as_str()) == written.group_kind()
-        });
+        let resource = served
+            .iter()
+            .find(|resource| resource.group_kind() == written.group_kind());
+        left_out.kinds.extend(resource.cloned());
         let subject = match resource {
             Some(resource) if resource.is_namespaced => within,
             Some(_) => without,

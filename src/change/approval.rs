@@ -7,6 +7,7 @@ use super::field::{Change, Side};
 use super::record::Record;
 use super::refusal::{Refusal, Unapproved};
 use super::subject::Subject;
+use super::takes_along::TakesAlong;
 
 /// What a run has been allowed to do.
 #[derive(Debug)]
@@ -36,7 +37,7 @@ impl Approval {
     /// Refuses `new` unless the approval covers it.
     pub fn check(&self, new: &Record) -> Result<(), Refusal> {
         let uncovered = match self {
-            Self::Deletions(allowed) if new.action.deletes() && !allowed.contains(&new.subject) => {
+            Self::Deletions(allowed) if new.loses_objects() && !allowed.contains(&new.subject) => {
                 uncovered(None, new)
             }
             Self::Flags | Self::Deletions(_) => Vec::new(),
@@ -97,8 +98,10 @@ fn uncovered(approved: Option<&Record>, new: &Record) -> Vec<Unapproved> {
                 .map(|change| Unapproved::Change(change.path.clone())),
         );
     }
-    if new.action.deletes() && takes_more(approved, new) {
-        found.push(Unapproved::TakesMore);
+    let lost = TakesAlong::unapproved(approved.takes_along.as_ref(), new.takes_along.as_ref());
+    found.extend(lost.into_iter().cloned().map(Unapproved::TakesAlong));
+    if new.action.deletes() && approved.orphans_dependents && !new.orphans_dependents {
+        found.push(Unapproved::Cascades);
     }
     found
 }
@@ -152,11 +155,6 @@ fn covers_change(shown: Option<&Change>, new: &Change, approved: &Record) -> boo
         None if approved.is_previewed => false,
         None => new.from == Side::Absent || new.is_dropped || (was_unread && new.author.is_none()),
     }
-}
-
-fn takes_more(approved: &Record, new: &Record) -> bool {
-    let count = |record: &Record| record.takes_along.as_ref().map_or(0, |held| held.count);
-    count(new) > count(approved) || (approved.orphans_dependents && !new.orphans_dependents)
 }
 
 #[cfg(test)]

@@ -12,6 +12,7 @@ mod progress;
 mod record;
 mod refusal;
 mod subject;
+mod takes_along;
 
 pub use action::Action;
 pub use approval::Approval;
@@ -21,6 +22,7 @@ pub use error::{Code, Error};
 pub use field::{Author, Change, Side};
 pub use outcome::{Mode, Outcome, Results, Status, Target};
 pub use progress::Progress;
-pub use record::{Record, TakesAlong};
+pub use record::Record;
 pub use refusal::{Conflict, Immutability, Loss, Refusal, ServerText, Unapproved};
 pub use subject::{SourceLocation, Subject};
+pub use takes_along::{Lost, TakesAlong};

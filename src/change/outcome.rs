@@ -72,6 +72,11 @@ impl Results {
         self.records.get(subject)
     }
 
+    /// Every result, in no order.
+    pub fn records(&self) -> impl Iterator<Item = &Record> {
+        self.records.values()
+    }
+
     /// Whether any action was carried out.
     pub fn has_written(&self) -> bool {
         self.records.values().any(|record| record.done)

@@ -1,13 +1,12 @@
 //! One row of a plan or of a report.
 
-use serde::{Deserialize, Serialize};
-
 use super::action::Action;
 use super::content::Content;
 use super::error::{Code, Error};
 use super::field::Change;
 use super::refusal::Refusal;
 use super::subject::{SourceLocation, Subject};
+use super::takes_along::TakesAlong;
 
 /// What is, or would be, done to one subject.
 #[derive(Clone, Debug)]
@@ -30,7 +29,7 @@ pub struct Record {
     pub is_validated: bool,
     /// The subject is deleted along with this other one, and is then put back.
     pub goes_with: Option<Subject>,
-    /// What is deleted along with a namespace or a CRD.
+    /// What Kubernetes deletes when the action is carried out, beside the subject.
     pub takes_along: Option<TakesAlong>,
     /// The deletion leaves the subject's dependents in place.
     pub orphans_dependents: bool,
@@ -39,16 +38,6 @@ pub struct Record {
     /// Why the action may not be carried out. To `verify` this is still only drift.
     pub refusal: Option<Refusal>,
     pub error: Option<Error>,
-}
-
-/// How many objects a namespace or a CRD holds.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct TakesAlong {
-    /// The kind that holds data: claims in a namespace, or a CRD's own kind.
-    pub kind: String,
-    /// How many objects of that kind there are.
-    pub count: usize,
-    pub others: usize,
 }
 
 impl Record {
@@ -144,6 +133,11 @@ impl Record {
     /// Whether the subject is deleted, for good or to be put back.
     pub fn is_removal(&self) -> bool {
         self.action.deletes() || self.goes_with.is_some()
+    }
+
+    /// Whether carrying this out makes any object go, as fewer replicas may.
+    pub fn loses_objects(&self) -> bool {
+        self.action.deletes() || self.takes_along.is_some()
     }
 
     /// The code of the error, or else of the refusal.

@@ -51,8 +51,14 @@ impl fmt::Display for Immutability {
 /// What a deletion would lose.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Loss {
-    /// The data or the objects that the subject holds.
+    /// The data of the subject, which is a claim or a volume.
+    Data,
+    /// Whatever the subject holds by then, which is a namespace or a CRD.
     Contents,
+    /// These objects, which go with the subject.
+    Others(Vec<Subject>),
+    /// Any objects of these kinds, which cannot be listed.
+    Unsearched(Vec<String>),
     /// The subject itself, which carries this mark to be kept.
     Marked(String),
 }
@@ -71,8 +77,10 @@ pub enum Unapproved {
     Change(String),
     /// The declared content is another at this JSON pointer.
     Content(String),
-    /// The deletion takes more with it.
-    TakesMore,
+    /// This object is deleted too.
+    TakesAlong(Subject),
+    /// The objects that it owns were to stay.
+    Cascades,
 }
 
 /// Why an action may not be carried out.
@@ -89,8 +97,12 @@ pub enum Refusal {
     Irreplaceable { what: Immutability, cause: String },
     /// The deletion would lose data, which was not allowed.
     DataLoss { action: Action, loss: Loss },
-    /// A recreation would delete this object, which is protected.
-    HoldsKept(Subject),
+    /// The action would delete another object that must stay. The text says which, and why.
+    TakesProtected(String),
+    /// The garbage collector would delete the object, since none of these owners exists.
+    NoLiveOwner(Vec<String>),
+    /// The member would be traded for this namesake, whose namespace is only a default.
+    Namesake(Subject),
     /// The object is a member of the set with this id.
     OtherSet(String),
     /// Another Terraform resource or module holds the set.
@@ -103,12 +115,8 @@ pub enum Refusal {
     MissingNamespace(ServerText),
     /// This identity lacks a permission.
     Forbidden(ServerText),
-    /// Admission says no. A webhook's reasons are its own, so it may be asked again
-    /// after other writes.
-    Denied {
-        reason: ServerText,
-        is_retried: bool,
-    },
+    /// Admission says no.
+    Denied(ServerText),
     /// The server, or a webhook that it calls, does not answer. A run that writes waits
     /// for it.
     Unavailable(ServerText),
@@ -149,13 +157,15 @@ impl Refusal {
             Self::Immutable { .. } => Code::Immutable,
             Self::Irreplaceable { .. } => Code::Irreplaceable,
             Self::DataLoss { .. } => Code::DataLoss,
-            Self::HoldsKept(_) => Code::HoldsKept,
+            Self::TakesProtected(_) => Code::HoldsKept,
+            Self::NoLiveOwner(_) => Code::Invalid,
+            Self::Namesake(_) => Code::BadInput,
             Self::OtherSet(_) | Self::OtherHolder => Code::OtherSet,
             Self::BeingDeleted => Code::BeingDeleted,
             Self::NotApproved(_) => Code::NotApproved,
             Self::MissingNamespace(_) => Code::MissingNamespace,
             Self::Forbidden(_) | Self::NotSuperuser { .. } => Code::Forbidden,
-            Self::Denied { .. } => Code::Denied,
+            Self::Denied(_) => Code::Denied,
             Self::Unavailable(_) => Code::Unavailable,
             Self::Unreadable(_) => Code::Unreadable,
             Self::CannotVerifyTlsAgain => Code::Unsupported,
@@ -170,13 +180,6 @@ impl Refusal {
 
     /// Whether a run that writes starts all the same, and asks the server again.
     pub fn is_retried(&self) -> bool {
-        matches!(
-            self,
-            Self::Unavailable(_)
-                | Self::Denied {
-                    is_retried: true,
-                    ..
-                }
-        )
+        matches!(self, Self::Unavailable(_))
     }
 }

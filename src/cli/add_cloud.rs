@@ -108,7 +108,7 @@ pub async fn run(
 ) -> (Console, Outcome) {
     let mut console = output.console(false);
     let command = command.and_then(|mut command| {
-        use_piped_kubeconfig(&mut command.connection, &mut console)?;
+        use_piped_kubeconfig(&mut command, &mut console)?;
         Ok(command)
     });
     let outcome = match command {
@@ -151,6 +151,7 @@ impl CloudFlags {
         Ok(CloudCommand {
             options,
             choice: controller.choice(),
+            doubt: None,
             connection,
         })
     }

@@ -68,7 +68,7 @@ pub struct ApplyFlags {
     #[arg(long, requires = "applyset")]
     run_once: bool,
 
-    /// Let --recreate and --prune delete what holds data, such as a namespace or a claim
+    /// Let --recreate, --prune and fewer replicas delete what holds data, such as a namespace or a claim
     #[arg(long)]
     allow_data_loss: bool,
 

@@ -23,6 +23,9 @@ pub struct Args {
     output: OutputFlags,
     #[command(flatten)]
     files: Files,
+    /// Also delete claims that the input does not name, and others' objects in a namespace or of a CRD
+    #[arg(long, help_heading = "Manifests")]
+    allow_data_loss: bool,
     /// With =false, end as soon as the last deletions have begun
     #[arg(long, value_name = "false", value_parser = require_bool, help_heading = "Manifests")]
     #[arg(num_args = 0..=1, require_equals = true, default_missing_value = "true")]
@@ -38,6 +41,7 @@ impl Args {
     pub async fn run(self) -> Status {
         let options = Options {
             field_manager: FIELD_MANAGER.into(),
+            allow_data_loss: self.allow_data_loss,
             skips_waiting: self.wait == Some(false),
             ..Options::default()
         };

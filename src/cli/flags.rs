@@ -14,7 +14,7 @@ use crate::change::Mode;
 use crate::command::Connection;
 use crate::environment::Environment;
 use crate::juju::Choice;
-use crate::kubeconfig::{Overrides, Source};
+use crate::kubeconfig::{Kuberc, Overrides, Source};
 use crate::manifest::is_stdin;
 use crate::retry::{Limits, parse_timeout};
 
@@ -202,6 +202,9 @@ pub struct ClusterFlags {
     #[arg(long, value_name = "DIR", hide_short_help = true, value_hint = ValueHint::DirPath)]
     cache_dir: Option<OsString>,
 
+    /// kubectl's preferences, read for their credential plugin policy [default: KUBERC, then ~/.kube/kuberc]
+    #[arg(long, value_name = "FILE", hide_short_help = true, value_hint = ValueHint::FilePath)]
+    kuberc: Option<OsString>,
     /// Ask the server for replies that are not compressed
     #[arg(long, hide_short_help = true)]
     disable_compression: bool,
@@ -216,7 +219,7 @@ impl ClusterFlags {
         }
         Connection {
             source: self.source(),
-            overrides: self.overrides(),
+            overrides: self.overrides(&environment),
             environment,
             limits: timeouts.limits(),
         }
@@ -235,12 +238,16 @@ impl ClusterFlags {
         }
     }
 
-    fn overrides(self) -> Overrides {
+    fn overrides(self, environment: &Environment) -> Overrides {
         // An empty flag, as an unset variable in a script leaves it, is not given.
         let given = |text: Option<String>| text.filter(|text| !text.is_empty());
         Overrides {
             context: given(self.context),
             context_of_cluster: None,
+            kuberc: Kuberc::find(
+                self.kuberc.filter(|path| !path.is_empty()).map(Into::into),
+                environment,
+            ),
             cluster: given(self.cluster),
             user: given(self.user),
             server: given(self.server),

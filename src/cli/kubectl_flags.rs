@@ -60,7 +60,6 @@ const BY_MANIFEST: &str =
 
 #[rustfmt::skip]
 const GLOBAL: &[Flag] = &[
-    option("kuberc", Only(EMPTY, "tfsafe reads no kuberc; give its defaults as flags")),
     option("log-flush-frequency", NO_LOG),
     switch("match-server-version", Only(OFF, "tfsafe's version is not tied to the server's; leave this out")),
     option("password", NO_BASIC_AUTH),

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 /// The beginning of what waits on stdin.
 pub enum Waiting {
-    /// A device such as `/dev/null`, or the end of a file.
+    /// A device such as `/dev/null`.
     #[cfg_attr(not(unix), expect(dead_code))]
     Nothing,
     /// No more is to be seen.
@@ -34,11 +34,7 @@ pub fn peek(patience: Duration, is_enough: fn(&[u8]) -> bool) -> io::Result<Wait
     let position = stdin.stream_position()?;
     let length = stdin.read_at(&mut text, position)?;
     text.truncate(length);
-    Ok(if text.is_empty() {
-        Waiting::Nothing
-    } else {
-        Waiting::Ended(text)
-    })
+    Ok(Waiting::Ended(text))
 }
 
 #[cfg(not(unix))]

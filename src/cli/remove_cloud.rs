@@ -32,11 +32,12 @@ impl Args {
         let mut command = CloudCommand {
             options: Options::new(self.name),
             choice: self.controller.choice(),
+            doubt: None,
             connection: self.cluster.connection(&self.timeouts),
         };
         let mode = self.output.mode();
         let mut console = self.output.console(false);
-        let outcome = match use_piped_kubeconfig(&mut command.connection, &mut console) {
+        let outcome = match use_piped_kubeconfig(&mut command, &mut console) {
             Ok(()) => command.remove(mode, &console).await,
             Err(error) => Outcome::failed(mode, error),
         };

@@ -26,6 +26,7 @@ mod trial;
 
 pub use add::AddCloud;
 pub use defaults::looks_secret;
+pub use definition::same_endpoint;
 pub use host::Host;
 pub use options::{Context, Options};
 pub use remove::RemoveCloud;

@@ -19,8 +19,9 @@ use super::error::Error;
 use super::memo::Memo;
 use crate::change::Target;
 use crate::kubeconfig::Selection;
-use crate::normalize::{Redactor, Schemas, Secrets};
+use crate::normalize::Schemas;
 use crate::retry::{Limits, RetryPolicy};
+use crate::secrets::{Redactor, Secrets};
 
 /// Each watch holds a connection. Past this many, waiting falls back to polling.
 const MAX_WATCHES: usize = 64;
@@ -321,7 +322,9 @@ impl Cluster {
             .headers
             .get(header::RETRY_AFTER)
             .and_then(|value| value.to_str().ok()?.parse().ok());
-        match Error::from_reply(head.status, seconds.map(Duration::from_secs), &body, mask) {
+        match Error::from_reply(head.status, seconds.map(Duration::from_secs), &body, mask)
+            .in_answer_to(&request.http)
+        {
             // Every cluster serves this group, so the answer is that of some other
             // server, and no "missing".
             error if error.is_unserved() && request.http.uri().path().starts_with("/api/v1") => {

@@ -5,7 +5,9 @@ use std::time::Duration;
 use kube::core::Status;
 use kube::core::response::StatusCause;
 
+use super::denial::Denial;
 use crate::change::{self, Code, Refusal, ServerText};
+use crate::normalize::facts::is_built_in_group;
 
 /// Why a request failed.
 #[derive(Clone, Debug, thiserror::Error)]
@@ -42,6 +44,8 @@ pub struct Answer {
     /// An earlier attempt of the same request got no answer, and so may have taken
     /// effect.
     follows_a_lost_reply: bool,
+    /// The request was for a ResourceQuota itself, and not for an object that one counts.
+    is_about_a_quota: bool,
 }
 
 impl From<kube::core::request::Error> for Error {
@@ -101,6 +105,7 @@ impl Error {
             invalid_fields,
             retry_after,
             follows_a_lost_reply: false,
+            is_about_a_quota: false,
         }))
     }
 
@@ -121,13 +126,31 @@ impl Error {
         self
     }
 
+    /// Notes what `request` was for, where the reply cannot be understood without that.
+    pub(super) fn in_answer_to<B>(mut self, request: &http::Request<B>) -> Self {
+        let path = Vec::from_iter(request.uri().path().split('/'));
+        let content_type = request.headers().get(http::header::CONTENT_TYPE);
+        let is_apply = content_type.is_some_and(|value| value == "application/apply-patch+yaml");
+        // An apply creates what is missing, but a binding's 404 is about its role.
+        let lacks_apply = self.is(415)
+            || self.is_unsupported()
+            || (self.is_not_found() && !self.is_missing_namespace() && !is_built_in_path(&path));
+        if let Self::Refused(answer) = &mut self {
+            answer.is_about_a_quota = matches!(
+                path[..],
+                ["", "api", _, "namespaces", _, "resourcequotas", ..]
+            );
+            if is_apply && lacks_apply {
+                answer.shown += "; either its kind is no longer served, or its API lacks server-side apply, which tfsafe needs; use kubectl create or replace for this object";
+            }
+        }
+        self
+    }
+
     /// The server answers a JSON patch whose `test` fails with a bare 422. To us that
     /// is a conflict.
     pub(super) fn failed_test_as_conflict(mut self) -> Self {
-        let is_failed_test = self.is(422)
-            && !self.is_invalid()
-            && !self.is_from_a_webhook()
-            && self.policy_name().is_none();
+        let is_failed_test = self.is(422) && self.denial() == Denial::Other;
         if let Self::Refused(answer) = &mut self
             && is_failed_test
         {
@@ -146,10 +169,7 @@ impl Error {
         } else if self.is_missing_namespace() {
             Refusal::MissingNamespace(text)
         } else {
-            Refusal::Denied {
-                reason: text,
-                is_retried: false,
-            }
+            Refusal::Denied(text)
         }
     }
 
@@ -174,7 +194,7 @@ impl Error {
 
     /// The server's message as it was sent. It may quote a secret, so it is for
     /// examining and never for showing.
-    pub fn unmasked_message(&self) -> &str {
+    fn unmasked_message(&self) -> &str {
         self.status().map_or("", |status| &status.message)
     }
 
@@ -212,23 +232,18 @@ impl Error {
         self.is(403) && (self.says("\" cannot ") || self.says("attempting to grant"))
     }
 
+    /// Which part of the server refused the request.
+    pub fn denial(&self) -> Denial {
+        match self.status() {
+            _ if self.is_invalid() => Denial::Invalid,
+            Some(status) => Denial::by_message(&status.message),
+            None => Denial::Other,
+        }
+    }
+
     /// Whether a ResourceQuota has no room for the object.
     pub fn is_over_quota(&self) -> bool {
-        self.is(403) && self.says("exceeded quota")
-    }
-
-    /// Whether an admission webhook denied the request.
-    pub fn is_from_a_webhook(&self) -> bool {
-        self.says("admission webhook \"")
-    }
-
-    /// The name of the ValidatingAdmissionPolicy that denied the request, if one did.
-    pub fn policy_name(&self) -> Option<&str> {
-        self.unmasked_message()
-            .split_once("ValidatingAdmissionPolicy '")?
-            .1
-            .split('\'')
-            .next()
+        self.denial() == Denial::OverQuota
     }
 
     /// Whether the object, its namespace or its kind is not there.
@@ -325,7 +340,10 @@ impl Error {
                     && !self.says("larger than max")
             }
             // Writers race to update a quota's usage, and a new quota has none yet.
-            409 => self.subject_kind() == "resourcequotas",
+            409 => {
+                self.subject_kind() == "resourcequotas"
+                    && !self.answer().is_some_and(|answer| answer.is_about_a_quota)
+            }
             403 => self.says("status unknown for quota"),
             _ => false,
         }
@@ -348,4 +366,8 @@ fn causes_of(status: &Status) -> &[StatusCause] {
         .details
         .as_ref()
         .map_or(&[], |details| &details.causes)
+}
+
+fn is_built_in_path(path: &[&str]) -> bool {
+    !matches!(path, ["", "apis", group, ..] if !is_built_in_group(group))
 }

@@ -5,6 +5,7 @@ mod access;
 mod cache;
 mod client;
 mod connect;
+mod denial;
 mod discovery;
 mod error;
 mod forward;
@@ -18,6 +19,7 @@ mod watch;
 
 pub use client::Cluster;
 pub use connect::{Dialer, Trust, client_config, download};
+pub use denial::Denial;
 pub use error::Error;
 pub use memo::Memo;
 pub use object::{Object, Run};

@@ -143,7 +143,7 @@ impl Collection<'_> {
         mut each: impl FnMut(Batch<'n>),
     ) -> Result<(), Error> {
         // CRDs are large, and the server encodes a list on one core but GETs on many.
-        let is_crd = (self.resource.group.as_str(), self.resource.kind.as_str()) == CRD;
+        let is_crd = self.resource.group_kind() == CRD;
         if names.len() > FEW && !is_crd {
             match self.read_by_list(&mut names, &mut each).await {
                 Err(error)
@@ -230,6 +230,16 @@ impl Collection<'_> {
         selector: Selector<'_>,
         keep: impl Fn(&Name) -> bool,
     ) -> Result<Vec<Value>, Error> {
+        self.list_as(selector, keep, |object| object).await
+    }
+
+    /// The same as `list`, but only what `summary` makes of each object stays in memory.
+    pub async fn list_as<T>(
+        &self,
+        selector: Selector<'_>,
+        keep: impl Fn(&Name) -> bool,
+        summary: impl Fn(Value) -> T,
+    ) -> Result<Vec<T>, Error> {
         let mut cursor = Cursor::default();
         let mut objects = Vec::new();
         let mut page_size = PAGE;
@@ -248,7 +258,7 @@ impl Collection<'_> {
             };
             for stored in items {
                 if keep(&stored.name()?) {
-                    objects.push(stored.parse(self.resource)?);
+                    objects.push(summary(stored.parse(self.resource)?));
                 }
             }
             if cursor.r#continue.is_empty() {

@@ -44,6 +44,11 @@ impl Resource {
         }
     }
 
+    /// The API group and the kind, for matching on.
+    pub fn group_kind(&self) -> (&str, &str) {
+        (&self.group, &self.kind)
+    }
+
     /// Names an object of this kind.
     pub fn subject(&self, object: &Value) -> Subject {
         Subject::new(

@@ -2,8 +2,8 @@
 
 use super::connection::Connection;
 use super::frontend::Frontend;
-use crate::change::{Error, Mode, Outcome};
-use crate::cloud::{AddCloud, Context, Options, RemoveCloud};
+use crate::change::{Error, Mode, Outcome, Target};
+use crate::cloud::{AddCloud, Context, Options, RemoveCloud, same_endpoint};
 use crate::cluster::Cluster;
 use crate::juju::{Choice, Controller, Session};
 use crate::kubeconfig::{self, Source, select};
@@ -14,6 +14,8 @@ pub struct CloudCommand {
     pub options: Options,
     pub choice: Choice,
     pub connection: Connection,
+    /// Why the current context may not be the one that is meant, if there is a reason.
+    pub doubt: Option<String>,
 }
 
 impl CloudCommand {
@@ -38,6 +40,8 @@ impl CloudCommand {
             );
         }
         let session = self.log_in(frontend).await?;
+        self.settle_doubt(&session, &kubeconfig.target(), frontend)
+            .await?;
         let context = Context {
             session: &session,
             kubeconfig: &kubeconfig,
@@ -75,6 +79,13 @@ impl CloudCommand {
         };
         match self.log_in(frontend).await {
             Ok(session) => {
+                if let Ok(cluster) = &cluster
+                    && let Err(error) = self
+                        .settle_doubt(&session, &cluster.target(), frontend)
+                        .await
+                {
+                    return Outcome::failed(mode, error);
+                }
                 let job = RemoveCloud {
                     session: &session,
                     cluster: &cluster,
@@ -84,6 +95,31 @@ impl CloudCommand {
             }
             Err(error) => Outcome::failed(mode, error),
         }
+    }
+
+    /// A pipe with no kubeconfig may come from a program that failed. The current context
+    /// then serves only if it is the cluster that the cloud already has.
+    async fn settle_doubt(
+        &self,
+        session: &Session,
+        current: &Target,
+        frontend: &dyn Frontend,
+    ) -> Result<(), Error> {
+        let Some(doubt) = &self.doubt else {
+            return Ok(());
+        };
+        let (name, server) = (&self.options.name, &current.server);
+        let advice = "name the cluster with --context or --kubeconfig";
+        let stored = session.cloud(name).await?;
+        if !stored.is_some_and(|cloud| same_endpoint(&cloud.endpoint, server)) {
+            return Err(Error::input(format!(
+                "{doubt}, and there is no cloud {name} on the current context's cluster, {server}; {advice}"
+            )));
+        }
+        frontend.warn(&format!(
+            "{doubt}, so the current context is used; {advice}"
+        ));
+        Ok(())
     }
 
     /// Finds the controller, and logs in to it.

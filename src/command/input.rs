@@ -7,7 +7,11 @@ use crate::manifest::{self, Input, MAX_BYTES, Manifest};
 
 /// Fetches the URLs, and parses all. Only the environment and the time limit of
 /// `connection` are used.
-pub async fn read(mut input: Input, connection: &Connection) -> Result<Vec<Manifest>, Vec<Error>> {
+pub async fn read(
+    mut input: Input,
+    connection: &Connection,
+    prunes: bool,
+) -> Result<Vec<Manifest>, Vec<Error>> {
     let mut room = MAX_BYTES;
     for path in &input.paths {
         let Some(url) = manifest::url(path) else {
@@ -22,6 +26,12 @@ pub async fn read(mut input: Input, connection: &Connection) -> Result<Vec<Manif
         room -= body.len();
         input.downloads.insert(path.clone(), body);
     }
-    let reading = tokio::task::spawn_blocking(move || manifest::read(&input));
+    let reading = tokio::task::spawn_blocking(move || {
+        let manifests = manifest::read(&input)?;
+        if prunes {
+            manifest::require_objects_from_each_path(&input, &manifests)?;
+        }
+        Ok(manifests)
+    });
     reading.await.map_err(|error| Error::new(Code::Io, error))?
 }

@@ -120,7 +120,8 @@ impl ManifestCommand {
             }
             (Verb::Delete, None) => {
                 let manifests =
-                    unless_interrupted(interrupt, read(self.input, &self.connection)).await??;
+                    unless_interrupted(interrupt, read(self.input, &self.connection, false))
+                        .await??;
                 workflow::run(
                     &Delete::Manifests(context, manifests),
                     mode,
@@ -140,6 +141,7 @@ async fn prepare_apply<'a>(
 ) -> Result<Apply<'a>, Vec<Error>> {
     // The first request, handshake and all, is made while the input is parsed.
     let index = async { Ok(context.cluster.schema_index().await) };
-    let (manifests, index) = futures::try_join!(read(input, connection), index)?;
+    let (manifests, index) =
+        futures::try_join!(read(input, connection, context.options.prune), index)?;
     Apply::new(context, &index.map_err(Error::from)?, manifests).await
 }

@@ -11,8 +11,8 @@ use super::error::Error;
 use super::keyring;
 use super::prompts::Prompts;
 use super::rpc::{Channel, Route};
-use crate::normalize::Redactor;
 use crate::retry::Limits;
+use crate::secrets::Redactor;
 
 /// Controllers from before September 2023 turn away clients by this, so it is Juju's
 /// version and not ours.

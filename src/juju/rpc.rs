@@ -15,8 +15,8 @@ use super::controller::Controller;
 use super::dial::{Socket, dial};
 use super::error::Error;
 use super::error::ErrorReply;
-use crate::normalize::Redactor;
 use crate::retry::{Limits, RetryPolicy};
+use crate::secrets::Redactor;
 
 /// A facade's name, and the versions of it that tfsafe speaks.
 pub type Facade = (&'static str, &'static [u32]);

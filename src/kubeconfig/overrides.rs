@@ -3,10 +3,14 @@
 use kube::config::{AuthInfo, Cluster};
 use secrecy::SecretString;
 
+use super::kuberc::Kuberc;
+
 /// kubectl's connection flags.
 #[derive(Clone, Debug, Default)]
 pub struct Overrides {
     pub context: Option<String>,
+    /// Which credential plugins may run. Terraform reads no preferences of kubectl's.
+    pub kuberc: Option<Kuberc>,
     /// Chooses the context by its cluster, as `juju add-k8s --cluster-name` does.
     pub context_of_cluster: Option<String>,
     pub cluster: Option<String>,

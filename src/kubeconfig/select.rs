@@ -20,6 +20,7 @@ pub fn select(
     let pod = Pod::detect(environment);
     let mut selection = select_with(source, overrides, environment, pod)?;
     selection.environment = environment.clone();
+    selection.kuberc = overrides.kuberc.clone();
     overrides.lay_over_cluster(&mut selection.cluster);
     overrides.lay_over_user(&mut selection.user);
     let Some(server) = selection.cluster.server.take() else {

@@ -1,6 +1,7 @@
 //! The cluster and the user that were picked, and the files that they point to.
 
 use std::fs;
+use std::path::PathBuf;
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
@@ -9,6 +10,7 @@ use secrecy::{ExposeSecret, SecretString};
 
 use super::address::Address;
 use super::error::Error;
+use super::kuberc::Kuberc;
 use super::save::UserFile;
 use crate::change::Target;
 use crate::environment::Environment;
@@ -26,6 +28,7 @@ pub struct Selection {
     /// Where the user's renewed tokens go, if it came from a file.
     pub user_file: Option<UserFile>,
     pub environment: Environment,
+    pub kuberc: Option<Kuberc>,
 }
 
 impl Selection {
@@ -34,6 +37,14 @@ impl Selection {
         Target {
             context: self.context.clone(),
             server: self.server.to_string(),
+        }
+    }
+
+    /// The program to run for the credential plugin `command`, or why none may be run.
+    pub fn plugin(&self, command: &str) -> Result<PathBuf, String> {
+        match &self.kuberc {
+            Some(kuberc) => kuberc.allow(command, &self.environment),
+            None => Ok(command.into()),
         }
     }
 

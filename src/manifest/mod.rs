@@ -10,7 +10,7 @@ mod syntax;
 mod yaml;
 
 use std::borrow::Cow;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -79,6 +79,28 @@ pub fn read(input: &Input) -> Result<Vec<Manifest>, Vec<Error>> {
     Err(Error::input(format!("no objects in {source}{hint}")).into())
 }
 
+/// Refuses an input of which one path gave none of `manifests`. The program or the step
+/// that was to fill it may have failed, and a prune would delete what it should have held.
+pub fn require_objects_from_each_path(input: &Input, manifests: &[Manifest]) -> Result<(), Error> {
+    let sources: HashSet<&str> = manifests
+        .iter()
+        .map(|manifest| &*manifest.location.file)
+        .collect();
+    for path in &input.paths {
+        let files = files::find(std::slice::from_ref(path), input.recursive)?;
+        if !files
+            .iter()
+            .any(|file| sources.contains(&*files::name(file)))
+        {
+            return Err(Error::input(format!(
+                "no objects in {}, so nothing is applied or pruned; if it is meant to be empty, leave it out",
+                files::name(path)
+            )));
+        }
+    }
+    Ok(())
+}
+
 /// The same as `read`, for a part of the input, which may well be empty.
 pub fn read_any(input: &Input) -> Result<Vec<Manifest>, Vec<Error>> {
     let budget = Budget::default();
@@ -141,7 +163,8 @@ struct Reader<'b> {
 impl Reader<'_> {
     fn read(file: Arc<str>, text: &str, budget: &Budget) -> Result<Vec<Manifest>, Error> {
         let start = SourceLocation { file, line: 1 };
-        let text = &with_spaced_separators(text);
+        let text = without_byte_order_marks(text);
+        let text = &with_spaced_separators(&text);
         let mut reader = Reader {
             budget,
             manifests: Vec::new(),
@@ -219,6 +242,18 @@ impl Reader<'_> {
             node,
         });
         Ok(())
+    }
+}
+
+/// Files that are joined into one text keep their byte order marks, each at the start of a
+/// line.
+fn without_byte_order_marks(text: &str) -> Cow<'_, str> {
+    if text.starts_with('\u{feff}') || text.contains("\n\u{feff}") {
+        text.trim_start_matches('\u{feff}')
+            .replace("\n\u{feff}", "\n")
+            .into()
+    } else {
+        text.into()
     }
 }
 

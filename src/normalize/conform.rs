@@ -73,7 +73,7 @@ pub fn strip_server_fields(object: &mut Value, has_status: bool) {
 }
 
 /// Base64 as Go reads it: line breaks are skipped, and spare bits need not be zero.
-pub(super) fn decode_bytes(text: &str) -> Option<Vec<u8>> {
+pub fn decode_bytes(text: &str) -> Option<Vec<u8>> {
     const GO: GeneralPurpose = GeneralPurpose::new(
         &base64::alphabet::STANDARD,
         GeneralPurposeConfig::new().with_decode_allow_trailing_bits(true),

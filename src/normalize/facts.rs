@@ -21,6 +21,12 @@ pub const SECRET: GroupKind = ("", "Secret");
 pub const SERVICE: GroupKind = ("", "Service");
 /// The kind of a claim.
 pub const CLAIM: GroupKind = ("", "PersistentVolumeClaim");
+/// The kind of a volume.
+pub const VOLUME: GroupKind = ("", "PersistentVolume");
+/// The kind of a Pod.
+pub const POD: GroupKind = ("", "Pod");
+/// The kind of a quota.
+pub const QUOTA: GroupKind = ("", "ResourceQuota");
 /// The kind of a StatefulSet.
 pub const STATEFUL_SET: GroupKind = ("apps", "StatefulSet");
 /// The kind of a Job.

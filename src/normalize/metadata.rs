@@ -46,12 +46,3 @@ pub fn owners(object: &Value) -> &[Value] {
         .as_array()
         .map_or(&[], Vec::as_slice)
 }
-
-/// The UIDs of the object's owners.
-pub fn owner_uids(object: &Value) -> Vec<String> {
-    owners(object)
-        .iter()
-        .filter_map(|owner| owner["uid"].as_str())
-        .map(String::from)
-        .collect()
-}

@@ -15,16 +15,14 @@ mod path_set;
 mod path_syntax;
 pub mod pem;
 mod quantity;
-mod redact;
 mod scalar;
 mod schema;
-mod secrets;
 
 #[cfg(test)]
 mod properties;
 
 pub use compare::{Difference, DifferenceKind, compare, diff, equal};
-pub use conform::{LAST_APPLIED, normalize, strip_server_fields};
+pub use conform::{LAST_APPLIED, decode_bytes, normalize, strip_server_fields};
 pub use edit::{merge, undeclared};
 pub use field_set::FieldSet;
 pub use finder::{Finder, remove_all};
@@ -33,7 +31,5 @@ pub use node::{Content, Node};
 pub use path::{Literal, Path, Step};
 pub use path_set::PathSet;
 pub use quantity::Quantity;
-pub use redact::Redactor;
 pub use scalar::{Scalar, ScalarKind};
 pub use schema::{Schema, Schemas};
-pub use secrets::{Secrets, is_secret_at};

@@ -13,6 +13,9 @@ use crate::change::{Action, Change, Mode, Outcome, Record, Refusal, TakesAlong};
 /// How many objects are named for a label or an annotation that they share.
 const NAMED: usize = 3;
 
+/// How many of the objects that go with another are named.
+const LOST_NAMED: usize = 20;
+
 /// What is shown of one object, or of one group.
 pub struct Block<'r> {
     /// The object's record, or the first of the group's.
@@ -172,7 +175,12 @@ fn notes(record: &Record, mode: Mode, view: View) -> Vec<String> {
     if record.action == Action::Own {
         notes.push("no value changes, only who owns the declared fields".into());
     }
-    notes.extend(record.takes_along.as_ref().map(takes_along));
+    notes.extend(
+        record
+            .takes_along
+            .as_ref()
+            .map(|contents| takes_along(contents, view)),
+    );
     if record.orphans_dependents {
         notes.push("the objects that it owns stay".into());
     }
@@ -191,12 +199,30 @@ fn notes(record: &Record, mode: Mode, view: View) -> Vec<String> {
     notes
 }
 
-/// For example, `with 3 PersistentVolumeClaims, 12 others`.
-pub fn takes_along(
+/// For example, `with 1 PersistentVolumeClaim, 12 others, among them PersistentVolumeClaim shop/data`.
+pub fn takes_along(contents: &TakesAlong, view: View) -> String {
+    let names = Vec::from_iter(
+        contents
+            .objects()
+            .iter()
+            .map(|lost| lost.subject.to_string()),
+    );
+    let numbers = numbers(contents);
+    match names.len() {
+        0 => numbers,
+        count if count == contents.count + contents.others => {
+            format!("{numbers}: {}", view.some_of(names, LOST_NAMED))
+        }
+        _ => format!("{numbers}, among them {}", view.some_of(names, LOST_NAMED)),
+    }
+}
+
+fn numbers(
     TakesAlong {
         kind,
         count,
         others,
+        ..
     }: &TakesAlong,
 ) -> String {
     let counted = |count: usize, noun: &str| match count {

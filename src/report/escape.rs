@@ -1,15 +1,22 @@
-//! Text from a manifest or a server must not be able to steer the terminal, or forge a
-//! line of the report.
+//! Text from a manifest or a server must not be able to steer the terminal, forge a line
+//! of the report, or hide a difference.
 
-/// Controls, noncharacters, line separators, and the marks that reorder what follows them.
-fn is_active(c: char) -> bool {
+/// Controls, any space but the plain one, and the characters that Unicode lets a program
+/// draw as nothing: its property `Default_Ignorable_Code_Point`, and the blank of Braille.
+fn is_unseen(c: char) -> bool {
     c.is_control()
-        || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{fffe}' | '\u{ffff}')
+        || (c.is_whitespace() && c != ' ')
+        || matches!(c,
+            '\u{ad}' | '\u{34f}' | '\u{61c}' | '\u{115f}' | '\u{1160}' | '\u{17b4}' | '\u{17b5}'
+            | '\u{180b}'..='\u{180f}' | '\u{200b}'..='\u{200f}' | '\u{202a}'..='\u{202e}'
+            | '\u{2060}'..='\u{206f}' | '\u{2800}' | '\u{3164}' | '\u{fe00}'..='\u{fe0f}'
+            | '\u{feff}' | '\u{ffa0}' | '\u{fff0}'..='\u{fffb}' | '\u{fffe}' | '\u{ffff}'
+            | '\u{1bca0}'..='\u{1bca3}' | '\u{1d173}'..='\u{1d17a}' | '\u{e0000}'..='\u{e0fff}')
 }
 
-/// `text` with an escape in place of each character that a terminal would act on.
+/// `text` with an escape in place of each character that a terminal would act on or not show.
 pub fn printable(text: impl ToString) -> String {
-    replace(&text.to_string(), is_active, |c| {
+    replace(&text.to_string(), is_unseen, |c| {
         c.escape_default().to_string()
     })
 }
@@ -18,8 +25,11 @@ pub fn printable(text: impl ToString) -> String {
 pub fn printable_json(json: &str) -> String {
     replace(
         json,
-        |c| c >= '\u{7f}' && is_active(c),
-        |c| format!("\\u{:04x}", u32::from(c)),
+        |c| c >= '\u{7f}' && is_unseen(c),
+        |c| {
+            let units = c.encode_utf16(&mut [0; 2]).to_vec();
+            units.iter().map(|unit| format!("\\u{unit:04x}")).collect()
+        },
     )
 }
 
@@ -42,6 +52,15 @@ fn replace(
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn what_cannot_be_seen_is_spelled_out() {
+        assert_eq!(
+            printable("a\u{200b}\u{a0}\u{e0041} नमस्ते"),
+            r"a\u{200b}\u{a0}\u{e0041} नमस्ते"
+        );
+        assert_eq!(printable_json("\"\u{e0041}\""), r#""\udb40\udc41""#);
+    }
 
     #[test]
     fn nothing_that_a_terminal_acts_on_is_left() {

@@ -81,6 +81,7 @@ fn sections(outcome: &Outcome, view: View) -> Vec<Section> {
         let entries = match record.action {
             Action::Delete => &mut deletions,
             _ if record.is_removal() => &mut recreations,
+            _ if record.loses_objects() => &mut deletions,
             Action::Create => &mut creates,
             Action::Update => &mut updates,
             _ => &mut others,

@@ -14,8 +14,9 @@ const NAMED: usize = 10;
 
 /// Names every object that is to be written, and those that are to be deleted first.
 pub fn outline(records: &[Record]) -> String {
-    let (deletions, others): (Vec<_>, Vec<_>) =
-        records.iter().partition(|record| record.is_removal());
+    let (deletions, others): (Vec<_>, Vec<_>) = records
+        .iter()
+        .partition(|record| record.is_removal() || record.loses_objects());
     let lines = deletions.into_iter().chain(others).filter_map(line);
     lines.map(|line| printable(line) + "\n").collect()
 }
@@ -34,7 +35,7 @@ fn line(record: &Record) -> Option<String> {
     };
     let mut line = format!("{} {fate}", record.subject);
     if let Some(contents) = &record.takes_along {
-        line += &format!(", {}", takes_along(contents));
+        line += &format!(", {}", takes_along(contents, view()));
     }
     let paths = record.changes.iter().map(|change| change.path.as_str());
     if !record.changes.is_empty() {
@@ -48,10 +49,13 @@ fn line(record: &Record) -> Option<String> {
 
 /// The warnings and errors of `outcome`, with no colours.
 pub fn diagnostics(outcome: &Outcome) -> String {
-    let view = View {
+    plain(&text::diagnostics(outcome, view()))
+}
+
+fn view() -> View {
+    View {
         dialect: Dialect::Terraform,
         is_full: false,
         now: Timestamp::now(),
-    };
-    plain(&text::diagnostics(outcome, view))
+    }
 }

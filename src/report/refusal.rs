@@ -83,26 +83,38 @@ impl Dialect {
             Refusal::Irreplaceable { what, cause } => {
                 format!("{what}, and a replacement would be refused: {cause}")
             }
-            Refusal::DataLoss {
-                action,
-                loss: Loss::Contents,
-            } => {
-                let verb = if *action == Action::Recreate {
-                    "recreating"
-                } else {
-                    "pruning"
+            Refusal::DataLoss { action, loss } => {
+                let verb = match action {
+                    Action::Recreate => "recreating",
+                    Action::Update => "scaling down",
+                    _ => "deleting",
                 };
-                format!("{verb} it would delete all that it holds; {allow_data_loss} allows that")
+                let loss = match loss {
+                    Loss::Data => "would lose its data".into(),
+                    Loss::Contents => "would delete all that it holds".into(),
+                    Loss::Others(others) => format!(
+                        "would also delete {}",
+                        name_some(others, named, ToString::to_string)
+                    ),
+                    Loss::Unsearched(kinds) => format!(
+                        "would also delete any objects of these kinds, which cannot be listed: {}",
+                        name_some(kinds, named, String::clone)
+                    ),
+                    Loss::Marked(mark) => format!("would go against its mark {mark}"),
+                };
+                format!("{verb} it {loss}; {allow_data_loss} allows that")
             }
-            Refusal::DataLoss {
-                loss: Loss::Marked(mark),
-                ..
-            } => {
-                format!("it is marked {mark}; {allow_data_loss} allows recreating it all the same")
+            Refusal::TakesProtected(reason) => {
+                format!("{reason}; if it may go, delete that object first")
             }
-            Refusal::HoldsKept(kept) => {
-                format!("recreating it would delete {kept}, which is marked to be kept")
-            }
+            Refusal::NoLiveOwner(owners) => format!(
+                "Kubernetes would delete it, since its ownerReferences name no live object ({}); remove metadata.ownerReferences from the manifest",
+                owners.join(", ")
+            ),
+            Refusal::Namesake(namesake) => format!(
+                "it would be pruned in favour of {namesake}, whose namespace is only the default; say which namespace is meant with {}",
+                self.setting("namespace")
+            ),
             Refusal::OtherSet(id) => format!(
                 "it belongs to another set ({id}); to move it, drop it from that set's input \
                  and remove its label applyset.kubernetes.io/part-of"
@@ -122,9 +134,9 @@ impl Dialect {
             Refusal::MissingNamespace(reason) => {
                 format!("{reason}; create the namespace, or add it to the input")
             }
-            Refusal::Forbidden(reason)
-            | Refusal::Denied { reason, .. }
-            | Refusal::Unavailable(reason) => reason.to_string(),
+            Refusal::Forbidden(reason) | Refusal::Denied(reason) | Refusal::Unavailable(reason) => {
+                reason.to_string()
+            }
             Refusal::Unreadable(cause) | Refusal::CredentialRejected(cause) => cause.clone(),
             Refusal::NotSuperuser {
                 task,
@@ -186,7 +198,8 @@ fn describe(news: &Unapproved) -> String {
                 keys.collect::<Vec<_>>().join(".")
             )
         }
-        Unapproved::TakesMore => "more objects would be deleted with it".into(),
+        Unapproved::TakesAlong(lost) => format!("{lost} would be deleted with it"),
+        Unapproved::Cascades => "the objects that it owns would be deleted with it".into(),
     }
 }
 

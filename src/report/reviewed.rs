@@ -155,6 +155,7 @@ mod tests {
                 kind: "Db".into(),
                 count: 2,
                 others: 0,
+                objects: Some(Vec::new()),
             }),
             ..Record::new(Subject::new("", "Kind", None, "a"), Action::Recreate)
         };

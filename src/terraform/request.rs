@@ -110,6 +110,7 @@ impl Request {
             }),
             (None, Some(cloud)) => cloud.parts().map(|(choice, options)| {
                 Command::Cloud(CloudCommand {
+                    doubt: None,
                     options,
                     choice,
                     connection,

@@ -20,7 +20,12 @@ data "external" "sealed" {
     key = sensitive(terraform_data.key.triggers_replace)
     request = sensitive(jsonencode(merge(local.connection, {
       cluster = local.plan.cluster
-      set     = { name = var.name, namespace = local.plan.namespace, holder = local.holder }
+      set = {
+        name            = var.name
+        namespace       = local.plan.namespace
+        holder          = local.holder
+        allow_data_loss = var.allow_data_loss
+      }
     })))
   }
 }

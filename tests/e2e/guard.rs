@@ -79,7 +79,7 @@ fn the_object_is_judged_as_it_is_just_before_the_delete() {
         ),
         (
             format!("patch configmap/old -p {owner}"),
-            "its controller is now Pod a",
+            "is now controlled by Pod a",
         ),
     ] {
         let lab = Lab::new();
@@ -155,8 +155,9 @@ fn a_namespace_is_spared_for_another_sets_member_and_says_what_it_would_take() {
     .exits(0);
     lab.tfsafe("delete --applyset shop --dry-run")
         .run()
-        .exits(0)
-        .says("with 1 PersistentVolumeClaim, 2 others");
+        .exits(1)
+        .says("with 1 PersistentVolumeClaim, 2 others: ConfigMap")
+        .says("--allow-data-loss");
     lab.apply(&config_map("a", "1"), "-n $NS-new --applyset $NS/other")
         .exits(0);
     lab.tfsafe("delete --applyset shop")
@@ -187,7 +188,7 @@ fn a_released_kind_must_be_readable_and_any_other_is_named_in_a_warning() {
                     false => Verdict::Relay,
                 },
             );
-        lab.tfsafe("delete --applyset shop --dry-run")
+        lab.tfsafe("delete --applyset shop --dry-run --allow-data-loss")
             .run()
             .exits(status)
             .says(message);
@@ -295,9 +296,13 @@ fn orphaning_recreates_a_stateful_set_and_leaves_its_pods_and_claims() {
     eventually("the new StatefulSet adopts the Pod", || {
         lab.get("pod/db-0")["metadata"]["ownerReferences"][0]["uid"] == after[0]
     });
-    lab.prepare("delete", &database("2Gi"), "--cascade foreground")
-        .run()
-        .exits(0);
+    lab.prepare(
+        "delete",
+        &database("2Gi"),
+        "--cascade foreground --allow-data-loss",
+    )
+    .run()
+    .exits(0);
     assert!(lab.get("pod/db-0").is_null());
 }
 
@@ -361,7 +366,7 @@ fn a_crd_whose_objects_have_finalizers_goes_before_their_operator() {
         "",
     )
     .exits(0);
-    lab.prepare("delete", &app, "--timeout 2s")
+    lab.prepare("delete", &app, "--timeout 2s --allow-data-loss")
         .run()
         .exits(1)
         .says("with 1 Widget");
@@ -472,4 +477,107 @@ fn a_binding_is_not_recreated_by_the_user_who_needs_it_to_create_one() {
         .exits(1)
         .says("allows this user")
         .wrote_nothing();
+}
+
+#[test]
+fn fewer_replicas_need_consent_for_the_claims_that_go() {
+    let lab = Lab::with_controllers();
+    let scaled = |replicas: u8| {
+        database("1Gi").replace(
+            r#""whenDeleted":"Delete"}"#,
+            &format!(
+                r#""whenScaled":"Delete"}},"podManagementPolicy":"Parallel","replicas":{replicas}"#
+            ),
+        )
+    };
+    lab.apply(&scaled(2), "").exits(0);
+    eventually("the claims are there", || lab.names("pvc").len() == 2);
+    lab.apply(&scaled(1), "")
+        .exits(1)
+        .says("data-db-1; --allow-data-loss")
+        .never_says("data-db-0")
+        .wrote_nothing();
+    lab.apply(&scaled(1), "--allow-data-loss").exits(0);
+    eventually("the claim is gone", || {
+        lab.names("pvc") == ["persistentvolumeclaim/data-db-0"]
+    });
+}
+
+#[test]
+fn a_manifest_needs_one_live_owner_if_it_names_any() {
+    let lab = Lab::new();
+    lab.apply(&(config_map("owner", "1") + &config_map("old", "1")), "")
+        .exits(0);
+    for name in ["old", "new"] {
+        let owned = |uid: &str| {
+            config_map(
+                &format!(
+                    "{name}, ownerReferences: [{{apiVersion: v1, kind: ConfigMap, name: owner, uid: '{uid}'}}]"
+                ),
+                "1",
+            )
+        };
+        lab.apply(&owned("gone"), "")
+            .exits(1)
+            .says("name no live object (ConfigMap owner)")
+            .wrote_nothing();
+        lab.apply(&owned(&lab.uid("configmap/owner")), "").exits(0);
+    }
+}
+
+#[test]
+fn an_object_is_put_back_if_its_replacement_fails_after_all() {
+    let lab = Lab::new();
+    let service = |spec: &str| {
+        format!("{{apiVersion: v1, kind: Service, metadata: {{name: web}}, spec: {spec}}}")
+    };
+    let old = service("{clusterIP: None, ports: [{port: 80}]}");
+    lab.apply(&old, "").exits(0);
+    // A dry run does not notice that this port is out of range.
+    lab.apply(
+        &service("{type: NodePort, ports: [{port: 80, nodePort: 8080}]}"),
+        "--recreate",
+    )
+    .exits(1)
+    .says("has been put back");
+    lab.assert_settled(&old, "");
+}
+
+#[test]
+fn a_member_that_a_later_run_has_written_is_not_pruned() {
+    let (lab, later) = (Lab::new(), Lab::new());
+    lab.apply(&config_map("old", "1"), PRUNE).exits(0);
+    let flags = lab.fill("-n $NS --applyset shop");
+    let _proxy = before_write(&lab, is_delete, move || {
+        drop(later.apply(&config_map("old", "2"), &flags).exits(0))
+    });
+    lab.apply(&config_map("new", "1"), PRUNE)
+        .exits(0)
+        .says("a later run has written it");
+    assert!(is_alive(&lab.get("configmap/old")));
+}
+
+#[test]
+fn doubtful_input_prunes_nothing() {
+    let (lab, other) = (Lab::new(), Lab::new());
+    let flags = format!("--applyset {}/shop --prune", other.namespace);
+    lab.apply(
+        &config_map("a", "1"),
+        &format!("{flags} -n {}", other.namespace),
+    )
+    .exits(0);
+    lab.apply(&config_map("a", "1"), &flags)
+        .exits(1)
+        .says("whose namespace is only the default")
+        .wrote_nothing();
+    lab.write("empty/notes.txt", "");
+    for path in ["-", "empty"] {
+        lab.apply(&config_map("b", "1"), &format!("{flags} -f {path}"))
+            .exits(1)
+            .says("no objects in")
+            .wrote_nothing();
+    }
+    lab.apply(&config_map("a", "1"), &format!("{flags} -n $NS"))
+        .exits(0)
+        .says("1 deleted");
 }

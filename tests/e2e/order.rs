@@ -175,7 +175,7 @@ fn the_default_priority_class_moves() {
 }
 
 #[test]
-fn a_webhook_that_gives_no_hint_is_asked_again_after_earlier_writes() {
+fn a_webhook_is_asked_again_only_after_an_object_that_the_manifest_refers_to() {
     let lab = Lab::new();
     let (cluster, settings) = (
         lab.cluster,
@@ -190,8 +190,12 @@ fn a_webhook_that_gives_no_hint_is_asked_again_after_earlier_writes() {
         }
     });
     let app = config_map("settings", "1") + DEPLOYMENT;
-    lab.apply(&app, "--dry-run").exits(1).says("not yet");
-    lab.apply(&app, "").exits(0).says("2 created");
+    lab.apply(&app, "").exits(1).says("not yet").wrote_nothing();
+    assert_applies_at_once(
+        &lab,
+        &(app + "          envFrom: [{configMapRef: {name: settings}}]\n"),
+        "",
+    );
 }
 
 #[test]
@@ -228,19 +232,31 @@ fn room_in_a_quota_moves_from_one_object_to_another() {
 }
 
 #[test]
-fn a_value_that_a_webhook_keeps_unique_moves_from_one_object_to_another() {
+fn a_service_is_pruned_early_only_for_a_successor_that_is_otherwise_valid() {
+    let (lab, flags) = (Lab::new(), "--applyset shop --prune");
+    lab.apply(&service("old", 30081), flags).exits(0);
+    let invalid = service("new", 30081).replace(r#""port":80"#, r#""port":80,"protocol":"HTTP""#);
+    lab.apply(&invalid, flags).exits(1).wrote_nothing();
+    let address = lab.get("service/old")["spec"]["clusterIP"].clone();
+    let successor = json!({"apiVersion": "v1", "kind": "Service", "metadata": {"name": "new"}, "spec": {"clusterIP": address, "ports": [{"port": 80}]}});
+    assert_applies_at_once(&lab, &documents(&[successor]), flags);
+}
+
+#[test]
+fn a_deletion_that_a_policy_refuses_begins_only_if_the_policy_goes_too() {
     let lab = Lab::new();
-    let hosts = |a, b| config_map("a", a) + &config_map("b", b);
-    lab.apply(&hosts("old.example", "shop.example"), "")
-        .exits(0);
-    let (cluster, holder) = (lab.cluster, lab.fill("/api/v1/namespaces/$NS/configmaps/b"));
-    let _server = Webhook::register(lab.cluster, &lab.namespace).serve(move |request| {
-        let host = &request["object"]["data"]["key"];
-        if request["name"] == "a" && cluster.get(&holder)["data"]["key"] == *host {
-            Admission::Deny(format!("{host} is taken"))
-        } else {
-            Admission::Allow
-        }
+    let hold = policy("false").replace(r#""CREATE","UPDATE""#, r#""DELETE""#);
+    let app = config_map("a", "1") + DEPLOYMENT;
+    lab.apply(&(hold.clone() + &app), "").exits(0);
+    eventually("the policy is in force", || {
+        lab.prepare("delete", &app, "--dry-run").run().status == Some(1)
     });
-    assert_applies_at_once(&lab, &hosts("shop.example", "new.example"), "");
+    lab.prepare("delete", &app, "")
+        .run()
+        .exits(1)
+        .wrote_nothing();
+    lab.prepare("delete", &(hold + &app), "")
+        .run()
+        .exits(0)
+        .says("4 deleted");
 }

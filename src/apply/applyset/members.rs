@@ -26,6 +26,8 @@ pub struct Member {
 pub struct Membership {
     /// The ids of the sets: one, and those that it had before it was renamed.
     pub ids: Vec<String>,
+    /// Their parents.
+    pub parents: Vec<Subject>,
     /// The id of the set that goes on after this run, if one does.
     pub lasting_id: Option<String>,
     /// What the parents record, with every namespace spelled out.
@@ -80,13 +82,23 @@ impl Membership {
             .into_iter()
             .filter_map(Result::transpose)
             .collect::<Result<_, _>>()?;
-        let ids = parents.iter().map(|parent| parent.id.clone()).collect();
         Ok(Self {
-            ids,
             scope,
             resources,
-            ..Self::default()
+            ..Self::unread(parents)
         })
+    }
+
+    /// Knows these sets by their names alone, for a run that looks for no members.
+    pub fn unread(parents: &[Parent]) -> Self {
+        Self {
+            ids: parents.iter().map(|parent| parent.id.clone()).collect(),
+            parents: parents
+                .iter()
+                .map(|parent| parent.subject.clone())
+                .collect(),
+            ..Self::default()
+        }
     }
 
     /// Whether `live` is a member. A label that a controller only copied makes none.

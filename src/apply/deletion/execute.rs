@@ -5,15 +5,15 @@ use std::collections::BTreeMap;
 
 use serde_json::Value;
 
-use super::dependents::Inventory;
-use super::guard::{Judgement, Purpose};
+use super::guard::Judgement;
 use super::planned::{Deletion, Wave, describe};
-use super::send::{Ending, delete_guarded};
-use crate::apply::applyset::{Membership, label};
+use super::removal::{Intent, Removal};
+use super::send::{Ending, delete_guarded, judge_now};
+use crate::apply::applyset::label;
 use crate::apply::context::{Context, MAX_ATTEMPTS};
 use crate::apply::wait::{Target, until_gone};
 use crate::change::{Action, Approval, Record, Results};
-use crate::cluster::{self, Precondition, Resource, Run};
+use crate::cluster::{self, Precondition, Run};
 use crate::normalize::facts::{CRD, NAMESPACE};
 use crate::normalize::metadata;
 use crate::retry::RetryPolicy;
@@ -23,9 +23,7 @@ use crate::retry::RetryPolicy;
 pub struct Deleter<'a> {
     pub context: Context<'a>,
     pub approval: &'a Approval,
-    pub purpose: Purpose<'a>,
-    /// The kinds among which to look for what a deleted object owns.
-    pub kinds: &'a [Resource],
+    pub intent: Intent<'a>,
 }
 
 impl Deleter<'_> {
@@ -50,15 +48,21 @@ impl Deleter<'_> {
             .progress
             .begin("deleting", waves.values().map(Vec::len).sum());
         while let Some((_, wave)) = waves.pop_first() {
-            let inventory = Inventory::new(self.context, self.kinds);
-            let follows_a_write = results.has_written();
             self.context.cluster.forget_failures();
-            let mut records = self
-                .context
-                .concurrently(wave.clone(), |deletion| {
-                    self.delete_one(&inventory, deletion, follows_a_write)
-                })
-                .await;
+            let mut records = match self.judge_again(&wave, results).await {
+                Ok(judged) => {
+                    let deletions = wave.iter().copied().zip(judged);
+                    self.context
+                        .concurrently(deletions, |(deletion, judged)| {
+                            self.delete_one(deletion, judged)
+                        })
+                        .await
+                }
+                Err(error) => wave
+                    .iter()
+                    .map(|deletion| deletion.record.clone().with_error(error.clone()))
+                    .collect(),
+            };
             if waits || !waves.is_empty() {
                 self.await_gone(&wave, &mut records).await;
             }
@@ -73,12 +77,55 @@ impl Deleter<'_> {
         true
     }
 
-    async fn delete_one(
+    /// Records which of `deletions` the guard would spare now.
+    pub async fn spare_anew(
         self,
-        inventory: &Inventory<'_>,
-        planned: &Deletion,
-        follows_a_write: bool,
-    ) -> Record {
+        deletions: &[&Deletion],
+        results: &mut Results,
+    ) -> Result<(), cluster::Error> {
+        for (deletion, (_, judgement)) in deletions
+            .iter()
+            .zip(self.judge_again(deletions, results).await?)
+        {
+            let record = describe(
+                deletion.record.subject.clone(),
+                &deletion.live,
+                &judgement,
+                self.context.options,
+            );
+            if record.action == Action::Keep {
+                results.insert(record);
+            }
+        }
+        Ok(())
+    }
+
+    /// Judges `deletions` on the cluster as it is now.
+    async fn judge_again(
+        self,
+        deletions: &[&Deletion],
+        results: &Results,
+    ) -> Result<Vec<(Removal, Judgement)>, cluster::Error> {
+        let mut deleted = self.intent.deleted.clone();
+        deleted.retain(|subject, _| {
+            results
+                .get(subject)
+                .is_none_or(|record| record.action == Action::Delete)
+        });
+        let intent = Intent {
+            deleted: &deleted,
+            ..self.intent
+        };
+        let removals = Vec::from_iter(
+            deletions
+                .iter()
+                .map(|deletion| deletion.removal(intent.membership)),
+        );
+        let judgements = judge_now(self.context, intent, &Vec::from_iter(&removals)).await?;
+        Ok(removals.into_iter().zip(judgements).collect())
+    }
+
+    async fn delete_one(self, planned: &Deletion, judged: (Removal, Judgement)) -> Record {
         let subject = &planned.record.subject;
         if self.context.is_interrupted() {
             return planned.record.clone();
@@ -99,19 +146,17 @@ impl Deleter<'_> {
         let object = planned.object(self.context.cluster);
         let mut retries = RetryPolicy::for_admission(self.context.cluster.limits.timeout);
         let ending = loop {
+            let target = (&object, &planned.live);
             let ending = delete_guarded(
                 self.context,
-                inventory,
-                self.purpose,
-                (subject, &object),
-                planned.live.clone(),
+                self.intent,
+                target,
+                judged.clone(),
                 &is_approved,
             )
             .await;
-            // Admission takes a moment to notice that the policy which refused the dry
-            // run is gone.
-            let may_pass = follows_a_write
-                && planned.record.refusal.is_some()
+            // Admission takes a moment to notice that what refused the dry run is gone.
+            let may_pass = planned.obstacle.is_some()
                 && ending.as_ref().is_err_and(cluster::Error::is_refusal);
             if !may_pass || !retries.pause(None).await {
                 break ending;
@@ -184,12 +229,7 @@ impl Deleter<'_> {
     /// Takes kept objects out of their set, and returns whether none failed. Namespaces
     /// and CRDs leave first: were the run killed in between, a rerun could not tell why
     /// one had been spared.
-    pub async fn release(
-        self,
-        membership: &Membership,
-        releases: Vec<(&Deletion, Record)>,
-        results: &mut Results,
-    ) -> bool {
+    pub async fn release(self, releases: Vec<(&Deletion, Record)>, results: &mut Results) -> bool {
         let (containers, others): (Vec<_>, Vec<_>) = releases
             .into_iter()
             .partition(|(_, record)| matches!(record.subject.group_kind(), NAMESPACE | CRD));
@@ -197,7 +237,7 @@ impl Deleter<'_> {
             let records = self
                 .context
                 .concurrently(batch, |(deletion, record)| async move {
-                    match self.unlabel(membership, deletion).await {
+                    match self.unlabel(deletion).await {
                         Ok(()) => Record {
                             done: true,
                             ..record
@@ -217,17 +257,13 @@ impl Deleter<'_> {
         true
     }
 
-    async fn unlabel(
-        self,
-        membership: &Membership,
-        deletion: &Deletion,
-    ) -> Result<(), cluster::Error> {
+    async fn unlabel(self, deletion: &Deletion) -> Result<(), cluster::Error> {
         let object = deletion.object(self.context.cluster);
         let mut live = deletion.live.clone();
         let mut precondition = Precondition::Version;
         let mut attempts = 1..MAX_ATTEMPTS;
         // Another set may have taken it meanwhile, and then the label is that set's.
-        while membership.has(&live) {
+        while self.intent.membership.has(&live) {
             let mut target = live.clone();
             label::path().remove(&mut target);
             match object

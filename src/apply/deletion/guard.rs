@@ -1,29 +1,21 @@
-//! Decides whether an object may be deleted. `docs/guarantees.md` has these rules as a
-//! table.
+//! Decides whether objects may be removed, given all that would go with them. No I/O.
+//! `docs/deleting.md` has these rules as a table.
 
-use serde_json::Value;
+mod bystanders;
 
-use super::dependents::{Dependent, Dependents};
-use super::marks::keep_mark;
-use crate::apply::applyset::{Membership, Scope, label};
+use std::collections::{BTreeSet, HashSet};
+
+use super::closure::Steps;
+use super::found::Found;
+use super::graph::{Graph, Place};
+use super::removal::{Intent, Purpose, Removal};
+use crate::apply::applyset::Scope;
 use crate::apply::options::{Cascade, Options};
-use crate::change::{Action, Loss, Refusal, Subject, TakesAlong};
-use crate::normalize::facts::{CLAIM, CRD, NAMESPACE, STATEFUL_SET};
-use crate::normalize::metadata;
+use crate::change::{Action, Loss, Lost, Refusal, Subject, TakesAlong};
+use crate::normalize::facts::{CLAIM, NAMESPACE, VOLUME};
+use bystanders::Bystanders;
 
 const SYSTEM_NAMESPACES: [&str; 4] = ["default", "kube-system", "kube-public", "kube-node-lease"];
-
-/// Why an object is to be deleted, which says how much the user has consented to.
-#[derive(Clone, Copy)]
-pub enum Purpose<'a> {
-    /// The user named the object.
-    Named,
-    /// The object is a member that has left the input, or whose whole set is being
-    /// deleted.
-    Orphan(&'a Membership),
-    /// The object has to make way for its replacement.
-    Recreate,
-}
 
 /// What is to become of an object.
 #[derive(Clone, Debug, PartialEq)]
@@ -47,252 +39,391 @@ pub struct Judgement {
     pub needs_its_operator: bool,
 }
 
-/// Judges the deletion of `live`, which would take `dependents` along.
-pub fn judge(
-    purpose: Purpose<'_>,
-    subject: &Subject,
-    live: &Value,
-    dependents: &Dependents,
-    options: &Options,
-) -> Judgement {
-    let candidate = Candidate {
-        subject,
-        live,
-        dependents,
-        options,
-    };
-    let verdict = match purpose {
-        // Nothing can save an object whose deletion has begun.
-        _ if metadata::is_being_deleted(live) => Verdict::Delete,
-        Purpose::Named => Verdict::Delete,
-        Purpose::Orphan(membership) => candidate.as_orphan(membership),
-        Purpose::Recreate => candidate.for_recreation(),
-    };
-    let has_finalizers =
-        |dependent: &Dependent| dependent.object["metadata"]["finalizers"][0].is_string();
-    let mut warnings = Vec::new();
-    if verdict == Verdict::Delete && !dependents.unsearched.is_empty() {
-        let kinds = Vec::from_iter(dependents.unsearched.iter().map(String::as_str)).join(", ");
-        warnings.push(format!(
-            "objects of these kinds go with it, and could not be looked at: {kinds}"
-        ));
-    }
-    Judgement {
-        verdict,
-        takes_along: candidate.takes_along(),
-        warnings,
-        needs_its_operator: subject.group_kind() == CRD
-            && dependents.objects.iter().any(has_finalizers),
+impl Judgement {
+    /// A judgement with nothing to say but `verdict`.
+    pub fn plain(verdict: Verdict) -> Self {
+        Self {
+            verdict,
+            takes_along: None,
+            warnings: Vec::new(),
+            needs_its_operator: false,
+        }
     }
 }
 
-struct Candidate<'a> {
-    subject: &'a Subject,
-    live: &'a Value,
-    dependents: &'a Dependents,
+/// Judges each of `removals`. One that is spared may in turn spare another, or save an
+/// object that the two own together, so the rest are then judged again.
+pub fn judge(
+    graph: &Graph,
+    intent: Intent<'_>,
+    removals: &[&Removal],
+    options: &Options,
+) -> Vec<Judgement> {
+    let steps = Steps::of(graph);
+    let bystanders = Bystanders::of(&steps, intent, options.cascade);
+    let mut judgements = vec![Judgement::plain(Verdict::Delete); removals.len()];
+    let mut open: Vec<_> = removals.iter().copied().zip(&mut judgements).collect();
+    let mut spared = HashSet::new();
+    loop {
+        let going = Vec::from_iter(open.iter().map(|(removal, _)| *removal));
+        for ((removal, judgement), mut closure) in
+            open.iter_mut().zip(steps.closures(&going, options.cascade))
+        {
+            // Nothing can save an object whose deletion has begun.
+            if !removal.object.is_being_deleted {
+                closure.retain(|found| !found.is_being_deleted);
+                let with_object = closure.iter().copied().chain([&removal.object]);
+                let containers = with_object.filter(|found| found.is_container()).collect();
+                let case = Case {
+                    removal,
+                    closure,
+                    containers,
+                    graph,
+                    intent,
+                    bystanders: &bystanders,
+                    spared: &spared,
+                    options,
+                };
+                **judgement = case.judge();
+            }
+        }
+        let stays = |(_, judgement): &mut (&Removal, &mut Judgement)| {
+            matches!(judgement.verdict, Verdict::Spare(_) | Verdict::Release(_))
+        };
+        let count = spared.len();
+        spared.extend(
+            open.extract_if(.., stays)
+                .map(|(removal, _)| &removal.object.subject),
+        );
+        if spared.len() == count {
+            return judgements;
+        }
+    }
+}
+
+/// One removal, and what is known around it.
+struct Case<'a> {
+    removal: &'a Removal,
+    /// The objects that would go with it, and are not going already.
+    closure: Vec<&'a Found>,
+    /// The namespaces and CRDs that go, the object itself included.
+    containers: Vec<&'a Found>,
+    graph: &'a Graph,
+    intent: Intent<'a>,
+    bystanders: &'a Bystanders<'a>,
+    /// Those of the run's deletions that have been spared so far.
+    spared: &'a HashSet<&'a Subject>,
     options: &'a Options,
 }
 
-impl Candidate<'_> {
-    fn as_orphan(&self, membership: &Membership) -> Verdict {
-        if !membership.has(self.live) {
-            return Verdict::Spare("it has left the set".into());
+impl Case<'_> {
+    fn judge(&self) -> Judgement {
+        let objection = match self.removal.purpose {
+            Purpose::Orphan => self.objection_to_orphan(),
+            Purpose::Named | Purpose::Recreate | Purpose::ScaleDown => self.objection_to_request(),
+        };
+        let verdict = objection
+            .or_else(|| self.lacking_consent())
+            .unwrap_or(Verdict::Delete);
+        let unknown = &self.unsearched_contents() | &self.unsearched_dependents();
+        let mut warnings = Vec::new();
+        if matches!(verdict, Verdict::Delete | Verdict::Refuse(_)) && !unknown.is_empty() {
+            let kinds = Vec::from_iter(unknown).join(", ");
+            warnings.push(format!(
+                "objects of these kinds may go with it, and could not be looked at: {kinds}"
+            ));
         }
-        if membership.declared_uids.contains(metadata::uid(self.live)) {
-            return Verdict::Spare("the input declares it in another API group".into());
+        let crd = Some(&self.removal.object).filter(|object| object.defines.is_some());
+        Judgement {
+            verdict,
+            takes_along: self.takes_along(),
+            warnings,
+            needs_its_operator: crd.is_some_and(|crd| {
+                self.closure
+                    .iter()
+                    .any(|found| found.has_finalizers && crd.contains(&found.subject))
+            }),
         }
-        if let Some(reason) = self.protection() {
-            return Verdict::Release(reason);
+    }
+
+    /// A member is spared where it, or anything that goes with it, has to stay.
+    fn objection_to_orphan(&self) -> Option<Verdict> {
+        let (object, membership) = (&self.removal.object, self.intent.membership);
+        if !object.is_member {
+            return Some(Verdict::Spare("it has left the set".into()));
         }
-        let protected = self.living_dependents().find_map(|dependent| {
-            Some((&dependent.subject, protection_of(dependent, membership)?))
-        });
-        if let Some((dependent, reason)) = protected {
-            return Verdict::Release(format!("{dependent} would go with it, and {reason}"));
+        if membership.declared_uids.contains(&object.uid) {
+            return Some(Verdict::Spare(
+                "the input declares it in another API group".into(),
+            ));
         }
-        if let Some(user) = membership
-            .declared
+        if let Some(reason) = protection_of_member(object) {
+            return Some(Verdict::Release(format!("it {reason}")));
+        }
+        if let Some(reason) = self.first_in_closure(|found| self.lasting_protection(found)) {
+            return Some(Verdict::Release(reason));
+        }
+        let user = self
+            .containers
             .iter()
-            .filter(|declared| self.contains(declared))
-            .min()
+            .flat_map(|container| {
+                membership
+                    .declared
+                    .iter()
+                    .filter(|declared| container.contains(declared))
+            })
+            .min();
+        let needed = user.map(|user| format!("{user} still needs it"));
+        if let Some(reason) =
+            needed.or_else(|| self.first_in_closure(|found| self.reason_to_stay(found)))
         {
-            let reason = format!("{user} still needs it");
-            let is_in_lasting_set = label::set_of(self.live) == membership.lasting_id.as_deref();
-            return if is_in_lasting_set {
-                Verdict::Spare(reason)
-            } else {
+            // The parent of a set's former name goes, so nothing may stay in that set.
+            let is_in_former_set =
+                membership.lasting_id.is_some() && object.set != membership.lasting_id;
+            return Some(if is_in_former_set {
                 Verdict::Release(reason)
-            };
-        }
-        let Scope {
-            kinds,
-            released_kinds,
-            ..
-        } = &membership.scope;
-        if let Some(kind) = released_kinds
-            .union(kinds)
-            .find(|kind| self.is_unsearched(kind))
-        {
-            let cause = format!(
-                "the set may have a kept {kind} that would go with it, and that kind cannot be listed"
-            );
-            return Verdict::Refuse(Refusal::Unreadable(cause));
-        }
-        // Whoever deletes a whole set has asked for its data to go.
-        if membership.lasting_id.is_some() && self.holds_data() && !self.options.allow_data_loss {
-            return Verdict::Refuse(Refusal::DataLoss {
-                action: Action::Delete,
-                loss: Loss::Contents,
+            } else {
+                Verdict::Spare(reason)
             });
         }
-        Verdict::Delete
-    }
-
-    fn for_recreation(&self) -> Verdict {
-        let kept = self
-            .living_dependents()
-            .find(|dependent| own_keep_mark(dependent).is_some());
-        let loss = match (kept, keep_mark(self.live)) {
-            (Some(kept), _) if self.is_container() => {
-                return Verdict::Refuse(Refusal::HoldsKept(kept.subject.clone()));
-            }
-            _ if self.options.allow_data_loss => return Verdict::Delete,
-            _ if self.holds_data() || kept.is_some() => Loss::Contents,
-            (_, Some(mark)) => Loss::Marked(mark),
-            (_, None) => return Verdict::Delete,
+        let unsearched = self.unsearched_contents();
+        let is_unsearched = |kind: &&String| {
+            unsearched.contains(*kind)
+                || unsearched.contains(&format!("*.{}", Scope::group_kind(kind).0))
         };
-        Verdict::Refuse(Refusal::DataLoss {
-            action: Action::Recreate,
-            loss,
-        })
+        let kind = membership
+            .scope
+            .released_kinds
+            .union(&membership.scope.kinds)
+            .find(is_unsearched)?;
+        let cause = format!(
+            "the set may have a kept {kind} that would go with it, and that kind cannot be listed"
+        );
+        Some(Verdict::Refuse(Refusal::Unreadable(cause)))
     }
 
-    /// Why the object itself is never pruned, if it is not.
-    fn protection(&self) -> Option<String> {
-        if self.subject.group_kind() == NAMESPACE
-            && SYSTEM_NAMESPACES.contains(&self.subject.name.as_str())
-        {
-            return Some("it is a system namespace".into());
-        }
-        let mark = keep_mark(self.live).map(|mark| format!("it is marked {mark}"));
-        mark.or_else(|| {
+    /// What the user asked for by name cannot be spared in silence, so it is refused.
+    fn objection_to_request(&self) -> Option<Verdict> {
+        let purpose = self.removal.purpose;
+        let protection = |found: &Found| match &found.keep_mark {
+            _ if self.is_named(found) => None,
+            Some(mark) if purpose != Purpose::Recreate || self.is_contained(&found.subject) => {
+                Some(format!("is marked {mark}"))
+            }
+            _ if purpose == Purpose::Recreate => self.bystanders.why_not_put_back(found),
+            _ => None,
+        };
+        let reason = self.first_in_closure(protection)?;
+        Some(Verdict::Refuse(Refusal::TakesProtected(reason)))
+    }
+
+    fn first_in_closure(&self, reason: impl Fn(&Found) -> Option<String>) -> Option<String> {
+        self.closure.iter().find_map(|found| {
             Some(format!(
-                "its controller is now {}",
-                controller_of(self.live)?
+                "{} would go with it, and {}",
+                found.subject,
+                reason(found)?
             ))
         })
     }
 
-    fn living_dependents(&self) -> impl Iterator<Item = &Dependent> {
-        self.dependents
-            .objects
-            .iter()
-            .filter(|dependent| !metadata::is_being_deleted(&dependent.object))
-    }
-
-    fn is_container(&self) -> bool {
-        matches!(self.subject.group_kind(), NAMESPACE | CRD)
-    }
-
-    fn contains(&self, other: &Subject) -> bool {
-        let spec = &self.live["spec"];
-        match self.subject.group_kind() {
-            NAMESPACE => other.namespace.as_ref() == Some(&self.subject.name),
-            CRD => spec["group"] == other.group && spec["names"]["kind"] == other.kind,
-            _ => false,
+    /// Why no deletion of this set may ever take `found` along.
+    fn lasting_protection(&self, found: &Found) -> Option<String> {
+        if self.bystanders.is_of_another_set(found) {
+            Some("belongs to another set".into())
+        } else if found.is_member && !self.intent.membership.declared.contains(&found.subject) {
+            protection_of_member(found)
+        } else {
+            Some(format!("is marked {}", found.keep_mark.as_ref()?))
         }
     }
 
-    fn is_unsearched(&self, kind: &str) -> bool {
-        let (group, _) = Scope::group_kind(kind);
-        self.dependents.unsearched.contains(kind)
-            || self.dependents.unsearched.contains(&format!("*.{group}"))
+    /// Why this run may not take `found` along, although a later one might.
+    fn reason_to_stay(&self, found: &Found) -> Option<String> {
+        let subject = &found.subject;
+        let is_deleted =
+            self.intent.deleted.contains_key(subject) && !self.spared.contains(subject);
+        if self.intent.membership.declared.contains(subject) {
+            self.bystanders.why_not_put_back(found)
+        } else {
+            (found.is_member && !is_deleted)
+                .then(|| "is a member that this run does not delete".into())
+        }
     }
 
-    /// Whether deleting the object also deletes data, or other objects that may hold
-    /// some.
-    fn holds_data(&self) -> bool {
-        let spec = &self.live["spec"];
-        let deletes_its_claims = self.subject.group_kind() == STATEFUL_SET
-            && self.options.cascade != Cascade::Orphan
-            && spec["persistentVolumeClaimRetentionPolicy"]["whenDeleted"] == "Delete"
-            && spec["volumeClaimTemplates"][0].is_object();
-        self.is_container()
-            || matches!(self.subject.group_kind(), CLAIM | ("", "PersistentVolume"))
-            || deletes_its_claims
-            || self
-                .living_dependents()
-                .any(|dependent| dependent.subject.group_kind() == CLAIM)
+    fn lacking_consent(&self) -> Option<Verdict> {
+        let Removal {
+            purpose, object, ..
+        } = self.removal;
+        let is_deleted_unnamed = matches!(purpose, Purpose::Orphan | Purpose::Recreate);
+        let loss = if self.options.allow_data_loss {
+            return None;
+        } else if is_deleted_unnamed && object.is_storage() {
+            Loss::Data
+        } else if self.closure.iter().any(|found| self.needs_consent(found)) {
+            Loss::Others(
+                self.closure
+                    .iter()
+                    .filter(|found| self.needs_consent(found))
+                    .map(|found| found.subject.clone())
+                    .collect(),
+            )
+        } else if !self.unsearched_contents().is_empty() {
+            Loss::Unsearched(self.unsearched_contents().into_iter().collect())
+        } else if is_deleted_unnamed && object.is_container() && self.is_part_of_an_apply() {
+            Loss::Contents
+        } else if *purpose == Purpose::Recreate {
+            Loss::Marked(object.keep_mark.clone()?)
+        } else {
+            return None;
+        };
+        let action = match purpose {
+            Purpose::Named | Purpose::Orphan => Action::Delete,
+            Purpose::Recreate => Action::Recreate,
+            Purpose::ScaleDown => Action::Update,
+        };
+        Some(Verdict::Refuse(Refusal::DataLoss { action, loss }))
+    }
+
+    fn needs_consent(&self, found: &Found) -> bool {
+        if self.is_named(found) {
+            return false;
+        }
+        if found.is_storage() {
+            // Naming a claim names its volume.
+            let claim = found
+                .claim_uid
+                .as_deref()
+                .and_then(|uid| self.graph.get(uid));
+            return !claim.is_some_and(|claim| self.is_named(claim));
+        }
+
+        (found.is_container() && self.is_part_of_an_apply())
+            || found.keep_mark.is_some()
+            || self.bystanders.is_of_another_set(found)
+            || self.intent.left_out.contains(&found.subject)
+            || (self.bystanders.is_stranger(found) && self.is_contained(&found.subject))
+    }
+
+    fn is_named(&self, found: &Found) -> bool {
+        self.removal.purpose == Purpose::Named && self.intent.deleted.contains_key(&found.subject)
+    }
+
+    /// Whoever runs `delete` means namespaces and CRDs to go. Whoever applies may not.
+    fn is_part_of_an_apply(&self) -> bool {
+        self.removal.purpose == Purpose::Recreate || self.intent.membership.lasting_id.is_some()
+    }
+
+    fn is_contained(&self, subject: &Subject) -> bool {
+        self.containers
+            .iter()
+            .any(|container| container.contains(subject))
+    }
+
+    /// The kinds of which objects are sure to go if there are any, and that could not be
+    /// listed.
+    fn unsearched_contents(&self) -> BTreeSet<String> {
+        let Removal {
+            purpose,
+            object,
+            claims,
+        } = self.removal;
+        let loses_claims = claims.is_some()
+            && (*purpose == Purpose::ScaleDown || self.options.cascade != Cascade::Orphan);
+        self.unlisted_kinds(|place| {
+            let any = Subject::new(&place.group, &place.kind, place.namespace.as_deref(), "");
+            self.is_contained(&any)
+                || (loses_claims
+                    && any.group_kind() == CLAIM
+                    && any.namespace == object.subject.namespace)
+        })
+    }
+
+    /// The kinds among which dependents may be, and that could not be listed.
+    fn unsearched_dependents(&self) -> BTreeSet<String> {
+        let object = &self.removal.object;
+        let takes_a_claim = self
+            .closure
+            .iter()
+            .chain([&object])
+            .any(|found| found.subject.group_kind() == CLAIM);
+        self.unlisted_kinds(|place| {
+            place.namespace == object.subject.namespace
+                || (takes_a_claim && *place == Place::new(VOLUME, None))
+        })
+    }
+
+    fn unlisted_kinds(&self, matters: impl Fn(&Place) -> bool) -> BTreeSet<String> {
+        let places = self.graph.unlisted.iter().filter(|place| matters(place));
+        places
+            .map(|place| Scope::kind_of(&Subject::new(&place.group, &place.kind, None, "")))
+            .collect()
     }
 
     fn takes_along(&self) -> Option<TakesAlong> {
-        let kind = match self.subject.group_kind() {
-            CRD => self.live["spec"]["names"]["kind"].as_str()?,
-            _ => CLAIM.1,
+        let going: HashSet<&str> = self
+            .closure
+            .iter()
+            .map(|found| found.uid.as_str())
+            .collect();
+        let is_listed = |found: &&&Found| {
+            // Pods come and go, and the workload that controls them stands for them.
+            let is_controlled = found
+                .controller()
+                .is_some_and(|controller| going.contains(controller.uid.as_str()));
+            let is_precious = found.is_storage()
+                || found.is_container()
+                || found.keep_mark.is_some()
+                || self.bystanders.is_applied(found);
+            !self.is_named(found) && (is_precious || (self.needs_consent(found) && !is_controlled))
         };
-        let count = self
-            .living_dependents()
-            .filter(|dependent| dependent.subject.kind == kind)
-            .count();
-        // Of any other object's dependents only some kinds were searched, so their
-        // number would mislead.
-        let others = if self.is_container() {
-            self.living_dependents().count() - count
+        let listed: Vec<_> = self.closure.iter().filter(is_listed).collect();
+        // Of what any other object owns, only some kinds were searched, so its number would
+        // mislead.
+        let total = if self.containers.is_empty() {
+            listed.len()
         } else {
-            0
+            self.closure.len()
         };
-        (count + others > 0).then(|| TakesAlong {
+        let kind = self
+            .removal
+            .object
+            .defines
+            .as_ref()
+            .map_or(CLAIM.1, |(_, kind)| kind);
+        let count = self
+            .closure
+            .iter()
+            .filter(|found| found.subject.kind == kind)
+            .count();
+        let lost = |found: &&Found| Lost {
+            subject: found.subject.clone(),
+            uid: found.uid.clone(),
+        };
+        (total > 0).then(|| TakesAlong {
             kind: kind.into(),
             count,
-            others,
+            others: total.saturating_sub(count),
+            objects: Some(listed.into_iter().map(lost).collect()),
         })
     }
 }
 
-/// Why deleting a set's member must not take `dependent` along, if it must not.
-fn protection_of(dependent: &Dependent, membership: &Membership) -> Option<String> {
-    let object = &*dependent.object;
-    let mut sets = [label::PART_OF, label::ID]
-        .into_iter()
-        .filter_map(|key| metadata::label(object, key));
-    if let Some(mark) = own_keep_mark(dependent) {
-        Some(format!("is marked {mark}"))
-    } else if sets.any(|id| !membership.is_ours(id)) {
-        Some("belongs to another set".into())
-    } else if membership.has(object) && !membership.declared.contains(&dependent.subject) {
-        Some(format!(
-            "is spared, since its controller is now {}",
-            controller_of(object)?
-        ))
-    } else {
-        None
+/// Why a set never deletes this member, if it does not.
+fn protection_of_member(member: &Found) -> Option<String> {
+    if member.subject.group_kind() == NAMESPACE
+        && SYSTEM_NAMESPACES.contains(&member.subject.name.as_str())
+    {
+        return Some("is a system namespace".into());
     }
-}
-
-/// A workload's controller copies its annotations to its history, and never takes one
-/// off again.
-fn own_keep_mark(dependent: &Dependent) -> Option<String> {
-    let is_history = matches!(
-        dependent.subject.group_kind(),
-        ("apps", "ReplicaSet" | "ControllerRevision")
-    );
-    if is_history && controller_of(&dependent.object).is_some() {
-        None
-    } else {
-        keep_mark(&dependent.object)
-    }
-}
-
-/// The kind and name of the owner that is the object's controller.
-fn controller_of(object: &Value) -> Option<String> {
-    let owner = metadata::owners(object)
-        .iter()
-        .find(|owner| owner["controller"] == true)?;
-    Some(format!(
-        "{} {}",
-        owner["kind"].as_str()?,
-        owner["name"].as_str()?
-    ))
+    let mark = member
+        .keep_mark
+        .as_ref()
+        .map(|mark| format!("is marked {mark}"));
+    let controller = member
+        .controller()
+        .map(|owner| format!("is now controlled by {} {}", owner.kind, owner.name));
+    mark.or(controller)
 }
 
 #[cfg(test)]

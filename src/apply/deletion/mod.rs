@@ -1,20 +1,26 @@
-//! The one way in which an object is deleted, whether by `--prune`, `--recreate` or
-//! `delete`.
+//! The one way in which an object is lost, whether by `--prune`, `--recreate`, `delete`,
+//! or a write that makes Kubernetes delete.
 //!
-//! `dependents` finds what would go with the object, `guard` judges the two, and `send`
-//! judges once more and sends the DELETE. `planned` and `execute` do that for the many
-//! objects of a prune or a `delete`.
+//! `search` reads the objects around a `removal` into a `graph`, `closure` works out which
+//! of them would go with it, and `guard` judges that. `send` sends a DELETE that is held to
+//! the judgement. `planned` and `execute` do all this for the many objects of a prune or a
+//! `delete`.
 
-mod dependents;
+mod closure;
 mod execute;
+mod found;
+mod graph;
 mod guard;
 mod marks;
 mod planned;
+mod removal;
+mod search;
 mod send;
 
-pub use dependents::{Inventory, holder_by_name};
 pub use execute::Deleter;
-pub use guard::{Judgement, Purpose, Verdict};
+pub use found::Owner;
+pub use guard::{Judgement, Verdict};
 pub use marks::keep_mark;
-pub use planned::Deletion;
+pub use planned::{Candidate, Deletion, deleted_by};
+pub use removal::{Intent, Purpose, Removal};
 pub use send::{Ending, delete_guarded, judge_now};

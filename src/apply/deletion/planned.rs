@@ -1,29 +1,91 @@
 //! The plan for one object that is to be deleted.
 
 use std::cmp::Reverse;
+use std::collections::HashMap;
 
+use k8s_openapi::api::core::v1::ConfigMap;
 use serde_json::Value;
 
-use super::dependents::Inventory;
-use super::guard::{Judgement, Purpose, Verdict};
+use super::guard::{Judgement, Verdict};
+use super::removal::{Intent, Purpose, Removal};
 use super::send::judge_now;
-use crate::apply::applyset::label;
+use crate::apply::applyset::{Membership, PARENT_NOTE, Parent, label};
 use crate::apply::context::Context;
 use crate::apply::options::{Cascade, Options};
 use crate::apply::stage::Stage;
-use crate::change::{Action, Change, Record, Refusal, Side, Subject};
+use crate::change::{Action, Change, Record, Side, Subject};
 use crate::cluster::{self, Cluster, Object, Resource, Run};
 use crate::normalize::facts::is_built_in_group;
 use crate::normalize::metadata;
+
+/// An object that a run means to delete, and that the guard has yet to judge.
+pub struct Candidate {
+    pub purpose: Purpose,
+    pub resource: Resource,
+    pub live: Value,
+}
+
+impl Candidate {
+    /// The parent of a set, if it exists.
+    pub fn of_parent(parent: &Parent) -> Option<Self> {
+        Some(Self {
+            purpose: Purpose::Named,
+            resource: Resource::of::<ConfigMap>(),
+            live: parent.live.clone()?,
+        })
+    }
+
+    /// What the guard is asked about.
+    pub fn removal(&self, membership: &Membership) -> Removal {
+        Removal::of(
+            self.purpose,
+            self.resource.subject(&self.live),
+            &self.live,
+            membership,
+        )
+    }
+
+    /// The names and UIDs of `candidates`, for an `Intent`.
+    pub fn uids(candidates: &[Self]) -> HashMap<Subject, String> {
+        let entry = |candidate: &Self| {
+            (
+                candidate.resource.subject(&candidate.live),
+                metadata::uid(&candidate.live).into(),
+            )
+        };
+        candidates.iter().map(entry).collect()
+    }
+}
 
 /// An object that is to be deleted, or that the guard spares.
 #[derive(Clone)]
 pub struct Deletion {
     pub record: Record,
+    pub purpose: Purpose,
     pub resource: Resource,
     /// The object that was judged.
     pub live: Value,
+    /// How the server refused the dry run, if it did. The record says so too, unless another
+    /// step of the run lifts the refusal.
+    pub obstacle: Option<cluster::Error>,
     needs_its_operator: bool,
+}
+
+/// The names and UIDs of those of `deletions` that are not spared, for an `Intent`.
+pub fn deleted_by<'d>(
+    deletions: impl IntoIterator<Item = &'d Deletion>,
+) -> HashMap<Subject, String> {
+    let deleted = deletions
+        .into_iter()
+        .filter(|deletion| deletion.record.action == Action::Delete);
+    deleted
+        .map(|deletion| {
+            (
+                deletion.record.subject.clone(),
+                metadata::uid(&deletion.live).into(),
+            )
+        })
+        .collect()
 }
 
 /// The objects of one wave are deleted together, and are gone before the next wave
@@ -41,64 +103,76 @@ pub enum Wave {
 }
 
 impl Deletion {
-    /// Judges the deletion of `live`, and asks the server whether it would refuse.
+    /// Judges `candidates` together with the writes in `others`, and asks the server whether it
+    /// would refuse any deletion. The judgements of `others` come second.
     pub async fn plan(
         context: Context<'_>,
-        inventory: &Inventory<'_>,
-        purpose: Purpose<'_>,
-        resource: &Resource,
-        live: Value,
-    ) -> Self {
-        let mut deletion = Self::judge(context, inventory, purpose, resource, live).await;
-        let record = &deletion.record;
-        if record.action == Action::Delete
-            && !record.is_blocked()
-            && !metadata::is_being_deleted(&deletion.live)
-        {
-            let object = deletion.object(context.cluster);
-            let preview = object
-                .delete(
-                    &deletion.live,
-                    None,
-                    context.options.cascade.into(),
-                    Run::Dry,
-                )
-                .await;
-            deletion.record.warn(object.take_warnings());
-            deletion.record.refusal = preview
-                .err()
-                .filter(|error| !error.is_conflict())
-                .map(|error| refusal(&error));
-        }
-        deletion
+        intent: Intent<'_>,
+        candidates: Vec<Candidate>,
+        others: &[&Removal],
+    ) -> Result<(Vec<Self>, Vec<Judgement>), cluster::Error> {
+        let removals = Vec::from_iter(
+            candidates
+                .iter()
+                .map(|candidate| candidate.removal(intent.membership)),
+        );
+        let all = Vec::from_iter(removals.iter().chain(others.iter().copied()));
+        let mut judgements = judge_now(context, intent, &all).await?;
+        let of_others = judgements.split_off(candidates.len());
+        let deletions = context.concurrently(
+            candidates.into_iter().zip(judgements),
+            |(candidate, judgement)| async move {
+                let Candidate {
+                    purpose,
+                    resource,
+                    live,
+                } = candidate;
+                let mut record =
+                    describe(resource.subject(&live), &live, &judgement, context.options);
+                if intent.membership.parents.contains(&record.subject) {
+                    record.notes.push(PARENT_NOTE.into());
+                }
+                let needs_its_operator = judgement.needs_its_operator;
+                Self {
+                    record,
+                    purpose,
+                    resource,
+                    live,
+                    obstacle: None,
+                    needs_its_operator,
+                }
+                .previewed(context)
+                .await
+            },
+        );
+        Ok((deletions.await, of_others))
     }
 
-    /// Judges the deletion of `live`, and sends no dry run.
-    pub async fn judge(
-        context: Context<'_>,
-        inventory: &Inventory<'_>,
-        purpose: Purpose<'_>,
-        resource: &Resource,
-        live: Value,
-    ) -> Self {
-        let subject = resource.subject(&live);
-        let (record, needs_its_operator) =
-            match judge_now(context, inventory, purpose, &subject, &live).await {
-                Ok(judgement) => (
-                    describe(subject, &live, &judgement, context.options),
-                    judgement.needs_its_operator,
-                ),
-                Err(error) => (
-                    Record::new(subject, Action::Delete).with_error(error),
-                    false,
-                ),
-            };
-        Self {
-            record,
-            resource: resource.clone(),
-            live,
-            needs_its_operator,
+    async fn previewed(mut self, context: Context<'_>) -> Self {
+        if self.record.action != Action::Delete
+            || self.record.is_blocked()
+            || metadata::is_being_deleted(&self.live)
+        {
+            return self;
         }
+        let object = self.object(context.cluster);
+        let preview = object
+            .delete(&self.live, None, context.options.cascade.into(), Run::Dry)
+            .await;
+        self.record.warn(object.take_warnings());
+        self.obstacle = preview.err().filter(|error| !error.is_conflict());
+        self.record.refusal = self.obstacle.as_ref().map(cluster::Error::refusal);
+        self
+    }
+
+    /// What the guard is asked about.
+    pub fn removal(&self, membership: &Membership) -> Removal {
+        Removal::of(
+            self.purpose,
+            self.record.subject.clone(),
+            &self.live,
+            membership,
+        )
     }
 
     /// Addresses the object.
@@ -121,18 +195,6 @@ impl Deletion {
         } else {
             Wave::BuiltIn(Reverse(Stage::of(subject)))
         }
-    }
-}
-
-/// Admission often refuses a deletion until another object has gone, so it is asked
-/// again in its turn.
-fn refusal(error: &cluster::Error) -> Refusal {
-    match error.refusal() {
-        Refusal::Denied { reason, .. } => Refusal::Denied {
-            reason,
-            is_retried: true,
-        },
-        other => other,
     }
 }
 

@@ -2,12 +2,12 @@
 
 use serde_json::Value;
 
-use super::dependents::{Dependents, Inventory};
-use super::guard::{Judgement, Purpose, Verdict, judge};
+use super::guard::{Judgement, Verdict, judge};
+use super::removal::{Intent, Purpose, Removal};
+use super::search::search;
 use crate::apply::context::Context;
-use crate::change::Subject;
+use crate::apply::ownership::was_written_since;
 use crate::cluster::{Error, Object, Run};
-use crate::normalize::facts::{CRD, NAMESPACE};
 use crate::normalize::metadata;
 
 /// After this many 409s that changed no verdict, the UID alone is the precondition.
@@ -24,37 +24,31 @@ pub enum Ending {
     Replaced,
 }
 
-/// Looks up what would go with `live`, and judges its deletion.
+/// Looks up what would go with `removals`, and judges each.
 pub async fn judge_now(
     context: Context<'_>,
-    inventory: &Inventory<'_>,
-    purpose: Purpose<'_>,
-    subject: &Subject,
-    live: &Value,
-) -> Result<Judgement, Error> {
-    let is_unguarded =
-        matches!(purpose, Purpose::Named) && !matches!(subject.group_kind(), NAMESPACE | CRD);
-    let dependents = if is_unguarded || metadata::is_being_deleted(live) {
-        Dependents::default()
-    } else {
-        inventory.dependents(subject, live).await?
-    };
-    Ok(judge(purpose, subject, live, &dependents, context.options))
+    intent: Intent<'_>,
+    removals: &[&Removal],
+) -> Result<Vec<Judgement>, Error> {
+    if removals.is_empty() {
+        return Ok(Vec::new());
+    }
+    let graph = search(context, intent, removals).await?;
+    Ok(judge(&graph, intent, removals, context.options))
 }
 
-/// Deletes `live` if the guard allows that and `is_as_planned` holds, both for the
-/// object as it is at that moment.
+/// Deletes `planned`, whose `removal` has just been given `judgement`, if that allows it and
+/// `is_as_planned` holds. If the object has changed, both are asked again.
 pub async fn delete_guarded(
     context: Context<'_>,
-    inventory: &Inventory<'_>,
-    purpose: Purpose<'_>,
-    (subject, object): (&Subject, &Object<'_>),
-    mut live: Value,
+    intent: Intent<'_>,
+    (object, planned): (&Object<'_>, &Value),
+    (mut removal, mut judgement): (Removal, Judgement),
     is_as_planned: &(dyn Fn(&Value, &Judgement) -> bool + Sync),
 ) -> Result<Ending, Error> {
+    let mut live = planned.clone();
     let mut conflicts = 0;
     loop {
-        let judgement = judge_now(context, inventory, purpose, subject, &live).await?;
         if metadata::is_being_deleted(&live) {
             return Ok(Ending::Deleted(judgement));
         }
@@ -72,7 +66,7 @@ pub async fn delete_guarded(
             Err(error) => return Err(error),
         };
         conflicts += 1;
-        match object.get().await? {
+        live = match object.get().await? {
             None => return Ok(Ending::Deleted(judgement)),
             Some(now) if metadata::uid(&now) != metadata::uid(&live) => {
                 return Ok(Ending::Replaced);
@@ -82,7 +76,27 @@ pub async fn delete_guarded(
             {
                 return Err(conflict);
             }
-            Some(now) => live = now,
+            Some(now) => now,
+        };
+        let now = Removal::of(
+            removal.purpose,
+            removal.object.subject.clone(),
+            &live,
+            intent.membership,
+        );
+        if now != removal {
+            removal = now;
+            judgement = judge_now(context, intent, &[&removal])
+                .await?
+                .pop()
+                .unwrap_or(judgement);
+        }
+        let mut managers = intent.membership.scope.managers.iter();
+        if removal.purpose == Purpose::Orphan
+            && judgement.verdict == Verdict::Delete
+            && managers.any(|manager| was_written_since(planned, &live, manager))
+        {
+            judgement = Judgement::plain(Verdict::Spare("a later run has written it".into()));
         }
     }
 }

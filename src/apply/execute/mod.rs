@@ -2,6 +2,7 @@
 //! `object` the writes.
 
 mod object;
+mod restore;
 mod run;
 mod set;
 mod stages;

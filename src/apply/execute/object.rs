@@ -6,15 +6,18 @@ use std::collections::HashSet;
 
 use serde_json::Value;
 
+use super::restore::restore;
 use crate::apply::applyset::label;
 use crate::apply::context::{Context, MAX_ATTEMPTS};
-use crate::apply::deletion::{Ending, Inventory, Judgement, Purpose, delete_guarded};
+use crate::apply::deletion::{
+    Ending, Intent, Judgement, Purpose, Removal, delete_guarded, judge_now,
+};
 use crate::apply::desired::Desired;
 use crate::apply::ownership::without_update_entry;
 use crate::apply::plan::{Operation, PlannedChange, Update, replan};
 use crate::apply::wait::{Target, until_gone};
-use crate::change::{Action, Approval, Code, Error, Record, Refusal};
-use crate::cluster::{self, Object, Precondition, Resource, Run};
+use crate::change::{Action, Approval, Code, Error, Record, Refusal, TakesAlong};
+use crate::cluster::{self, Object, Precondition, Run};
 use crate::normalize::{compare, metadata};
 use crate::retry::RetryPolicy;
 
@@ -27,8 +30,9 @@ const MAX_WRITES: usize = 3;
 pub struct Writer<'a> {
     pub context: Context<'a>,
     pub approval: &'a Approval,
-    /// The kinds of the input.
-    pub kinds: &'a [Resource],
+    pub intent: Intent<'a>,
+    /// Whether the run changes a quota, which takes effect a moment after the write.
+    pub follows_a_quota: bool,
 }
 
 /// What became of one object.
@@ -104,7 +108,10 @@ impl Attempt<'_> {
             let step = match &operation {
                 Operation::None => return Ok(()),
                 _ if writes == MAX_WRITES => break,
-                Operation::Create => step(self.create(&self.desired.value).await)?,
+                Operation::Create => step(
+                    self.create_in_quota(&self.desired.value, self.writer.follows_a_quota)
+                        .await,
+                )?,
                 Operation::CreateWhenGone(uid) => {
                     self.create_when_gone(uid, &self.desired.value).await?
                 }
@@ -151,7 +158,7 @@ impl Attempt<'_> {
     async fn replan(&self, live: Option<Value>) -> PlannedChange {
         replan(
             self.writer.context,
-            self.writer.kinds,
+            self.writer.intent,
             self.desired,
             live,
             self.precondition,
@@ -238,10 +245,6 @@ impl Attempt<'_> {
         }
     }
 
-    async fn create(&self, body: &Value) -> Result<Value, cluster::Error> {
-        self.object.create(body, self.manager(), Run::Real).await
-    }
-
     /// Only the first of these writes changes content, so a workload rolls once.
     async fn update(&mut self, update: &Update) -> Result<Value, cluster::Error> {
         let manager = &self.writer.context.options.field_manager;
@@ -277,7 +280,9 @@ impl Attempt<'_> {
     }
 
     async fn recreate(&mut self, planned: &Value) -> Result<Step, Error> {
-        let Writer { context, kinds, .. } = self.writer;
+        let Writer {
+            context, intent, ..
+        } = self.writer;
         let desired = self.desired;
         let departures = |live: &Value| -> Vec<_> {
             let differences = compare(&desired.value, live, desired.schema()).into_iter();
@@ -285,27 +290,27 @@ impl Attempt<'_> {
                 .map(|difference| (difference.path, difference.live))
                 .collect()
         };
-        let shown = self
-            .written
-            .record
-            .takes_along
-            .as_ref()
-            .map_or(0, |held| held.count);
+        let shown = self.written.record.takes_along.as_ref();
         let is_as_planned = |live: &Value, judgement: &Judgement| {
             departures(live) == departures(planned)
-                && judgement
-                    .takes_along
-                    .as_ref()
-                    .is_none_or(|held| held.count <= shown)
+                && TakesAlong::unapproved(shown, judgement.takes_along.as_ref()).is_empty()
         };
-        let inventory = Inventory::new(context, kinds);
-        let object = (&desired.subject, &self.object);
+        let removal = Removal::of(
+            Purpose::Recreate,
+            desired.subject.clone(),
+            planned,
+            intent.membership,
+        );
+        let Some(judgement) = judge_now(context, intent, &[&removal]).await?.pop() else {
+            return Ok(Step::Outdated {
+                may_have_written: false,
+            });
+        };
         match delete_guarded(
             context,
-            &inventory,
-            Purpose::Recreate,
-            object,
-            planned.clone(),
+            intent,
+            (&self.object, planned),
+            (removal, judgement),
             &is_as_planned,
         )
         .await?
@@ -317,7 +322,13 @@ impl Attempt<'_> {
                 if label::set_of(&body).is_none() && label::is_applied_by(planned, self.manager()) {
                     label::path().set(&mut body, label::set_of(planned).map(Into::into));
                 }
-                self.create_when_gone(metadata::uid(planned), &body).await
+                let created = self.create_when_gone(metadata::uid(planned), &body).await;
+                if created.is_err() && restore(&self.object, desired, planned, self.manager()).await
+                {
+                    self.has_written = false;
+                    self.written.record.notes.push("the old object was deleted, and has been put back as it was, with a new UID".into());
+                }
+                created
             }
             Ending::Stopped(..) | Ending::Replaced => Ok(Step::Outdated {
                 may_have_written: false,
@@ -337,15 +348,25 @@ impl Attempt<'_> {
                 format!("{error}; run again to create it"),
             ));
         }
-        // A quota learns of the deletion a moment later.
-        let mut retries = RetryPolicy::new(context.cluster.limits.timeout);
+        step(self.create_in_quota(body, true).await)
+    }
+
+    /// If `expects_room`, a full quota is asked again, since it learns of a deletion or of a
+    /// new limit a moment later.
+    async fn create_in_quota(
+        &self,
+        body: &Value,
+        expects_room: bool,
+    ) -> Result<Value, cluster::Error> {
+        let mut retries = RetryPolicy::new(self.writer.context.cluster.limits.timeout);
         loop {
-            match self.create(body).await {
+            match self.object.create(body, self.manager(), Run::Real).await {
                 Err(error)
-                    if error.is_over_quota()
+                    if expects_room
+                        && error.is_over_quota()
                         && !retries.attempts_are_spent()
                         && retries.pause(None).await => {}
-                result => return step(result),
+                result => return result,
             }
         }
     }

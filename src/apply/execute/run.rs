@@ -6,14 +6,14 @@ use super::object::Writer;
 use super::set;
 use super::stages::{Item, Stages};
 use crate::apply::context::Context;
-use crate::apply::deletion::{Deleter, Purpose};
+use crate::apply::deletion::{Deleter, Purpose, deleted_by};
 
 use crate::apply::options::Options;
 use crate::apply::plan::{Input, Plan, SetPlan};
 use crate::apply::stage::Stage;
 use crate::apply::wait::{until_ready, until_served};
 use crate::change::{Action, Approval, Error, Record, Results, Subject};
-use crate::normalize::facts::CRD;
+use crate::normalize::facts::{CRD, QUOTA};
 
 /// Carries out `plan`, and returns what became of each object that was reached.
 pub async fn execute(
@@ -32,26 +32,27 @@ pub async fn execute(
         options: &options,
         ..context
     };
-    let mut deleter = Deleter {
-        context,
-        approval,
-        purpose: Purpose::Named,
-        kinds: &[],
-    };
-    if let Some(set) = &plan.set {
-        deleter.purpose = Purpose::Orphan(&set.membership);
-        deleter.kinds = &set.membership.resources;
-    }
+    let deleted = deleted_by(&plan.deletions);
+    let intent = input.intent(&plan.membership, &deleted);
+
     let mut stages = Stages {
         writer: Writer {
             context,
             approval,
-            kinds: &input.kinds,
+            intent,
+            follows_a_quota: plan
+                .changes
+                .iter()
+                .any(|planned| is_quota_update(&planned.record)),
         },
-        deleter,
+        deleter: Deleter {
+            context,
+            approval,
+            intent,
+        },
         objects: &input.objects,
         changes: &plan.changes,
-        orphans: plan.set.as_ref().map_or(&[], |set| &set.orphans),
+        deletions: &plan.deletions,
         results: Results::default(),
         versions: HashMap::new(),
     };
@@ -101,7 +102,7 @@ async fn write_set(stages: &mut Stages<'_>, set: &SetPlan) -> Result<(), Error> 
     }
     let parent = set::confirm(context, set, token).await?;
     if has_succeeded && has_changed_members && context.options.prune {
-        set::narrow(context, set, parent, stages.objects)
+        set::narrow(context, set, parent, stages.deleter.intent)
             .await
             .map_err(|error| set.parent.error(error))?;
     }
@@ -111,6 +112,18 @@ async fn write_set(stages: &mut Stages<'_>, set: &SetPlan) -> Result<(), Error> 
 /// Makes the declared objects true, and returns whether all are.
 async fn write_objects(stages: &mut Stages<'_>) -> bool {
     for stage in Stage::ALL {
+        // The other objects of its stage may need the room that a quota gains.
+        if stage == Stage::Configuration {
+            let updated = stages
+                .changes
+                .iter()
+                .map(|planned| &planned.record)
+                .filter(|record| is_quota_update(record));
+            let quotas = Vec::from_iter(updated.map(|record| &record.subject));
+            if !stages.write(|subject| quotas.contains(&subject)).await {
+                return false;
+            }
+        }
         if !stages.write(|subject| Stage::of(subject) == stage).await {
             return false;
         }
@@ -118,10 +131,12 @@ async fn write_objects(stages: &mut Stages<'_>) -> bool {
             return false;
         }
     }
-    let has_recreated = stages
-        .items()
-        .any(|(desired, _)| has_done(&stages.results, &desired.subject, Action::Recreate));
-    if has_recreated && !stages.put_back().await {
+    if stages
+        .results
+        .records()
+        .any(|record| record.done && record.loses_objects())
+        && !stages.put_back().await
+    {
         return false;
     }
     let context = stages.writer.context;
@@ -135,44 +150,41 @@ async fn write_objects(stages: &mut Stages<'_>) -> bool {
         .await
 }
 
+fn is_quota_update(record: &Record) -> bool {
+    record.action == Action::Update && record.subject.group_kind() == QUOTA
+}
+
 async fn prune(stages: &mut Stages<'_>, set: &SetPlan) -> Result<bool, Error> {
     let deleter = stages.deleter;
-    // What goes with a deleted object can be put back only once that object is gone.
-    let waits = deleter.context.options.wait
-        || stages
-            .items()
-            .any(|(_, planned)| planned.record.goes_with.is_some());
+    // The parents that the set had before it was renamed go once their members have moved.
+    let (orphans, former_parents): (Vec<_>, Vec<_>) = stages
+        .deletions
+        .iter()
+        .partition(|deletion| deletion.purpose == Purpose::Orphan);
     if !deleter
-        .delete(set.orphans.iter().collect(), waits, &mut stages.results)
+        .delete(
+            orphans.clone(),
+            deleter.context.options.wait,
+            &mut stages.results,
+        )
         .await
     {
         return Ok(false);
     }
-    let has_pruned = set
-        .orphans
+    let is_pruned = |record: &Record| record.done && record.action == Action::Delete;
+    let has_pruned = orphans
         .iter()
-        .any(|orphan| has_done(&stages.results, &orphan.record.subject, Action::Delete));
+        .filter_map(|orphan| stages.results.get(&orphan.record.subject))
+        .any(is_pruned);
     if has_pruned && !stages.put_back().await {
         return Ok(false);
     }
-    let of_parents = Deleter {
-        purpose: Purpose::Named,
-        ..deleter
-    };
-    Ok(set::release(deleter, set, &mut stages.results).await?
-        && of_parents
-            .delete(
-                set.former_parents.iter().collect(),
-                false,
-                &mut stages.results,
-            )
-            .await)
-}
-
-fn has_done(results: &Results, subject: &Subject, action: Action) -> bool {
-    results
-        .get(subject)
-        .is_some_and(|record| record.done && record.action == action)
+    Ok(
+        set::release(deleter, set, stages.deletions, &mut stages.results).await?
+            && deleter
+                .delete(former_parents, false, &mut stages.results)
+                .await,
+    )
 }
 
 /// Waits until the CRDs that were just written can be used, and returns whether all can.

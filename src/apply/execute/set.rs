@@ -7,7 +7,7 @@
 
 use crate::apply::applyset::{Membership, Parent, Runs, Scope};
 use crate::apply::context::Context;
-use crate::apply::deletion::Deleter;
+use crate::apply::deletion::{Deleter, Deletion, Intent};
 use crate::apply::desired::Desired;
 use crate::apply::plan::{PlannedChange, SetPlan};
 use crate::change::{Action, Code, Error, Record, Results};
@@ -44,9 +44,10 @@ pub async fn record_scope(context: Context<'_>, set: &SetPlan, results: &mut Res
 pub async fn release(
     deleter: Deleter<'_>,
     set: &SetPlan,
+    deletions: &[Deletion],
     results: &mut Results,
 ) -> Result<bool, Error> {
-    let releases = Deleter::releases(&set.orphans, results);
+    let releases = Deleter::releases(deletions, results);
     if releases.is_empty() {
         return Ok(true);
     }
@@ -64,7 +65,7 @@ pub async fn release(
         None,
     )
     .await?;
-    Ok(deleter.release(&set.membership, releases, results).await)
+    Ok(deleter.release(releases, results).await)
 }
 
 /// Which objects the parent is to record as created once. One whose write or wait has
@@ -139,7 +140,7 @@ pub async fn narrow(
     context: Context<'_>,
     set: &SetPlan,
     mut parent: Parent,
-    applied: &[Desired],
+    intent: Intent<'_>,
 ) -> Result<(), cluster::Error> {
     let recorded = parent.scope();
     let declared = Scope {
@@ -150,16 +151,18 @@ pub async fn narrow(
         return Ok(());
     }
     let membership = Membership {
+        declared_uids: intent.membership.declared_uids.clone(),
         // Objects that the run left out count as orphans here, so that the parent keeps
         // their kinds.
-        declared: applied
+        declared: intent
+            .applied
             .iter()
             .map(|desired| desired.subject.clone())
             .collect(),
         ..Membership::of(
             context,
             std::slice::from_ref(&parent),
-            &set.membership.resources,
+            &intent.membership.resources,
         )
         .await?
     };
@@ -184,8 +187,7 @@ async fn scope_of_orphans(
     let mut orphans = membership.orphans(context).await?;
     orphans.retain(|orphan| {
         !metadata::is_being_deleted(&orphan.live)
-            && !set
-                .membership
+            && !membership
                 .declared_uids
                 .contains(metadata::uid(&orphan.live))
     });

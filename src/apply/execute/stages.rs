@@ -2,7 +2,6 @@
 //! that fails is the last.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
-use std::time::Duration;
 
 use super::object::{Writer, Written};
 use crate::apply::context::Context;
@@ -11,10 +10,7 @@ use crate::apply::desired::Desired;
 use crate::apply::options::Options;
 use crate::apply::plan::{Operation, PlannedChange, find_missing};
 use crate::apply::wait::{Target, until_gone};
-use crate::change::{Action, Code, Error, Record, Results, Subject};
-
-/// How long the garbage collector is given to delete an object whose owner is gone.
-const COLLECTION_TIME: Duration = Duration::from_secs(10);
+use crate::change::{Action, Error, Results, Subject};
 
 /// A declared object and its plan.
 pub type Item<'a> = (&'a Desired, &'a PlannedChange);
@@ -27,7 +23,7 @@ pub struct Stages<'a> {
     pub changes: &'a [PlannedChange],
     /// The members that the run prunes. One that stands in the way of a write goes
     /// before that write.
-    pub orphans: &'a [Deletion],
+    pub deletions: &'a [Deletion],
     pub results: Results,
     /// The last `resourceVersion` of each object that was written.
     pub versions: HashMap<Subject, String>,
@@ -75,7 +71,7 @@ impl<'a> Stages<'a> {
                 // All that is left to wait for is a deletion, since no write waits for
                 // itself.
                 let in_the_way: Vec<_> = self
-                    .orphans
+                    .deletions
                     .iter()
                     .filter(|orphan| awaited.contains(&orphan.record.subject))
                     .collect();
@@ -136,26 +132,6 @@ impl<'a> Stages<'a> {
                 .await,
         );
 
-        // A dry run does not notice that a cluster IP is taken, and another write may
-        // just have freed it.
-        let has_progressed = batch.iter().any(|(desired, _)| {
-            self.results
-                .get(&desired.subject)
-                .is_some_and(|record| record.done)
-        });
-        let mut invalid = batch.clone();
-        invalid.retain(|(desired, _)| {
-            has_progressed
-                && self.results.get(&desired.subject).and_then(Record::code) == Some(Code::Invalid)
-        });
-        invalid.retain(|(_, planned)| planned.operation == Operation::Create);
-        self.store(
-            writer
-                .context
-                .concurrently(invalid, |item| write_in_turn(writer, vec![item]))
-                .await,
-        );
-
         let has_succeeded = |(desired, _): &Item<'_>| {
             self.results
                 .get(&desired.subject)
@@ -180,7 +156,10 @@ impl<'a> Stages<'a> {
     /// with it. Returns whether all are there.
     pub async fn put_back(&mut self) -> bool {
         let context = self.writer.context;
-        self.await_collection().await;
+        if let Some((_, error)) = self.await_collection().await.pop() {
+            self.results.errors.push(error.context("a declared object is about to be deleted along with another, and cannot be put back until it is gone; run again"));
+            return false;
+        }
         let options = Options {
             wait: true,
             ..context.options.clone()
@@ -227,28 +206,22 @@ impl<'a> Stages<'a> {
     }
 
     /// Controllers delete an object's dependents only after the object itself.
-    async fn await_collection(&self) {
-        let mut doomed = Vec::new();
-        for (desired, planned) in self.items() {
-            let holder = planned
-                .record
-                .goes_with
-                .as_ref()
-                .and_then(|holder| self.results.get(holder));
-            if let Some(uid) = &planned.record.uid
-                && holder.is_some_and(|holder| holder.done && holder.action.deletes())
-            {
-                doomed.push((
-                    Target {
-                        resource: &desired.kind.resource,
-                        subject: &desired.subject,
-                    },
-                    uid.as_str(),
-                ));
-            }
-        }
-        let _ =
-            tokio::time::timeout(COLLECTION_TIME, until_gone(self.writer.context, &doomed)).await;
+    async fn await_collection(&self) -> Vec<(usize, Error)> {
+        let done = self.results.records().filter(|record| record.done);
+        let lost = done
+            .flat_map(|record| &record.takes_along)
+            .flat_map(|contents| contents.objects());
+        let uids: HashMap<_, _> = lost
+            .map(|lost| (&lost.subject, lost.uid.as_str()))
+            .collect();
+        let doomed = self.objects.iter().filter_map(|desired| {
+            let target = Target {
+                resource: &desired.kind.resource,
+                subject: &desired.subject,
+            };
+            Some((target, *uids.get(&desired.subject)?))
+        });
+        until_gone(self.writer.context, &Vec::from_iter(doomed)).await
     }
 }
 

@@ -63,6 +63,25 @@ pub fn read(object: &Value, our_manager: &str) -> Vec<Entry> {
     raw(object).iter().map(entry).collect()
 }
 
+/// Whether `manager` wrote to the object between its states `before` and `now`. The server
+/// records the time of a write only in seconds, so its fields and values are compared too.
+pub fn was_written_since(before: &Value, now: &Value, manager: &str) -> bool {
+    let ours = |object| {
+        read(object, manager)
+            .into_iter()
+            .find(|entry| entry.role == Role::OurApply)
+    };
+    let (Some(old), Some(new)) = (ours(before), ours(now)) else {
+        return false;
+    };
+    let has_changed = |path: &Path| {
+        let value = path.get(now);
+        !old.fields.touches(path)
+            || (value != path.get(before) && !value.is_some_and(Value::is_object))
+    };
+    new.time > old.time || new.fields.leaves().iter().any(has_changed)
+}
+
 impl Entry {
     /// The manager, and the time of its latest write.
     pub fn author(&self) -> Author {

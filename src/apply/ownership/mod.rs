@@ -6,6 +6,7 @@ mod hand_edits;
 mod owners;
 mod takeover;
 
+pub use entry::was_written_since;
 pub use hand_edits::HandAddition;
 pub use owners::{Owners, OwnershipState};
 pub use takeover::{Takeover, migrate_entries, without_update_entry};

@@ -10,27 +10,55 @@ use super::evidence::{Evidence, Preview};
 use super::local_diff::LocalDiff;
 use super::planned::{Obstacle, Operation, PlannedChange, Update};
 use super::recreate::{Recreation, Replacement};
-use crate::apply::deletion::Verdict;
-use crate::apply::options::Cascade;
+use super::write::Write;
+use crate::apply::applyset::Membership;
+use crate::apply::deletion::{Owner, Purpose, Removal};
 use crate::apply::ownership::{Owners, OwnershipState, Takeover, migrate_entries};
 use crate::apply::wait::held_by;
 use crate::change::{Action, Conflict, Record, Refusal};
+use crate::cluster::Denial;
 use crate::normalize::{
-    Difference, DifferenceKind, FieldSet, Finder, Path, PathSet, equal, is_secret_at, metadata,
+    Difference, DifferenceKind, FieldSet, Finder, Path, PathSet, equal, metadata,
 };
+use crate::secrets::is_secret_at;
 
 /// The plan for one existing object.
 pub fn decide(local: &LocalDiff<'_>, evidence: Evidence) -> PlannedChange {
-    let planned = match evidence {
+    let mut answer = None;
+    let mut planned = match evidence {
         Evidence::NotNeeded => decide_locally(local),
         Evidence::AwaitsCrd => {
             let record = estimate(local).with_note("compared again once its CRD is applied");
             PlannedChange::new(record, Operation::Deferred(Vec::new()))
         }
-        Evidence::Accepted(preview) => decide_update(local, &preview),
+        Evidence::Accepted(preview) => {
+            let planned = decide_update(local, &preview);
+            answer = Some(preview.answer);
+            planned
+        }
         Evidence::Immutable(recreation) => decide_recreation(local, *recreation),
         Evidence::Refused(error) => PlannedChange::refused(estimate(local), error),
     };
+    let subject = &local.desired.subject;
+    match planned.record.action {
+        Action::Recreate => {
+            let removal = Removal::of(
+                Purpose::Recreate,
+                subject.clone(),
+                local.live,
+                &Membership::default(),
+            );
+            planned.removal = Some(Box::new(removal));
+        }
+        Action::Update => {
+            let after = answer.unwrap_or_else(|| Write::default().target(local));
+            planned.removal = Removal::by_scaling(subject, local.live, &after).map(Box::new);
+            if metadata::owners(&after) != metadata::owners(local.live) {
+                planned.new_owners = Owner::all_of(&after);
+            }
+        }
+        _ => {}
+    }
     planned.against(local.live)
 }
 
@@ -208,39 +236,29 @@ fn patch_target(local: &LocalDiff<'_>, preview: &Preview, after: &Owners) -> Opt
 }
 
 fn decide_recreation(local: &LocalDiff<'_>, recreation: Recreation) -> PlannedChange {
-    let Recreation {
-        what,
-        replacement,
-        judgement,
-    } = recreation;
-    let (mut record, conflicts) =
-        describe(local, Action::Recreate, local.changes_by_recreation(), &[]);
-    record.takes_along = judgement.takes_along;
-    record.orphans_dependents = local.options.cascade == Cascade::Orphan;
-    record.warn(judgement.warnings);
-    let lacks_consent = match judgement.verdict {
-        Verdict::Refuse(Refusal::DataLoss { .. }) if !local.desired.may_recreate => {
-            Some(Refusal::Immutable {
-                what: what.clone(),
-                loses_data: true,
-            })
-        }
-        Verdict::Refuse(refusal) => Some(refusal),
-        _ if !local.desired.may_recreate => Some(Refusal::Immutable {
+    let Recreation { what, replacement } = recreation;
+    let (record, conflicts) = describe(local, Action::Recreate, local.changes_by_recreation(), &[]);
+    let lacks_consent = if local.desired.may_recreate {
+        refuse_conflicts(local, conflicts)
+    } else {
+        Some(Refusal::Immutable {
             what: what.clone(),
             loses_data: false,
-        }),
-        _ => refuse_conflicts(local, conflicts),
+        })
     };
-    let (cause, obstacle) = match replacement {
+    let (cause, denial) = match replacement {
         // The fault is the manifest's, and not the change's.
         Replacement::Refused(error) if error.is_invalid() => {
             return PlannedChange::refused(estimate(local), error);
         }
-        Replacement::Refused(error) => (error.to_string(), Some(Obstacle::Refused(error))),
+        Replacement::Refused(error) => (error.to_string(), Some(error.denial())),
         Replacement::AddressHeldBy(holder) => (
             format!("{holder} has its cluster IP"),
-            Some(Obstacle::AddressHeldBy(holder)),
+            Some(Denial::Invalid),
+        ),
+        Replacement::OverQuota(name) => (
+            format!("the ResourceQuota {name} has no room for it"),
+            Some(Denial::OverQuota),
         ),
         Replacement::Doubtful(cause) => (cause, None),
         Replacement::Possible => {
@@ -258,14 +276,12 @@ fn decide_recreation(local: &LocalDiff<'_>, recreation: Recreation) -> PlannedCh
             };
         }
     };
-    let planned = PlannedChange::idle(record.with_refusal(Refusal::Irreplaceable { what, cause }));
+    let obstacle = denial
+        .filter(|_| lacks_consent.is_none())
+        .map(|denial| Obstacle::new(denial, cause.clone()));
     PlannedChange {
-        obstacle: if lacks_consent.is_none() {
-            obstacle
-        } else {
-            None
-        },
-        ..planned
+        obstacle,
+        ..PlannedChange::idle(record.with_refusal(Refusal::Irreplaceable { what, cause }))
     }
 }
 

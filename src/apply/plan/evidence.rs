@@ -10,7 +10,7 @@ use super::rejected::remove_clashing_fields;
 use super::stale::{immutable_values, remove_stale_values};
 use super::write::Write;
 use crate::apply::context::Context;
-use crate::apply::deletion::Inventory;
+
 use crate::change::{Immutability, ServerText};
 use crate::cluster::{Error, Precondition};
 use crate::normalize::{Difference, Path, diff};
@@ -49,7 +49,7 @@ pub struct Preview {
 /// since it was read.
 pub async fn gather(
     context: Context<'_>,
-    inventory: &Inventory<'_>,
+
     local: &LocalDiff<'_>,
     precondition: Precondition,
 ) -> Result<Evidence, Error> {
@@ -57,7 +57,7 @@ pub async fn gather(
         return Ok(Evidence::NotNeeded);
     }
     let dry_run = DryRun::new(context, local, precondition);
-    match ask(&dry_run, inventory, Write::new(local, precondition)).await {
+    match ask(&dry_run, Write::new(local, precondition)).await {
         Err(error) if error.is_refusal() && !error.is_conflict() && !error.is_gone() => {
             Ok(Evidence::Refused(error))
         }
@@ -65,11 +65,7 @@ pub async fn gather(
     }
 }
 
-async fn ask(
-    dry_run: &DryRun<'_>,
-    inventory: &Inventory<'_>,
-    mut write: Write,
-) -> Result<Evidence, Error> {
+async fn ask(dry_run: &DryRun<'_>, mut write: Write) -> Result<Evidence, Error> {
     let what = match find_write(dry_run, &mut write).await {
         Ok(answer) => {
             let stuck = immutable_values(dry_run, &write, &answer).await?;
@@ -88,7 +84,7 @@ async fn ask(
         Err(error) => return Err(error),
     };
     Ok(Evidence::Immutable(Box::new(
-        recreate::examine(dry_run, inventory, what).await?,
+        recreate::examine(dry_run, what).await?,
     )))
 }
 

@@ -1,22 +1,23 @@
 //! Plans the whole input.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
 use super::blockers::defer_blocked;
 use super::create::plan_create_in_new_namespace;
 use super::decide::decide;
 use super::evidence::Evidence;
 use super::local_diff::LocalDiff;
+use super::losses::{guard, mark_taken_along};
 use super::object::{conceal, failed, plan_object};
 use super::once::skip_finished;
 use super::planned::{Operation, PlannedChange};
 use super::read::{Reading, read};
-use super::set::{LiveSet, SetPlan};
-use crate::apply::applyset::Parent;
+use super::set::{LiveSet, SetPlan, refuse_trade_for_namesakes};
+use crate::apply::applyset::{Membership, Parent};
 use crate::apply::context::Context;
-use crate::apply::deletion::{Inventory, holder_by_name};
+use crate::apply::deletion::{Candidate, Deletion, Intent};
 use crate::apply::desired::Desired;
-use crate::apply::options::Cascade;
+
 use crate::apply::selection::LeftOut;
 use crate::apply::stage::Stage;
 use crate::change::{Action, Error, Record, Subject};
@@ -26,7 +27,7 @@ use crate::normalize::facts::NAMESPACE;
 /// What the manifests and flags declare, whatever the objects' live state.
 pub struct Input {
     pub objects: Vec<Desired>,
-    /// The kinds of those objects that the cluster already serves.
+    /// The kinds of the whole input that the cluster already serves.
     pub kinds: Vec<Resource>,
     /// The parent of the set that the objects belong to, not yet read.
     pub parent: Option<Parent>,
@@ -40,6 +41,10 @@ pub struct Input {
 pub struct Plan {
     /// One for each object of the input, in order.
     pub changes: Vec<PlannedChange>,
+    /// The members that have left the input, and the parents that the set had before it was
+    /// renamed.
+    pub deletions: Vec<Deletion>,
+    pub membership: Membership,
     pub set: Option<SetPlan>,
 }
 
@@ -67,7 +72,7 @@ impl Input {
             .map(Some)
         };
         let (readings, live_set) = futures::join!(read(context, &self.objects), read_set);
-        let live_set = live_set?;
+        let mut live_set = live_set?;
         // A run that finds all in sync shows no value and no message, and so need not
         // look for secrets.
         if context.options.wait || context.options.prune || !readings.iter().all(Reading::is_silent)
@@ -76,6 +81,24 @@ impl Input {
         }
 
         let mut changes = self.plan_objects(context, readings).await;
+        let (mut membership, candidates) = match &mut live_set {
+            Some(live_set) => live_set.take_members(&self.former_parents, context.options.prune),
+            None => Default::default(),
+        };
+        if !candidates.is_empty() {
+            membership.declared_uids = changes
+                .iter()
+                .filter_map(|planned| planned.record.uid.clone())
+                .collect();
+        }
+        let deleted = Candidate::uids(&candidates);
+        let intent = self.intent(&membership, &deleted);
+        let mut deletions = guard(context, intent, &self.objects, &mut changes, candidates)
+            .await
+            .map_err(|error| {
+                Error::from(error).context("cannot tell what the deletions would take along")
+            })?;
+        refuse_trade_for_namesakes(&self.objects, &mut deletions);
         let set = match live_set {
             Some(live_set) => Some(live_set.plan(context, &self.former_parents, &changes).await),
             None => None,
@@ -83,23 +106,33 @@ impl Input {
         if let Some(set) = &set {
             skip_finished(&self.objects, &mut changes, &set.runs);
         }
-        let orphans = set.as_ref().map_or(&[][..], |set| &set.orphans);
-        defer_blocked(context, &self.objects, &mut changes, orphans).await;
-        let records = changes
-            .iter()
-            .map(|planned| &planned.record)
-            .chain(orphans.iter().map(|orphan| &orphan.record));
-        let deleted: Vec<Record> = records
-            .filter(|record| record.action.deletes())
-            .cloned()
-            .collect();
-        let deleted = Deleted::of(&deleted, context.options.cascade);
+        defer_blocked(context, &self.objects, &mut changes, &mut deletions).await;
+        mark_taken_along(&mut changes, &deletions);
         let secrets = context.cluster.secrets.read();
         for (desired, planned) in self.objects.iter().zip(&mut changes) {
-            planned.record.goes_with = deleted.taking_along(desired, planned);
             conceal(&mut planned.record, desired, &secrets);
         }
-        Ok(Plan { changes, set })
+        Ok(Plan {
+            changes,
+            deletions,
+            membership,
+            set,
+        })
+    }
+
+    /// What the guard needs to know of a run on this input.
+    pub fn intent<'a>(
+        &'a self,
+        membership: &'a Membership,
+        deleted: &'a HashMap<Subject, String>,
+    ) -> Intent<'a> {
+        Intent {
+            applied: &self.objects,
+            left_out: &self.left_out.subjects,
+            kinds: &self.kinds,
+            membership,
+            deleted,
+        }
     }
 
     fn learn_secrets(&self, context: Context<'_>) {
@@ -119,7 +152,6 @@ impl Input {
         context: Context<'_>,
         readings: Vec<Reading>,
     ) -> Vec<PlannedChange> {
-        let inventory = &Inventory::new(context, &self.kinds);
         let mut changes = Vec::with_capacity(readings.len());
         let mut definitions = Vec::new();
         let mut others = Vec::new();
@@ -144,8 +176,7 @@ impl Input {
                 .collect();
             let planned =
                 context.concurrently(unsettled, |(position, desired, stored)| async move {
-                    let planned =
-                        plan_unsettled(context, inventory, desired, stored, written).await;
+                    let planned = plan_unsettled(context, desired, stored, written).await;
                     context.progress.advance();
                     (position, planned)
                 });
@@ -160,7 +191,7 @@ impl Input {
 /// and CRDs to be written.
 async fn plan_unsettled(
     context: Context<'_>,
-    inventory: &Inventory<'_>,
+
     desired: &Desired,
     stored: Option<Stored>,
     definitions: &HashMap<Subject, Action>,
@@ -208,51 +239,9 @@ async fn plan_unsettled(
             &LocalDiff::new(context.options, desired, &live),
             Evidence::AwaitsCrd,
         ),
-        (live, _) => plan_object(context, inventory, desired, live, Precondition::Version).await,
+        (live, _) => plan_object(context, desired, live, Precondition::Version).await,
     };
     // Reading the manifest has checked it against that CRD's fields and types.
     planned.record.is_validated |= crd_action.is_some();
     planned
-}
-
-/// The objects that a plan deletes, for finding the declared ones that go with them.
-struct Deleted<'r> {
-    subjects: HashSet<&'r Subject>,
-    /// Those whose dependents the garbage collector deletes.
-    by_uid: HashMap<&'r str, &'r Subject>,
-}
-
-impl<'r> Deleted<'r> {
-    fn of(records: &'r [Record], cascade: Cascade) -> Self {
-        let owners = if cascade == Cascade::Orphan {
-            &[]
-        } else {
-            records
-        };
-        Self {
-            subjects: records.iter().map(|record| &record.subject).collect(),
-            by_uid: owners
-                .iter()
-                .filter_map(|record| Some((record.uid.as_deref()?, &record.subject)))
-                .collect(),
-        }
-    }
-
-    /// The deleted object that `desired` goes with, if there is one.
-    fn taking_along(&self, desired: &Desired, planned: &PlannedChange) -> Option<Subject> {
-        if self.subjects.is_empty() {
-            return None;
-        }
-        if planned
-            .owners
-            .iter()
-            .all(|uid| self.by_uid.contains_key(uid.as_str()))
-            && let Some(uid) = planned.owners.first()
-        {
-            return self.by_uid.get(uid.as_str()).copied().cloned();
-        }
-        let holder = holder_by_name(&desired.subject, &desired.value.unpacked())
-            .or(desired.kind.crd.clone());
-        holder.filter(|holder| self.subjects.contains(holder))
-    }
 }

@@ -6,7 +6,8 @@
 //! 3. `evidence` asks the server about the rest by `dry_run`, with the help of
 //!    `rejected`, `stale` and `recreate`.
 //! 4. `decide` turns the two into a `PlannedChange`, with no I/O.
-//! 5. `blockers` puts a refused write after the write that lifts the refusal.
+//! 5. `losses` asks the guard about the writes that make objects go.
+//! 6. `blockers` puts a refused write after the write that lifts the refusal.
 
 mod blockers;
 mod changes;
@@ -16,6 +17,7 @@ mod dry_run;
 mod evidence;
 mod input;
 mod local_diff;
+mod losses;
 mod object;
 mod once;
 mod planned;
@@ -23,12 +25,15 @@ mod quota;
 mod read;
 mod recreate;
 mod rejected;
+mod replan;
 mod set;
 mod stale;
+mod transition;
 mod write;
 
+pub use blockers::defer_blocked;
 pub use input::{Input, Plan};
-pub use object::replan;
 pub use planned::{Operation, PlannedChange, Update};
 pub use read::find_missing;
+pub use replan::replan;
 pub use set::SetPlan;

@@ -9,23 +9,23 @@ use super::evidence::gather;
 use super::local_diff::LocalDiff;
 use super::planned::PlannedChange;
 use crate::apply::context::{Context, MAX_ATTEMPTS};
-use crate::apply::deletion::Inventory;
+
 use crate::apply::desired::Desired;
 use crate::change::{Action, Code, Error, Record, Refusal};
-use crate::cluster::{self, Precondition, Resource};
-use crate::normalize::Secrets;
+use crate::cluster::{self, Precondition};
+use crate::secrets::Secrets;
 
-/// Plans one object, given its live state. Its record may still hold copies of secrets;
-/// see `conceal`.
+/// Plans one object, given its live state. The plan has yet to pass `losses::guard`, and its
+/// record may still hold copies of secrets; see `conceal`.
 pub async fn plan_object(
     context: Context<'_>,
-    inventory: &Inventory<'_>,
+
     desired: &Desired,
     mut live: Option<Value>,
     mut precondition: Precondition,
 ) -> PlannedChange {
     for _ in 0..MAX_ATTEMPTS {
-        let now = match attempt(context, inventory, desired, live.as_ref(), precondition).await {
+        let now = match attempt(context, desired, live.as_ref(), precondition).await {
             Ok(planned) => return planned,
             Err(error) if error.is_conflict() || error.is_gone() => {
                 desired.object(context.cluster).get().await
@@ -54,7 +54,7 @@ pub async fn plan_object(
 
 async fn attempt(
     context: Context<'_>,
-    inventory: &Inventory<'_>,
+
     desired: &Desired,
     live: Option<&Value>,
     precondition: Precondition,
@@ -66,32 +66,8 @@ async fn attempt(
     if local.needs_dry_run() {
         context.cluster.secrets.write().learn(live);
     }
-    let evidence = gather(context, inventory, &local, precondition).await?;
+    let evidence = gather(context, &local, precondition).await?;
     Ok(decide(&local, evidence))
-}
-
-/// Plans one object again during a run. `kinds` are those of the input.
-pub async fn replan(
-    context: Context<'_>,
-    kinds: &[Resource],
-    desired: &Desired,
-    live: Option<Value>,
-    precondition: Precondition,
-) -> PlannedChange {
-    let mut planned = plan_object(
-        context,
-        &Inventory::new(context, kinds),
-        desired,
-        live,
-        precondition,
-    )
-    .await;
-    conceal(
-        &mut planned.record,
-        desired,
-        &context.cluster.secrets.read(),
-    );
-    planned
 }
 
 /// The plan for an object that could not be read or compared.

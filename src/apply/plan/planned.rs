@@ -2,8 +2,9 @@
 
 use serde_json::Value;
 
-use crate::change::{Record, Subject};
-use crate::cluster;
+use crate::apply::deletion::{Owner, Removal};
+use crate::change::{Record, Refusal, Subject};
+use crate::cluster::{self, Denial};
 use crate::normalize::metadata;
 
 /// What is to be done to one declared object, and what that was planned against.
@@ -14,10 +15,12 @@ pub struct PlannedChange {
     pub operation: Operation,
     /// The `resourceVersion` of the live object, or "" if there is none.
     pub resource_version: String,
-    /// The UIDs of the live object's owners, with whom it would be deleted.
-    pub owners: Vec<String>,
+    /// What the guard has to judge, if the write makes objects go.
+    pub removal: Option<Box<Removal>>,
+    /// The object's owners after an update that changes them.
+    pub new_owners: Vec<Owner>,
     /// What stands in the way, if another write of the same run might remove it.
-    pub obstacle: Option<Obstacle>,
+    pub obstacle: Option<Box<Obstacle>>,
 }
 
 /// The requests that make an object true.
@@ -49,11 +52,23 @@ pub struct Update {
 
 /// Why a write cannot be made as the cluster is now.
 #[derive(Clone)]
-pub enum Obstacle {
-    /// The server refused the dry run.
-    Refused(cluster::Error),
-    /// This Service has the address that the object asks for.
-    AddressHeldBy(Subject),
+pub struct Obstacle {
+    pub denial: Denial,
+    /// What a report says of it.
+    pub reason: String,
+    /// The object that the write is for, if it exists.
+    pub live: Option<Value>,
+}
+
+impl Obstacle {
+    /// Makes an obstacle.
+    pub fn new(denial: Denial, reason: String) -> Box<Self> {
+        Box::new(Self {
+            denial,
+            reason,
+            live: None,
+        })
+    }
 }
 
 impl PlannedChange {
@@ -63,7 +78,8 @@ impl PlannedChange {
             record,
             operation,
             resource_version: String::new(),
-            owners: Vec::new(),
+            removal: None,
+            new_owners: Vec::new(),
             obstacle: None,
         }
     }
@@ -95,7 +111,7 @@ impl PlannedChange {
             Operation::Deferred(Vec::new())
         };
         Self {
-            obstacle: may_be_lifted.then_some(Obstacle::Refused(error)),
+            obstacle: may_be_lifted.then(|| Obstacle::new(error.denial(), error.to_string())),
             ..Self::new(record, operation)
         }
     }
@@ -104,8 +120,20 @@ impl PlannedChange {
     pub fn against(mut self, live: &Value) -> Self {
         self.record.uid = Some(metadata::uid(live).into());
         self.resource_version = metadata::resource_version(live).into();
-        self.owners = metadata::owner_uids(live);
+        if let Some(obstacle) = &mut self.obstacle {
+            obstacle.live = Some(live.clone());
+        }
         self
+    }
+
+    /// Refuses the write for a reason that no other write of the run lifts. The record keeps
+    /// a reason that no flag would get around.
+    pub fn refuse(&mut self, refusal: Refusal) {
+        if !matches!(self.record.refusal, Some(Refusal::Irreplaceable { .. })) {
+            self.record.refusal = Some(refusal);
+        }
+        self.operation = Operation::None;
+        self.obstacle = None;
     }
 
     /// The object that the operation changes or deletes.
@@ -113,7 +141,7 @@ impl PlannedChange {
         match &self.operation {
             Operation::Update(update) => Some(&update.live),
             Operation::Recreate(live) => Some(live),
-            _ => None,
+            _ => self.obstacle.as_ref()?.live.as_ref(),
         }
     }
 }

@@ -1,95 +1,187 @@
-//! Whether an object would fit a ResourceQuota once another is gone. A dry run cannot
-//! say, since the old object still counts. Usage is worked out as in
+//! The arithmetic of ResourceQuotas. A dry run cannot say whether an object would fit once
+//! another is gone, since that one still counts. Usage is worked out as in
 //! pkg/quota/v1/evaluator/core of kubernetes/kubernetes.
-
-use std::collections::HashMap;
+//!
+//! Where a default may change the usage, it is unknown. An object that comes then fits no
+//! quota, and one that goes frees nothing, so that no room is expected that will not come.
 
 use serde_json::Value;
 
-use crate::normalize::{Quantity, metadata};
+use super::transition::Transition;
+use crate::change::Subject;
+use crate::normalize::Quantity;
 
 /// Amounts are in billionths.
 const ONE: i128 = 1_000_000_000;
 
-/// Whether the quota that refused a write with `message` would have room once `old` has
-/// become `new`, which is null if `old` is deleted. The message reads `exceeded quota:
-/// NAME, requested: A=1,B=2, used: A=1,B=2, limited: A=1,B=2`.
-pub fn fits_after(message: &str, old: &Value, new: &Value) -> bool {
-    let figures = |label: &str| -> Option<HashMap<&str, i128>> {
-        let list = message.split_once(label)?.1.split(", ").next()?;
-        let pairs = list.split(',').map(|pair| pair.split_once('='));
-        pairs
-            .map(|pair| Some((pair?.0, Quantity::parse(pair?.1)?.nanos()?)))
-            .collect()
-    };
-    let (Some(requested), Some(used), Some(limited)) = (
-        figures(", requested: "),
-        figures(", used: "),
-        figures(", limited: "),
-    ) else {
-        return false;
-    };
-    requested.iter().all(|(resource, amount)| {
-        let freed = usage(old, resource).saturating_sub(usage(new, resource));
-        let figures = used.get(resource).zip(limited.get(resource));
-        figures.is_some_and(|(used, limit)| {
-            used.saturating_add(*amount).saturating_sub(freed) <= *limit
-        })
+/// Whether `quota` is sure to have room once `old` has been replaced by `new`.
+pub fn fits(quota: &Value, old: &Value, new: &Value) -> bool {
+    limits(quota).all(|(resource, hard)| {
+        charge(quota, resource, new) == Some(0)
+            || used(quota, resource).saturating_add(growth(quota, resource, old, new)) <= hard
     })
 }
 
-/// The first of `quotas` that has no room for `new` even without `old`. The server
-/// names only the first quota that is exceeded. A quota with scopes is left to the
-/// server, which knows what they match.
-pub fn first_exceeded<'q>(quotas: &'q [Value], new: &Value, old: &Value) -> Option<&'q str> {
-    let is_exceeded = |quota: &&Value| {
-        let is_scoped =
-            !quota["spec"]["scopes"].is_null() || !quota["spec"]["scopeSelector"].is_null();
-        let mut limits = quota["status"]["hard"].as_object().into_iter().flatten();
-        !is_scoped
-            && limits.any(|(resource, limit)| {
-                let needed = usage(new, resource);
-                let others =
-                    amount(&quota["status"]["used"][resource]).saturating_sub(usage(old, resource));
-                needed > 0 && others.saturating_add(needed) > amount(limit)
-            })
-    };
-    quotas.iter().find(is_exceeded).map(metadata::name)
+/// Those of `candidates` that `refused` has to follow, if with them every one of `quotas` has
+/// room for all that `run` adds. Otherwise there are none.
+pub fn making_room<'t, 'a>(
+    quotas: impl Iterator<Item = (&'t Subject, &'t Value)>,
+    refused: &Transition<'_>,
+    run: &[Transition<'_>],
+    candidates: &[&'t Transition<'a>],
+) -> Vec<&'t Transition<'a>> {
+    let namespace = &refused.record.subject.namespace;
+    let is_beside = |step: &&Transition<'_>| step.record.subject.namespace == *namespace;
+    let mut found = Vec::new();
+    for (subject, quota) in quotas.filter(|(subject, _)| subject.namespace == *namespace) {
+        let own_change = candidates
+            .iter()
+            .find(|step| step.record.subject == *subject);
+        for (resource, mut hard) in limits(quota) {
+            let growth =
+                |step: &Transition<'_>| growth(quota, resource, step.before(), step.after());
+            let added = run.iter().filter(is_beside).map(|step| growth(step).max(0));
+            let mut needed = added.fold(used(quota, resource), i128::saturating_add);
+            if growth(refused) <= 0 || needed <= hard {
+                continue;
+            }
+            if let Some(change) = own_change {
+                let new_hard =
+                    amount(&change.after()["spec"]["hard"][resource]).unwrap_or(i128::MAX);
+                found.extend((new_hard > hard).then_some(*change));
+                hard = new_hard;
+            }
+            for step in candidates
+                .iter()
+                .copied()
+                .filter(|step| is_beside(step) && growth(step) < 0)
+            {
+                if needed > hard && needed < i128::MAX {
+                    needed += growth(step);
+                    found.push(step);
+                }
+            }
+            if needed > hard {
+                return Vec::new();
+            }
+        }
+    }
+    found
 }
 
-/// How much of `resource` the object is sure to use. What is not known counts as
-/// nothing, so that no room is ever expected that will not come.
-fn usage(object: &Value, resource: &str) -> i128 {
+fn limits(quota: &Value) -> impl Iterator<Item = (&str, i128)> {
+    let limits = quota["status"]["hard"].as_object().into_iter().flatten();
+    limits.map(|(resource, hard)| (resource.as_str(), amount(hard).unwrap_or(0)))
+}
+
+fn used(quota: &Value, resource: &str) -> i128 {
+    amount(&quota["status"]["used"][resource]).unwrap_or(0)
+}
+
+/// By how much the usage of `resource` may grow when `old` becomes `new`.
+fn growth(quota: &Value, resource: &str, old: &Value, new: &Value) -> i128 {
+    match charge(quota, resource, new) {
+        _ if old["kind"] == new["kind"] && old["spec"] == new["spec"] => 0,
+        Some(needed) => needed.saturating_sub(charge(quota, resource, old).unwrap_or(0)),
+        None => i128::MAX,
+    }
+}
+
+/// How much of `resource` the quota counts for `object`, if that is known.
+fn charge(quota: &Value, resource: &str, object: &Value) -> Option<i128> {
+    let spec = &quota["spec"];
+    let plain = entries(&spec["scopes"]).map(|scope| is_in_scope(object, scope, &Value::Null));
+    let selected = entries(&spec["scopeSelector"]["matchExpressions"])
+        .map(|term| is_in_scope(object, &term["scopeName"], term));
+    let scopes = Vec::from_iter(plain.chain(selected));
+    match usage(object, resource) {
+        _ if scopes.contains(&Some(false)) => Some(0),
+        Some(amount) if amount != 0 && scopes.contains(&None) => None,
+        usage => usage,
+    }
+}
+
+/// Whether `object` is in a quota's scope, if that is known. `term` may narrow it to classes.
+fn is_in_scope(object: &Value, scope: &Value, term: &Value) -> Option<bool> {
+    let spec = &object["spec"];
+    let has_class = |class: &Value| {
+        let is_listed = entries(&term["values"]).any(|value| value == class);
+        match term["operator"].as_str() {
+            Some("In") => is_listed,
+            Some("NotIn") => !is_listed,
+            Some("DoesNotExist") => class.is_null(),
+            _ => !class.is_null(),
+        }
+    };
+    let states_resources = || {
+        let users = entries(&spec["containers"])
+            .chain(entries(&spec["initContainers"]))
+            .chain([spec]);
+        let mut sides =
+            users.flat_map(|user| [&user["resources"]["requests"], &user["resources"]["limits"]]);
+        sides.any(|side| amount(&side["cpu"]).max(amount(&side["memory"])) > Some(0))
+    };
+    match (object["kind"].as_str(), scope.as_str()?) {
+        (Some("PersistentVolumeClaim"), "VolumeAttributesClass") => {
+            Some(has_class(&spec["volumeAttributesClassName"]))
+        }
+        (Some("Pod"), "Terminating") => Some(spec["activeDeadlineSeconds"].is_number()),
+        (Some("Pod"), "NotTerminating") => Some(spec["activeDeadlineSeconds"].is_null()),
+        (Some("Pod"), "BestEffort") => Some(!states_resources()),
+        (Some("Pod"), "NotBestEffort") => Some(states_resources()),
+        // A new Pod with no class may get the default one.
+        (Some("Pod"), "PriorityClass")
+            if spec["priorityClassName"].is_string() || spec["priority"].is_number() =>
+        {
+            Some(has_class(&spec["priorityClassName"]))
+        }
+        (Some("Pod"), "CrossNamespacePodAffinity") if spec["affinity"].is_null() => Some(false),
+        (Some("Pod"), scope) if scope != "VolumeAttributesClass" => None,
+        _ => Some(false),
+    }
+}
+
+/// How much of `resource` the object uses, if that is known.
+fn usage(object: &Value, resource: &str) -> Option<i128> {
     let spec = &object["spec"];
     let kind = object["kind"].as_str().unwrap_or_default();
-    let count = |is_counted: bool| if is_counted { ONE } else { 0 };
-    let (class, resource) = match resource.split_once(".storageclass.storage.k8s.io/") {
-        Some((class, rest)) => (Some(class), rest),
-        None => (None, resource),
-    };
+    let count = |is_counted: bool| Some(if is_counted { ONE } else { 0 });
+    if let Some((class, rest)) = resource.split_once(".storageclass.storage.k8s.io/") {
+        // A new claim with no class may get the default one.
+        return match spec["storageClassName"].as_str() {
+            _ if kind != "PersistentVolumeClaim" => Some(0),
+            Some(own) if own != class => Some(0),
+            own => own.and_then(|_| usage(object, rest)),
+        };
+    }
     let is_finished = matches!(
         object["status"]["phase"].as_str(),
         Some("Succeeded" | "Failed")
     );
     match (kind, resource) {
-        ("", _) => 0,
-        _ if class.is_some_and(|class| spec["storageClassName"] != class) => 0,
+        ("", _) => Some(0),
         _ if resource.starts_with("count/") => {
             count(is_plural_of(&resource["count/".len()..], kind))
         }
-        ("Pod", _) if is_finished => 0,
-        ("Pod", "cpu" | "memory") => containers(spec, "requests", resource),
-        ("Pod", _) if resource != "pods" => resource
-            .split_once('.')
-            .map_or(0, |(side, name)| containers(spec, side, name)),
+        ("Pod", _) if is_finished => Some(0),
+        ("Pod", "pods") => count(true),
+        ("Pod", _) => {
+            let (side, name) = resource.split_once('.').unwrap_or(("requests", resource));
+            pod_usage(spec, side, name)
+        }
         ("PersistentVolumeClaim", "requests.storage") => {
             amount(&spec["resources"]["requests"]["storage"])
         }
         ("Service", "services.loadbalancers") => count(spec["type"] == "LoadBalancer"),
         ("Service", "services.nodeports") => {
-            let ports = spec["ports"].as_array().into_iter().flatten();
-            ports
-                .map(|port| count(spec["type"] == "NodePort" || !port["nodePort"].is_null()))
+            let is_allocated = |port: &Value| match spec["type"].as_str() {
+                Some("LoadBalancer") => {
+                    spec["allocateLoadBalancerNodePorts"] != false || !port["nodePort"].is_null()
+                }
+                other => other == Some("NodePort"),
+            };
+            entries(&spec["ports"])
+                .map(|port| count(is_allocated(port)))
                 .sum()
         }
         _ => count(is_plural_of(resource, kind)),
@@ -110,24 +202,41 @@ fn is_plural_of(resource: &str, kind: &str) -> bool {
         && (plural == singular || spellings.iter().any(|spelling| spelling == plural))
 }
 
-/// A Pod uses what its containers use together, or what its largest init container does.
-fn containers(pod: &Value, side: &str, name: &str) -> i128 {
-    let amounts = |list: &str| {
-        pod[list]
-            .as_array()
-            .into_iter()
-            .flatten()
-            .map(|container| amount(&container["resources"][side][name]))
+/// A Pod uses what its containers and sidecars use together, or what an init container does
+/// beside the sidecars before it.
+fn pod_usage(pod: &Value, side: &str, name: &str) -> Option<i128> {
+    let stated = |user: &Value| {
+        amount(&user["resources"][side][name]).or(amount(&user["resources"]["limits"][name]))
     };
-    amounts("containers")
-        .fold(0, i128::saturating_add)
-        .max(amounts("initContainers").max().unwrap_or(0))
+    // A quota on these two makes every container state them, if only by a LimitRange.
+    let of =
+        |container: &Value| stated(container).or((!matches!(name, "cpu" | "memory")).then_some(0));
+    let overhead = amount(&pod["overhead"][name]).unwrap_or(0);
+    if let Some(whole) = stated(pod) {
+        return Some(whole.saturating_add(overhead));
+    }
+    let (mut lasting, mut peak) = (0_i128, 0);
+    for container in entries(&pod["initContainers"]) {
+        let together = lasting.saturating_add(of(container)?);
+        peak = peak.max(together);
+        if container["restartPolicy"] == "Always" {
+            lasting = together;
+        }
+    }
+    for container in entries(&pod["containers"]) {
+        lasting = lasting.saturating_add(of(container)?);
+    }
+    Some(lasting.max(peak).saturating_add(overhead))
 }
 
-fn amount(quantity: &Value) -> i128 {
-    Quantity::of(quantity)
-        .and_then(|quantity| quantity.nanos())
-        .unwrap_or(0)
+/// A quantity in billionths, if `quantity` is one.
+pub fn amount(quantity: &Value) -> Option<i128> {
+    Quantity::of(quantity)?.nanos()
+}
+
+/// The entries of `list`, if it is one.
+pub fn entries(list: &Value) -> impl Iterator<Item = &Value> {
+    list.as_array().into_iter().flatten()
 }
 
 #[cfg(test)]
@@ -136,99 +245,130 @@ mod tests {
 
     use super::*;
 
-    fn claim(class: &str, size: &str) -> Value {
+    fn claim(class: Option<&str>, size: &str) -> Value {
         json!({"kind": "PersistentVolumeClaim", "spec": {"storageClassName": class, "resources": {"requests": {"storage": size}}}})
     }
 
-    #[test]
-    fn only_what_the_old_object_uses_is_freed() {
-        let container =
-            json!({"resources": {"requests": {"cpu": "500m"}, "limits": {"memory": "1Gi"}}});
-        let pod = |phase| json!({"kind": "Pod", "spec": {"containers": [container, container]}, "status": {"phase": phase}});
-        let fast = "fast.storageclass.storage.k8s.io/requests.storage";
-        for (freed, resource, [requested, used, limited], fits) in [
-            (
-                claim("slow", "3Gi"),
-                "requests.storage",
-                ["4Gi", "3Gi", "5Gi"],
-                true,
-            ),
-            (
-                claim("slow", "3Gi"),
-                "requests.storage",
-                ["4Gi", "5Gi", "5Gi"],
-                false,
-            ),
-            (claim("fast", "3Gi"), fast, ["4Gi", "3Gi", "5Gi"], true),
-            (claim("slow", "3Gi"), fast, ["4Gi", "3Gi", "5Gi"], false),
-            (
-                claim("slow", "3Gi"),
-                "persistentvolumeclaims",
-                ["1", "2", "2"],
-                true,
-            ),
-            (
-                claim("slow", "3Gi"),
-                "persistentvolumeclaims",
-                ["1", "3", "2"],
-                false,
-            ),
-            (
-                json!({"kind": "Job"}),
-                "count/jobs.batch",
-                ["1", "1", "1"],
-                true,
-            ),
-            (
-                json!({"kind": "Job"}),
-                "count/secrets",
-                ["1", "1", "1"],
-                false,
-            ),
-            (
-                json!({"kind": "Service"}),
-                "services.loadbalancers",
-                ["1", "1", "1"],
-                false,
-            ),
-            (pod("Running"), "requests.cpu", ["1", "1", "1"], true),
-            (
-                pod("Running"),
-                "limits.memory",
-                ["3Gi", "2Gi", "2Gi"],
-                false,
-            ),
-            (pod("Succeeded"), "pods", ["1", "1", "1"], false),
-        ] {
-            let message = format!(
-                "exceeded quota: a, requested: {resource}={requested}, used: {resource}={used}, limited: {resource}={limited}"
-            );
-            assert_eq!(
-                fits_after(&message, &freed, &Value::Null),
-                fits,
-                "{message}"
-            );
-        }
-        let old = claim("slow", "3Gi");
-        assert!(!fits_after("exceeded quota", &old, &Value::Null));
-        let message = "exceeded quota: a, requested: requests.storage=2Gi, used: requests.storage=3Gi, limited: requests.storage=3Gi";
-        assert!(
-            fits_after(message, &old, &claim("slow", "1Gi"))
-                && !fits_after(message, &old, &claim("slow", "2Gi"))
-        );
+    fn pod(resources: Value) -> Value {
+        json!({"kind": "Pod", "spec": {"containers": [{"resources": resources}, {"resources": resources}]}})
     }
 
     #[test]
-    fn a_quota_that_the_server_did_not_name_counts_too() {
-        let quota = |name, hard| json!({"metadata": {"name": name}, "status": {"hard": {"requests.storage": hard}, "used": {"requests.storage": "3Gi"}}});
-        let quotas = [quota("roomy", "5Gi"), quota("tight", "3Gi")];
-        assert_eq!(
-            first_exceeded(&quotas, &claim("a", "4Gi"), &claim("a", "3Gi")),
-            Some("tight")
-        );
-        assert_eq!(
-            first_exceeded(&quotas, &claim("a", "3Gi"), &claim("a", "3Gi")),
-            None
-        );
+    fn a_replacement_fits_only_if_that_is_sure() {
+        let [slow, fast] = ["slow", "fast"].map(|class| move |size| claim(Some(class), size));
+        let cpu = |amount| pod(json!({"requests": {"cpu": amount}}));
+        let of_fast = "fast.storageclass.storage.k8s.io/requests.storage";
+        let mut finished = cpu("1");
+        finished["status"]["phase"] = "Succeeded".into();
+        for (resource, [used, hard], scopes, old, new, expected) in [
+            (
+                "requests.storage",
+                ["3Gi", "5Gi"],
+                None,
+                slow("3Gi"),
+                slow("5Gi"),
+                true,
+            ),
+            (
+                "requests.storage",
+                ["5Gi", "5Gi"],
+                None,
+                slow("3Gi"),
+                slow("4Gi"),
+                false,
+            ),
+            (
+                of_fast,
+                ["3Gi", "5Gi"],
+                None,
+                fast("3Gi"),
+                fast("4Gi"),
+                true,
+            ),
+            (
+                of_fast,
+                ["3Gi", "5Gi"],
+                None,
+                slow("3Gi"),
+                fast("4Gi"),
+                false,
+            ),
+            (
+                of_fast,
+                ["3Gi", "5Gi"],
+                None,
+                slow("3Gi"),
+                claim(None, "4Gi"),
+                false,
+            ),
+            (
+                "persistentvolumeclaims",
+                ["2", "2"],
+                None,
+                slow("1"),
+                fast("1"),
+                true,
+            ),
+            (
+                "persistentvolumeclaims",
+                ["3", "2"],
+                None,
+                slow("1"),
+                fast("1"),
+                false,
+            ),
+            (
+                "count/secrets",
+                ["3", "2"],
+                None,
+                slow("1"),
+                fast("1"),
+                true,
+            ),
+            (
+                "requests.cpu",
+                ["1", "2"],
+                None,
+                cpu("500m"),
+                cpu("1"),
+                true,
+            ),
+            (
+                "cpu",
+                ["1", "2"],
+                None,
+                cpu("500m"),
+                pod(json!({"limits": {"cpu": "1100m"}})),
+                false,
+            ),
+            (
+                "requests.cpu",
+                ["1", "2"],
+                None,
+                cpu("500m"),
+                pod(json!({})),
+                false,
+            ),
+            ("pods", ["1", "1"], None, finished, cpu("2"), false),
+            (
+                "requests.cpu",
+                ["1", "1"],
+                Some("NotTerminating"),
+                cpu("500m"),
+                cpu("1"),
+                false,
+            ),
+            (
+                "requests.cpu",
+                ["1", "1"],
+                Some("Terminating"),
+                cpu("500m"),
+                cpu("1"),
+                true,
+            ),
+        ] {
+            let quota = json!({"spec": {"scopes": Vec::from_iter(scopes)}, "status": {"hard": {resource: hard}, "used": {resource: used}}});
+            assert_eq!(fits(&quota, &old, &new), expected, "{quota} {new}");
+        }
     }
 }

@@ -14,6 +14,7 @@ use crate::apply::context::Context;
 use crate::apply::desired::Desired;
 use crate::change::Action;
 use crate::cluster::{Batch, Error, Resource, Stored};
+use crate::normalize::facts::SECRET;
 use crate::normalize::metadata;
 
 /// What reading an object came to.
@@ -63,8 +64,14 @@ fn settle(
     let live = stored.parse(&desired.kind.resource)?;
     let desired = &desired.unpacked();
     let local = LocalDiff::new(context.options, desired, &live);
-    if local.needs_dry_run() {
+    let needs_dry_run = local.needs_dry_run();
+    // An object that is in sync may still hold secrets that its manifest does not.
+    let has_other_values = !local.ignored.is_empty()
+        || (desired.subject.group_kind() == SECRET && live["data"] != desired.value["data"]);
+    if needs_dry_run || has_other_values {
         context.cluster.secrets.write().learn(&live);
+    }
+    if needs_dry_run {
         return Ok(Reading::NeedsDryRun(Some(stored.detach())));
     }
     context.progress.advance();

@@ -1,12 +1,11 @@
-//! Finds out whether an object that cannot be updated may be deleted, and could then be
-//! created.
+//! Finds out whether an object that cannot be updated could be created, once it is deleted.
 
 use k8s_openapi::api::core::v1::{ResourceQuota, Service};
 use serde_json::Value;
 
 use super::dry_run::DryRun;
 use super::quota;
-use crate::apply::deletion::{Inventory, Judgement, Purpose, judge_now};
+
 use crate::change::{Immutability, Subject};
 use crate::cluster::{Error, Resource, Selector};
 use crate::normalize::facts::{self, SERVICE};
@@ -16,8 +15,6 @@ use crate::normalize::metadata;
 pub struct Recreation {
     pub what: Immutability,
     pub replacement: Replacement,
-    /// What the guard says of the deletion.
-    pub judgement: Judgement,
 }
 
 /// Whether the manifest could be created, were the live object gone.
@@ -25,31 +22,16 @@ pub enum Replacement {
     Possible,
     Refused(Error),
     AddressHeldBy(Subject),
+    /// The quota of this name has no room, even without the old object.
+    OverQuota(String),
     /// The replacement would fail, or cannot be shown not to, for this reason.
     Doubtful(String),
 }
 
 /// Examines the recreation that `what` calls for.
-pub async fn examine(
-    dry_run: &DryRun<'_>,
-    inventory: &Inventory<'_>,
-    what: Immutability,
-) -> Result<Recreation, Error> {
-    let local = dry_run.local;
+pub async fn examine(dry_run: &DryRun<'_>, what: Immutability) -> Result<Recreation, Error> {
     let replacement = try_replacement(dry_run).await?;
-    let judgement = judge_now(
-        dry_run.context,
-        inventory,
-        Purpose::Recreate,
-        &local.desired.subject,
-        local.live,
-    )
-    .await?;
-    Ok(Recreation {
-        what,
-        replacement,
-        judgement,
-    })
+    Ok(Recreation { what, replacement })
 }
 
 /// The server checks a name last of all, so `AlreadyExists` means that all else is well.
@@ -67,15 +49,10 @@ async fn try_replacement(dry_run: &DryRun<'_>) -> Result<Replacement, Error> {
     }
     let mut bodies = vec![body, as_updated];
     bodies.dedup();
-    let mut is_short_of_quota = false;
+    let mut over_quota = None;
     for body in &bodies {
         match dry_run.create(body).await {
-            Err(error)
-                if error.is_over_quota()
-                    && quota::fits_after(error.unmasked_message(), local.live, &Value::Null) =>
-            {
-                is_short_of_quota = true
-            }
+            Err(error) if error.is_over_quota() => over_quota = Some(error),
             Err(error) if !error.is_refusal() => return Err(error),
             Err(error) if !error.is_already_exists() => return Ok(Replacement::Refused(error)),
             _ => {}
@@ -86,10 +63,10 @@ async fn try_replacement(dry_run: &DryRun<'_>) -> Result<Replacement, Error> {
             "it is the binding that allows this user to create it".into(),
         ));
     }
-    if is_short_of_quota {
-        return Ok(check_other_quotas(dry_run).await);
-    }
-    Ok(check_addresses(dry_run).await)
+    Ok(match over_quota {
+        Some(refusal) => check_quotas(dry_run, refusal).await,
+        None => check_addresses(dry_run).await,
+    })
 }
 
 /// Whether the object is the binding by which the server lets us create bindings. Its
@@ -117,20 +94,28 @@ async fn grants_our_own_rights(dry_run: &DryRun<'_>) -> bool {
     reason.is_ok_and(|reason| reason.contains(&format!("allowed by {kind} {binding:?}")))
 }
 
-/// Whoever may not list the quotas goes by the one that the server named.
-async fn check_other_quotas(dry_run: &DryRun<'_>) -> Replacement {
+/// The old object still counted when the server gave `refusal`, which names only one of the
+/// quotas that may lack room.
+async fn check_quotas(dry_run: &DryRun<'_>, refusal: Error) -> Replacement {
     let local = dry_run.local;
     let resource = Resource::of::<ResourceQuota>();
     let quotas = dry_run
         .context
         .cluster
         .collection(&resource, metadata::namespace(local.live));
-    let quotas = quotas
-        .list(Selector::All, |_| true)
-        .await
-        .unwrap_or_default();
-    match quota::first_exceeded(&quotas, &local.desired.value, local.live) {
-        Some(name) => Replacement::Doubtful(format!("the ResourceQuota {name} has no room for it")),
+    let quotas = match quotas.list(Selector::All, |_| true).await {
+        Ok(quotas) => quotas,
+        Err(error) => {
+            return Replacement::Doubtful(format!(
+                "{refusal}, and the quotas cannot be read to see whether the old object frees enough: {error}"
+            ));
+        }
+    };
+    match quotas
+        .iter()
+        .find(|quota| !quota::fits(quota, local.live, &local.desired.value))
+    {
+        Some(quota) => Replacement::OverQuota(metadata::name(quota).into()),
         None => check_addresses(dry_run).await,
     }
 }

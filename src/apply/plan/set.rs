@@ -1,15 +1,14 @@
 //! Plans what a run does to its set: the parent, and the members that are pruned.
 
-use std::collections::HashSet;
-
-use k8s_openapi::api::core::v1::ConfigMap;
+use std::collections::{HashMap, HashSet};
 
 use super::planned::PlannedChange;
 use crate::apply::applyset::{
     Member, Membership, PARENT_NOTE, Parent, Runs, Scope, kind_taken_for_namespace,
 };
 use crate::apply::context::Context;
-use crate::apply::deletion::{Deletion, Inventory, Purpose};
+use crate::apply::deletion::{Candidate, Deletion, Purpose};
+use crate::apply::desired::Desired;
 use crate::change::{Action, Error, Record, Refusal, Subject};
 use crate::cluster::{Resource, Run};
 use crate::normalize::metadata;
@@ -21,14 +20,8 @@ pub struct SetPlan {
     pub parent_record: Option<Record>,
     /// What the parent must record for the declared objects.
     pub scope: Scope,
-    pub membership: Membership,
     /// The objects that were created once, also under the set's former names.
     pub runs: Runs,
-    /// The members that have left the input.
-    pub orphans: Vec<Deletion>,
-    /// The parents that the set had before it was renamed. They go once their members
-    /// have moved.
-    pub former_parents: Vec<Deletion>,
 }
 
 /// A set as it is on the cluster.
@@ -48,15 +41,15 @@ impl LiveSet {
         kinds: &[Resource],
     ) -> Result<Self, Error> {
         let parent = parent.read(context.cluster).await?;
+        let parents: Vec<Parent> = former.iter().chain([&parent]).cloned().collect();
         if !context.options.prune {
             return Ok(Self {
                 parent,
-                membership: Membership::default(),
+                membership: Membership::unread(&parents),
                 orphans: Vec::new(),
             });
         }
         let cannot_list = |error| Error::from(error).context("cannot list the set's members");
-        let parents: Vec<Parent> = former.iter().chain([&parent]).cloned().collect();
         declared.insert(parent.subject.clone());
         let membership = Membership {
             lasting_id: Some(parent.id.clone()),
@@ -85,47 +78,39 @@ impl LiveSet {
         })
     }
 
-    /// Plans the set, given the `changes` of the declared objects.
+    /// Gives who the members are, and those that are to be pruned with the `former` parents.
+    /// Without pruning, a former parent may still lead to members.
+    pub fn take_members(
+        &mut self,
+        former: &[Parent],
+        prunes: bool,
+    ) -> (Membership, Vec<Candidate>) {
+        let orphans = self
+            .orphans
+            .drain(..)
+            .map(|Member { resource, live }| Candidate {
+                purpose: Purpose::Orphan,
+                resource,
+                live,
+            });
+        let parents = former
+            .iter()
+            .filter(|_| prunes)
+            .filter_map(Candidate::of_parent);
+        (
+            std::mem::take(&mut self.membership),
+            orphans.chain(parents).collect(),
+        )
+    }
+
+    /// Plans the parent, given the `changes` of the declared objects.
     pub async fn plan(
         self,
         context: Context<'_>,
         former: &[Parent],
         changes: &[PlannedChange],
     ) -> SetPlan {
-        let Self {
-            parent,
-            mut membership,
-            orphans,
-        } = self;
-        membership.declared_uids = changes
-            .iter()
-            .filter_map(|planned| planned.record.uid.clone())
-            .collect::<HashSet<_>>();
-        let inventory = &Inventory::new(context, &membership.resources);
-        let purpose = Purpose::Orphan(&membership);
-        let orphans = context
-            .concurrently(orphans, |Member { resource, live }| async move {
-                Deletion::plan(context, inventory, purpose, &resource, live).await
-            })
-            .await;
-        let mut former_parents = Vec::new();
-        // Without pruning, a former parent may still lead to members.
-        let former_to_delete = if context.options.prune { former } else { &[] };
-        for live in former_to_delete
-            .iter()
-            .filter_map(|former| former.live.clone())
-        {
-            let mut deletion = Deletion::plan(
-                context,
-                inventory,
-                Purpose::Named,
-                &Resource::of::<ConfigMap>(),
-                live,
-            )
-            .await;
-            deletion.record.notes.push(PARENT_NOTE.into());
-            former_parents.push(deletion);
-        }
+        let parent = self.parent;
         let scope = Scope {
             managers: [context.options.field_manager.clone()].into(),
             released_kinds: former
@@ -144,9 +129,31 @@ impl LiveSet {
             parent,
             parent_record,
             scope,
-            membership: membership.clone(),
-            orphans,
-            former_parents,
+        }
+    }
+}
+
+/// A forgotten `-n` moves every object to the context's namespace, and leaves the real ones
+/// to be pruned.
+pub fn refuse_trade_for_namesakes(objects: &[Desired], deletions: &mut [Deletion]) {
+    if deletions.is_empty() {
+        return;
+    }
+    let guessed = objects
+        .iter()
+        .filter(|desired| desired.has_default_namespace)
+        .map(|desired| &desired.subject);
+    let guessed: HashMap<_, _> = guessed
+        .map(|subject| ((subject.group_kind(), &subject.name), subject))
+        .collect();
+    for deletion in deletions
+        .iter_mut()
+        .filter(|deletion| deletion.purpose == Purpose::Orphan && deletion.record.writes())
+    {
+        let subject = deletion.record.subject.clone();
+        if let Some(namesake) = guessed.get(&(subject.group_kind(), &subject.name)) {
+            deletion.record.refusal = Some(Refusal::Namesake(Subject::clone(namesake)));
+            deletion.obstacle = None;
         }
     }
 }

@@ -29,7 +29,7 @@ pub async fn until_gone(
 
 /// The end of a sentence that names the finalizers of `live`, if it has any.
 pub fn held_by(live: &Value) -> String {
-    // A namespace has its own in `spec`, and says in a condition which ones hold its
+    // A namespace has its own in `spec`, and says in its conditions what holds its
     // contents.
     let lists = [&live["metadata"]["finalizers"], &live["spec"]["finalizers"]];
     let finalizers: Vec<&str> = lists
@@ -38,16 +38,22 @@ pub fn held_by(live: &Value) -> String {
         .flatten()
         .filter_map(Value::as_str)
         .collect();
-    let mut conditions = live["status"]["conditions"]
+    let conditions = live["status"]["conditions"]
         .as_array()
         .into_iter()
         .flatten();
-    let contents = conditions.find(|condition| {
-        condition["type"] == "NamespaceFinalizersRemaining" && condition["status"] == "True"
-    });
-    let detail = match contents.and_then(|condition| condition["message"].as_str()) {
-        Some(message) => format!(" ({message})"),
-        None => String::new(),
+    let is_cause = |condition: &&Value| {
+        let name = condition["type"].as_str().unwrap_or_default();
+        condition["status"] == "True" && (name.starts_with("Namespace") || name == "Terminating")
+    };
+    let causes = Vec::from_iter(
+        conditions
+            .filter(is_cause)
+            .filter_map(|condition| condition["message"].as_str()),
+    );
+    let detail = match causes[..] {
+        [] => String::new(),
+        _ => format!(" ({})", causes.join("; ")),
     };
     if finalizers.is_empty() {
         detail

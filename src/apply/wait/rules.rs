@@ -9,6 +9,10 @@ use serde_json::Value;
 use crate::change::Subject;
 use crate::normalize::facts::{CLAIM, CRD};
 
+/// A container may crash a few times while what it needs comes up. By this many restarts
+/// the kubelet has backed off for over two minutes.
+const RESTARTS_OF_A_FAILURE: i64 = 4;
+
 /// Whether an object is ready, and if not, why.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Readiness {
@@ -155,6 +159,10 @@ fn pod(status: &Value) -> Check {
     let containers = ["initContainerStatuses", "containerStatuses"]
         .into_iter()
         .flat_map(|list| status[list].as_array().into_iter().flatten());
+    let crash_loop = containers.clone().find(|container| {
+        container["state"]["waiting"]["reason"] == "CrashLoopBackOff"
+            && container["restartCount"].as_i64() >= Some(RESTARTS_OF_A_FAILURE)
+    });
     let mut waiting = containers
         .map(|container| &container["state"]["waiting"])
         .filter(|waiting| waiting.is_object());
@@ -167,12 +175,7 @@ fn pod(status: &Value) -> Check {
                 .into(),
         )),
         _ => {
-            fail_if(
-                waiting
-                    .clone()
-                    .find(|state| state["reason"] == "CrashLoopBackOff")
-                    .map(explain),
-            )?;
+            fail_if(crash_loop.map(|container| explain(&container["state"]["waiting"])))?;
             waiting
                 .next()
                 .map_or(Ok(()), |why| Err(Pending(explain(why))))?;

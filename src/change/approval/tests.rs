@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::*;
 use crate::change::Action::*;
-use crate::change::{Content, TakesAlong};
+use crate::change::{Content, Lost};
 
 fn record(action: Action) -> Record {
     let uid = (action != Create).then(|| "first".into());
@@ -47,12 +47,21 @@ fn declaring(record: Record, object: Value, hidden: &[&str]) -> Record {
     }
 }
 
-fn holding(count: usize, others: usize) -> Record {
+fn claim(uid: &str) -> Subject {
+    Subject::new("", "Claim", None, uid)
+}
+
+/// A deletion that takes `count` claims along, and names those with these UIDs.
+fn holding(count: usize, uids: Option<&[&str]>) -> Record {
+    let lost = |uid: &&str| Lost {
+        subject: claim(uid),
+        uid: uid.to_string(),
+    };
     Record {
         takes_along: Some(TakesAlong {
-            kind: "Claim".into(),
             count,
-            others,
+            objects: uids.map(|uids| uids.iter().map(lost).collect()),
+            ..TakesAlong::default()
         }),
         ..record(Delete)
     }
@@ -221,10 +230,29 @@ fn a_deletion_takes_no_more_than_was_shown() {
         ..record(Delete)
     };
     assert_rows(vec![
-        (holding(2, 5), holding(1, 9), vec![]),
-        (holding(2, 5), holding(3, 5), vec![Unapproved::TakesMore]),
+        (
+            holding(2, Some(&["a", "b"])),
+            holding(1, Some(&["b"])),
+            vec![],
+        ),
+        (
+            holding(2, Some(&["a", "b"])),
+            holding(1, Some(&["c"])),
+            vec![Unapproved::TakesAlong(claim("c"))],
+        ),
+        (
+            record(Delete),
+            holding(1, Some(&["c"])),
+            vec![Unapproved::TakesAlong(claim("c"))],
+        ),
+        (holding(1, None), holding(1, Some(&["c"])), vec![]),
+        (
+            holding(0, None),
+            holding(1, Some(&["c"])),
+            vec![Unapproved::TakesAlong(claim("c"))],
+        ),
         (record(Delete), orphaning(), vec![]),
-        (orphaning(), record(Delete), vec![Unapproved::TakesMore]),
+        (orphaning(), record(Delete), vec![Unapproved::Cascades]),
         (
             record(Delete),
             Record {

@@ -48,7 +48,7 @@ pub async fn run(plugin: &ExecConfig, selection: &Selection) -> Result<Credentia
         Some(ExecInteractiveMode::Never) => false,
         _ => has_terminal,
     };
-    let mut command = Command::new(name);
+    let mut command = Command::new(selection.plugin(name).map_err(failed)?);
     command.args(plugin.args.iter().flatten());
     for variable in plugin.env.iter().flatten() {
         if let Some(name) = variable.get("name") {

@@ -109,6 +109,12 @@ impl Session {
         match credentials.authorization {
             Some(value) => config.headers.push((header::AUTHORIZATION, value)),
             None if uses_tls && config.auth_info.auth_provider.is_some() => {
+                let settings = config.auth_info.auth_provider.iter();
+                for command in settings.filter_map(|provider| provider.config.get("cmd-path")) {
+                    selection
+                        .plugin(command)
+                        .map_err(|cause| Error::new(format!("the command {command} {cause}")))?;
+                }
                 other_provider = config.auth_layer()?;
             }
             None => {}

@@ -15,7 +15,8 @@ use tokio_rustls::rustls::pki_types::{CertificateDer, ServerName, UnixTime};
 use tokio_rustls::rustls::server::ParsedCertificate;
 use tokio_rustls::rustls::sign::SingleCertAndKey;
 use tokio_rustls::rustls::{
-    self, CertificateError, ClientConfig, DigitallySignedStruct, RootCertStore, SignatureScheme,
+    self, CertificateError, ClientConfig, DigitallySignedStruct, OtherError, RootCertStore,
+    SignatureScheme,
 };
 use x509_parser::parse_x509_certificate;
 use x509_parser::x509::X509Version;
@@ -53,7 +54,7 @@ pub fn client_config(trust: Trust, identity: Option<&Identity>) -> Result<Client
     let verifier: Arc<dyn ServerCertVerifier> = match trust {
         Trust::System => Arc::new(SystemVerifier::new(provider.clone())?),
         Trust::Anyone => Arc::new(Verifier::new(None, &provider)),
-        Trust::Bundle(pinned) => Arc::new(Verifier::new(Some(Bundle::new(pinned)), &provider)),
+        Trust::Bundle(pinned) => Arc::new(Verifier::new(Some(pinned), &provider)),
     };
     let builder = ClientConfig::builder_with_provider(provider.clone())
         .with_safe_default_protocol_versions()?
@@ -82,35 +83,28 @@ fn provider() -> CryptoProvider {
     }
 }
 
-#[derive(Debug)]
-struct Bundle {
-    pinned: Vec<CertificateDer<'static>>,
-    issuers: RootCertStore,
-}
-
-impl Bundle {
-    fn new(pinned: Vec<CertificateDer<'static>>) -> Self {
-        // A server's own certificate vouches for no other. Version 1 cannot say which
-        // it is, and Go lets it issue.
-        let may_issue = |der: &&CertificateDer<'_>| {
-            parse_x509_certificate(der)
-                .is_ok_and(|(_, parsed)| parsed.is_ca() || parsed.version() == X509Version::V1)
-        };
-        let mut issuers = RootCertStore::empty();
-        issuers.add_parsable_certificates(pinned.iter().filter(may_issue).cloned());
-        Self { pinned, issuers }
-    }
+/// Those of `bundle` that may vouch for another certificate.
+fn issuers<'b>(bundle: impl Iterator<Item = &'b CertificateDer<'static>>) -> RootCertStore {
+    // A server's own certificate vouches for no other. Version 1 cannot say which it is,
+    // and Go lets it issue.
+    let may_issue = |der: &&CertificateDer<'_>| {
+        parse_x509_certificate(der)
+            .is_ok_and(|(_, parsed)| parsed.is_ca() || parsed.version() == X509Version::V1)
+    };
+    let mut issuers = RootCertStore::empty();
+    issuers.add_parsable_certificates(bundle.filter(may_issue).cloned());
+    issuers
 }
 
 /// With no bundle, it accepts every server.
 #[derive(Debug)]
 struct Verifier {
-    bundle: Option<Bundle>,
+    bundle: Option<Vec<CertificateDer<'static>>>,
     algorithms: WebPkiSupportedAlgorithms,
 }
 
 impl Verifier {
-    fn new(bundle: Option<Bundle>, provider: &CryptoProvider) -> Self {
+    fn new(bundle: Option<Vec<CertificateDer<'static>>>, provider: &CryptoProvider) -> Self {
         let algorithms = provider.signature_verification_algorithms;
         Self { bundle, algorithms }
     }
@@ -125,15 +119,25 @@ impl ServerCertVerifier for Verifier {
         _ocsp_response: &[u8],
         now: UnixTime,
     ) -> Result<ServerCertVerified, rustls::Error> {
-        let Some(Bundle { pinned, issuers }) = &self.bundle else {
+        let Some(bundle) = &self.bundle else {
             return Ok(ServerCertVerified::assertion());
         };
         let parsed = ParsedCertificate::try_from(shown)?;
-        if pinned.contains(shown) {
-            check_dates_and_purpose(shown, now)?;
-        } else {
+        let verify = |issuers: RootCertStore| {
             let all = self.algorithms.all;
-            verify_server_cert_signed_by_trust_anchor(&parsed, issuers, intermediates, now, all)?;
+            verify_server_cert_signed_by_trust_anchor(&parsed, &issuers, intermediates, now, all)
+        };
+        // Go checks the dates of a CA too, and rustls does not.
+        let current = bundle.iter().filter(|der| check_dates(der, now).is_ok());
+        if bundle.contains(shown) {
+            check_dates(shown, now)?;
+            check_purpose(shown)?;
+        } else if let Err(error) = verify(issuers(current)) {
+            verify(issuers(bundle.iter())).map_err(|_| error)?;
+            let cause = Error::new(
+                "the CA certificate that vouches for the server has expired or is not valid yet; renew it, or check this machine's clock",
+            );
+            return Err(OtherError(Arc::new(cause)).into());
         }
         verify_server_name(&parsed, name)?;
         Ok(ServerCertVerified::assertion())
@@ -168,8 +172,7 @@ impl ServerCertVerifier for Verifier {
     }
 }
 
-/// What verifying a chain would have checked of its first certificate.
-fn check_dates_and_purpose(der: &[u8], now: UnixTime) -> Result<(), CertificateError> {
+fn check_dates(der: &[u8], now: UnixTime) -> Result<(), CertificateError> {
     let (_, certificate) =
         parse_x509_certificate(der).map_err(|_| CertificateError::BadEncoding)?;
     let now = i64::try_from(now.as_secs()).unwrap_or(i64::MAX);
@@ -179,6 +182,12 @@ fn check_dates_and_purpose(der: &[u8], now: UnixTime) -> Result<(), CertificateE
     if now > certificate.validity().not_after.timestamp() {
         return Err(CertificateError::Expired);
     }
+    Ok(())
+}
+
+fn check_purpose(der: &[u8]) -> Result<(), CertificateError> {
+    let (_, certificate) =
+        parse_x509_certificate(der).map_err(|_| CertificateError::BadEncoding)?;
     match certificate.extended_key_usage() {
         Ok(None) => Ok(()),
         Ok(Some(usage)) if usage.value.server_auth || usage.value.any => Ok(()),

@@ -7,10 +7,11 @@ use serde_json::{Value, json};
 
 use super::change::{ResourceChange, differs};
 use crate::change::{Record, Subject};
-use crate::normalize::{Finder, Ignore, is_secret_at};
+use crate::normalize::{Finder, Ignore};
 use crate::provider::baseline::{Live, is_secret};
 use crate::provider::diagnostic::Failure;
 use crate::provider::state::{State, map, optional, unknown};
+use crate::secrets::is_secret_at;
 
 /// The fields that `read` names. Each is written as a rule of `ignore` is.
 pub struct Reads(BTreeMap<String, Ignore>);

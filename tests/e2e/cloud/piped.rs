@@ -77,6 +77,7 @@ fn a_kubeconfig_that_comes_late_and_in_pieces_is_waited_for() {
 #[test]
 fn the_lines_of_a_while_read_loop_are_left_unread() {
     let site = Site::new(Line::Juju3);
+    site.run("add-cloud edge").exits(0);
     let lines = "core clusters/core.yaml\nlab clusters/lab.yaml\n";
     let reader = pipe(lines);
     let command = site
@@ -96,15 +97,41 @@ fn the_lines_of_a_while_read_loop_are_left_unread() {
 }
 
 #[test]
-fn a_pipe_that_stays_silent_gets_a_warning_and_the_current_context() {
+fn a_pipe_that_stays_silent_registers_nothing() {
     let site = Site::new(Line::Juju3);
     let (reader, _writer) = open_pipe("");
     site.lab
         .tfsafe("add-cloud edge")
         .stdin_from(reader)
         .run()
+        .exits(1)
+        .says("nothing came on stdin in 10 s")
+        .wrote_nothing();
+    assert!(site.juju.take_writes().is_empty());
+}
+
+#[test]
+fn after_a_program_that_failed_the_current_context_serves_only_for_the_clouds_own_cluster() {
+    let site = Site::new(Line::Juju3);
+    let after_a_failure = |args: &str| site.lab.tfsafe(args).stdin_from(pipe("")).run();
+    after_a_failure("add-cloud edge")
+        .exits(1)
+        .says("--context or --kubeconfig")
+        .wrote_nothing();
+    after_a_failure("add-cloud edge --context lab").exits(0);
+    after_a_failure("verify edge")
         .exits(0)
-        .says("nothing came on stdin in 10 s");
+        .says("so the current context is used");
+    site.juju.take_writes();
+    site.lab
+        .connect_to(&site.lab.cluster.server().replace("127.0.0.1", "localhost"));
+    for verb in ["add-cloud", "verify", "remove-cloud"] {
+        after_a_failure(&format!("{verb} edge"))
+            .exits(1)
+            .says("stdin is empty")
+            .wrote_nothing();
+    }
+    assert!(site.juju.take_writes().is_empty());
 }
 
 #[test]

@@ -10,11 +10,11 @@ use super::*;
 use crate::apply::applyset::label::PART_OF;
 use crate::apply::catalog::Kind;
 use crate::apply::declared::Declared;
-use crate::apply::deletion::Judgement;
+
 use crate::apply::desired::Desired;
 use crate::apply::options::Options;
 use crate::apply::plan::write::Write;
-use crate::change::{Code, Immutability, Loss, Side, SourceLocation, Subject};
+use crate::change::{Code, Immutability, Side, SourceLocation, Subject};
 use crate::cluster;
 
 fn manifest(spec: Value) -> Value {
@@ -81,6 +81,7 @@ fn plan(declared: Value, live: &Value, flags: &str, evidence: Evidence) -> Plann
         former_sets: Vec::new(),
         may_recreate: options(flags).recreate,
         runs_once: None,
+        has_default_namespace: false,
     };
     let options = options(flags);
     let local = LocalDiff::new(&options, &desired, live);
@@ -108,22 +109,12 @@ fn error(code: u16, message: &str, field: &str) -> cluster::Error {
     )
 }
 
-fn immutable(replacement: Replacement, verdict: Verdict) -> Evidence {
+fn immutable(replacement: Replacement) -> Evidence {
     let what = Immutability {
         fields: vec!["spec.size".into()],
         reason: None,
     };
-    let judgement = Judgement {
-        verdict,
-        takes_along: None,
-        warnings: Vec::new(),
-        needs_its_operator: false,
-    };
-    Evidence::Immutable(Box::new(Recreation {
-        what,
-        replacement,
-        judgement,
-    }))
+    Evidence::Immutable(Box::new(Recreation { what, replacement }))
 }
 
 /// The action, the operation, the code of what blocks it, and the paths that change.
@@ -320,17 +311,8 @@ fn without_a_preview_the_local_diff_is_shown_as_unconfirmed() {
 
 #[test]
 fn a_recreation_needs_consent_and_a_replacement_that_can_be_made() {
-    let possible = || immutable(Replacement::Possible, Verdict::Delete);
-    let refused = |error| immutable(Replacement::Refused(error), Verdict::Delete);
-    let lossy = || {
-        immutable(
-            Replacement::Possible,
-            Verdict::Refuse(Refusal::DataLoss {
-                action: Action::Recreate,
-                loss: Loss::Contents,
-            }),
-        )
-    };
+    let possible = || immutable(Replacement::Possible);
+    let refused = |error| immutable(Replacement::Refused(error));
     let old = || ours(json!({"size": 1}));
     let edited = || live(json!({"size": 1}), &[("autoscaler", &["size"])]);
     assert_rows(
@@ -338,13 +320,6 @@ fn a_recreation_needs_consent_and_a_replacement_that_can_be_made() {
         vec![
             (old(), "", possible(), "Recreate None Immutable spec.size"),
             (old(), "recreate", possible(), "Recreate Recreate spec.size"),
-            (old(), "", lossy(), "Recreate None Immutable spec.size"),
-            (
-                old(),
-                "recreate",
-                lossy(),
-                "Recreate None DataLoss spec.size",
-            ),
             (
                 edited(),
                 "recreate",

@@ -31,7 +31,7 @@ fn each_kind_has_its_rule() {
     let claim =
         |class: &str| json!({"spec": {"storageClassName": class}, "status": {"phase": "Pending"}});
     let balancer = |ingress: Value| json!({"spec": {"type": "LoadBalancer"}, "status": {"loadBalancer": {"ingress": ingress}}});
-    let crashing = json!({"status": {"containerStatuses": [{"state": {"waiting": {"reason": "CrashLoopBackOff"}}}]}});
+    let crashing = |restarts| json!({"status": {"containerStatuses": [{"restartCount": restarts, "state": {"waiting": {"reason": "CrashLoopBackOff"}}}]}});
     let overdue = json!({"status": {"conditions": [{"type": "Progressing", "reason": "ProgressDeadlineExceeded"}]}});
     for (kind, object, expected) in [
         ("apps/Deployment", rolled_out(2, 2), "ready"),
@@ -54,7 +54,8 @@ fn each_kind_has_its_rule() {
         ("batch/Job", with("Complete", "True"), "ready"),
         ("batch/Job", with("Failed", "True"), "failed"),
         ("Pod", json!({"status": {"phase": "Failed"}}), "failed"),
-        ("Pod", crashing, "failed"),
+        ("Pod", crashing(1), "pending"),
+        ("Pod", crashing(4), "failed"),
         ("Pod", with("Ready", "True"), "ready"),
         ("Service", balancer(json!([])), "pending"),
         ("Service", balancer(json!([{"hostname": "a"}])), "ready"),

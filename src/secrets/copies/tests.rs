@@ -1,6 +1,10 @@
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
 use serde_json::json;
 
 use super::*;
+use crate::normalize::Finder;
+use crate::secrets::is_secret_at;
 
 fn secret() -> Value {
     json!({"kind": "Secret", "metadata": {"name": "db", "annotations": {"a/b": "x"}}, "stringData": {"key": "a-long-password"}})
@@ -92,5 +96,32 @@ fn a_list_is_shown_around_its_secrets_unless_that_could_show_a_former_one() {
     assert_eq!(
         shown(Side::Shown(json!(["-v", "one-never-met"])), new),
         (Side::Hidden, Side::Hidden)
+    );
+}
+
+#[test]
+fn a_copy_is_hidden_from_eight_characters_on_unless_it_is_a_plain_word() {
+    for (value, is_hidden) in [
+        ("r7Kq2xV", false),
+        ("r7Kq2xV9", true),
+        ("éééé", false),
+        ("abcdefghijk", false),
+        ("abcdefghijkl", true),
+    ] {
+        assert_eq!(
+            knowing(json!({"a": value})).is_in(&format!("a {value} b")),
+            is_hidden,
+            "{value}"
+        );
+    }
+}
+
+#[test]
+fn a_copy_is_hidden_as_a_number_and_as_a_key() {
+    let secrets = knowing(json!({"pin": "48151623", "token": "otter-flint"}));
+    let object = json!({"pin": 48151623, "port": 80, "roles": {"otter-flint": "admin"}});
+    assert_eq!(
+        secrets.content(&Arc::new(object)).hidden,
+        ["/pin", "/roles"]
     );
 }

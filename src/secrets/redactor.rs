@@ -8,15 +8,14 @@ use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use serde_json::Value;
 
-use super::metadata;
-use super::secrets::{secrets_in, values_of};
-
-const MASK: &str = "(hidden)";
+use super::fields::{secrets_in, values_of};
+use super::matcher::{Matcher, mask};
+use crate::normalize::metadata;
 
 /// Shorter secrets are masked only as whole words, or every message would be shredded.
 const SHORT: usize = 6;
 
-/// Knows the secrets of one request, in each spelling that a server uses.
+/// Knows the secrets of one request, however short they are.
 #[derive(Default)]
 pub struct Redactor {
     spellings: BTreeSet<String>,
@@ -94,25 +93,13 @@ impl Redactor {
     /// Learns one secret.
     pub fn learn(&mut self, secret: &[u8]) {
         let text = String::from_utf8_lossy(secret);
-        let escaped = Value::from(text.as_ref())
-            .to_string()
-            .trim_matches('"')
-            .to_owned();
-        let go_escaped = escaped
-            .replace('<', "\\u003c")
-            .replace('>', "\\u003e")
-            .replace('&', "\\u0026");
         let go_bytes = secret
             .iter()
             .map(u8::to_string)
             .collect::<Vec<_>>()
             .join(" ");
-        self.spellings.extend([
-            BASE64_STANDARD.encode(secret),
-            escaped,
-            go_escaped,
-            go_bytes,
-        ]);
+        self.spellings
+            .extend([BASE64_STANDARD.encode(secret), go_bytes, text.to_string()]);
         self.spellings
             .extend(text.lines().map(|line| line.trim().to_owned()));
         self.spellings.remove("");
@@ -130,35 +117,27 @@ impl Redactor {
                 .iter()
                 .any(|name| name.start <= found.start && found.end <= name.end && name != found)
         };
-        let secrets = self
-            .spellings
-            .iter()
-            .flat_map(|spelling| occurrences(message, spelling));
-        masked.extend(secrets.filter(|found| !is_in_a_longer_name(found)));
-        masked.sort_by_key(|range| range.start);
-
-        let mut redacted = String::new();
-        let mut position = 0;
-        for range in masked {
-            if let Some(between) = message.get(position..range.start) {
-                redacted += between;
-                redacted += MASK;
-            }
-            position = position.max(range.end);
-        }
-        redacted + message.get(position..).unwrap_or_default()
+        let matcher = Matcher::new(self.spellings.iter().map(String::as_bytes));
+        let secrets = matcher.find(message).into_iter();
+        masked.extend(
+            secrets.filter(|found| stands_out(message, found) && !is_in_a_longer_name(found)),
+        );
+        mask(message, masked)
     }
 }
 
 fn occurrences<'t>(message: &'t str, text: &'t str) -> impl Iterator<Item = Range<usize>> + 't {
-    let is_word = move |range: &Range<usize>| {
-        !message[..range.start].ends_with(char::is_alphanumeric)
-            && !message[range.end..].starts_with(char::is_alphanumeric)
-    };
     let ranges = message
         .match_indices(text)
         .map(|(start, found)| start..start + found.len());
-    ranges.filter(move |range| text.len() >= SHORT || is_word(range))
+    ranges.filter(|range| stands_out(message, range))
+}
+
+/// Whether this part of `message` is long, or else a whole word.
+fn stands_out(message: &str, part: &Range<usize>) -> bool {
+    part.len() >= SHORT
+        || !(message[..part.start].ends_with(char::is_alphanumeric)
+            || message[part.end..].starts_with(char::is_alphanumeric))
 }
 
 #[cfg(test)]

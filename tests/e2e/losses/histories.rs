@@ -1,6 +1,5 @@
-//! Nothing is lost that the user did not agree to lose, over random histories of two
-//! sets on a server with its controllers. `TFSAFE_SEEDS=100..200 cargo test losses`
-//! tries more of them.
+//! Random histories of two sets, in which objects are marked, moved and adopted, and runs are
+//! killed.
 //!
 //! The model knows only what the test itself did and what the server holds. It never
 //! reads tfsafe's report.
@@ -238,12 +237,14 @@ impl History {
         match self.rng.u8(..10) {
             0 | 1 if !fills => {
                 consent.deletes_the_set = true;
+                consent.allow_data_loss = self.rng.bool();
                 args = format!("delete {args}");
             }
             2 if !fills => {
                 let named = self.rng.usize(..DATABASE_CLAIM);
                 consent.named = Some(named);
                 input = manifest(named, 0);
+                consent.allow_data_loss = self.rng.bool();
                 args = "delete -f app.yaml".into();
             }
             _ => {
@@ -261,7 +262,6 @@ impl History {
                 let flags = [
                     (consent.prune, " --prune"),
                     (consent.recreate, " --recreate"),
-                    (consent.allow_data_loss, " --allow-data-loss"),
                 ];
                 args = format!("apply -f app.yaml {args}");
                 args.extend(
@@ -271,6 +271,9 @@ impl History {
                         .map(|(_, flag)| *flag),
                 );
             }
+        }
+        if consent.allow_data_loss {
+            args += " --allow-data-loss";
         }
         let set_id = self.lab.get(&format!("configmap/set-{}", consent.set))["metadata"]["labels"]
             ["applyset.kubernetes.io/id"]
@@ -325,7 +328,8 @@ impl History {
             let is_member = label.is_string() && label == set_id;
             let risks_data = HOLDERS_OF_DATA.contains(&object) || container.is_some();
             let is_allowed = if consent.named.is_some() {
-                consent.named == Some(cause) || consent.named == Some(object)
+                consent.named == Some(object)
+                    || (consent.named == Some(cause) && !is_kept && consent.allow_data_loss)
             } else if consent.declared.contains(&cause) {
                 consent.recreate && (consent.allow_data_loss || !(is_kept || risks_data))
             } else {
@@ -336,7 +340,9 @@ impl History {
                 } else {
                     label.is_null() && container.is_some()
                 };
-                let is_asked_for = consent.deletes_the_set
+                let is_claim = URLS[object].contains("persistentvolumeclaims");
+                let is_asked_for = (consent.deletes_the_set
+                    && (consent.allow_data_loss || (is_member && !is_claim)))
                     || (consent.prune && (consent.allow_data_loss || !risks_data));
                 may_go && is_asked_for && !is_kept && !consent.declared.contains(&object)
             };
