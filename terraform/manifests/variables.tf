@@ -46,7 +46,7 @@ variable "recreate" {
 }
 
 variable "allow_data_loss" {
-  description = "Let recreating and pruning delete namespaces, CRDs, volumes and claims."
+  description = "Let recreating, pruning and destroying delete data, and others' objects in a namespace or of a CRD."
   type        = bool
   default     = false
   nullable    = false
