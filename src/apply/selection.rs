@@ -4,11 +4,13 @@
 use std::collections::{BTreeSet, HashSet};
 
 use futures::future::join_all;
+use k8s_openapi::api::core::v1::Secret;
 
 use super::context::Context;
 use crate::change::{Action, Error, Record, Subject};
 use crate::cluster::Resource;
 use crate::manifest::{Hook, Manifest};
+use crate::normalize::facts::SECRET;
 use crate::normalize::{Schema, normalize};
 
 /// The manifests that a run does not apply.
@@ -20,6 +22,30 @@ pub struct LeftOut {
     pub kinds: BTreeSet<Resource>,
     /// A record for each hook that is skipped.
     pub hooks: Vec<Record>,
+}
+
+impl LeftOut {
+    /// An object that is applied may hold a copy of the live value of a Secret that is not.
+    pub async fn learn_live_secrets(&self, context: Context<'_>) {
+        let secrets = self
+            .subjects
+            .iter()
+            .filter(|subject| subject.group_kind() == SECRET && subject.namespace.is_some());
+        let reads = context.concurrently(secrets, |subject| async move {
+            context
+                .cluster
+                .object(
+                    &Resource::of::<Secret>(),
+                    subject.namespace.as_deref(),
+                    &subject.name,
+                )
+                .get()
+                .await
+        });
+        for live in reads.await.into_iter().flatten().flatten() {
+            context.cluster.secrets.write().learn(&live);
+        }
+    }
 }
 
 /// Takes from `manifests` those that are not to be applied.

@@ -53,6 +53,8 @@ impl fmt::Display for Immutability {
 pub enum Loss {
     /// The data of the subject, which is a claim or a volume.
     Data,
+    /// The subject, which is a volume whose claim is gone.
+    Reclaimed,
     /// Whatever the subject holds by then, which is a namespace or a CRD.
     Contents,
     /// These objects, which go with the subject.
@@ -101,6 +103,8 @@ pub enum Refusal {
     TakesProtected(String),
     /// The garbage collector would delete the object, since none of these owners exists.
     NoLiveOwner(Vec<String>),
+    /// Kubernetes would delete the token Secret, since its service account does not exist.
+    NoAccount,
     /// The member would be traded for this namesake, whose namespace is only a default.
     Namesake(Subject),
     /// The object is a member of the set with this id.
@@ -158,7 +162,7 @@ impl Refusal {
             Self::Irreplaceable { .. } => Code::Irreplaceable,
             Self::DataLoss { .. } => Code::DataLoss,
             Self::TakesProtected(_) => Code::HoldsKept,
-            Self::NoLiveOwner(_) => Code::Invalid,
+            Self::NoLiveOwner(_) | Self::NoAccount => Code::Invalid,
             Self::Namesake(_) => Code::BadInput,
             Self::OtherSet(_) | Self::OtherHolder => Code::OtherSet,
             Self::BeingDeleted => Code::BeingDeleted,

@@ -86,12 +86,13 @@ impl Dialect {
             Refusal::DataLoss { action, loss } => {
                 let verb = match action {
                     Action::Recreate => "recreating",
-                    Action::Update => "scaling down",
+                    Action::Update => "updating",
                     _ => "deleting",
                 };
                 let loss = match loss {
                     Loss::Data => "would lose its data".into(),
-                    Loss::Contents => "would delete all that it holds".into(),
+                    Loss::Reclaimed => "would have Kubernetes delete it, since its claim is gone".into(),
+Loss::Contents => "would delete all that it holds".into(),
                     Loss::Others(others) => format!(
                         "would also delete {}",
                         name_some(others, named, ToString::to_string)
@@ -111,7 +112,8 @@ impl Dialect {
                 "Kubernetes would delete it, since its ownerReferences name no live object ({}); remove metadata.ownerReferences from the manifest",
                 owners.join(", ")
             ),
-            Refusal::Namesake(namesake) => format!(
+            Refusal::NoAccount => "Kubernetes would delete it, since the account in its annotation kubernetes.io/service-account.name does not exist; correct the name, or add that account".into(),
+Refusal::Namesake(namesake) => format!(
                 "it would be pruned in favour of {namesake}, whose namespace is only the default; say which namespace is meant with {}",
                 self.setting("namespace")
             ),

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use aho_corasick::AhoCorasick;
 
-use super::spellings::{in_base64, is_base64, unescaped};
+use super::spellings::{decodings, in_base64, is_base64, unwrapped};
 
 /// What stands in the place of a secret.
 pub const MASK: &str = "(hidden)";
@@ -15,6 +15,9 @@ const LONGEST_PATTERN: usize = 96;
 
 /// Fewer characters of base64 turn up in any text by chance.
 const SHORTEST_BASE64: usize = 8;
+
+/// How many encodings may lie around one of the patterns.
+const DEPTH: usize = 2;
 
 /// Searches for a fixed set of values.
 pub struct Matcher {
@@ -39,6 +42,13 @@ impl Matcher {
         for value in values.into_iter().filter(|value| !value.is_empty()) {
             let beginning = value.get(..LONGEST_PATTERN).unwrap_or(value);
             add(beginning, value.len(), false);
+            if let Some(joined) = unwrapped(value).filter(|joined| !joined.is_empty()) {
+                add(
+                    joined.get(..LONGEST_PATTERN).unwrap_or(&joined),
+                    joined.len(),
+                    false,
+                );
+            }
             // A URL's query has a plus for a space.
             if beginning.contains(&b' ') {
                 let plus = |byte: &u8| if *byte == b' ' { b'+' } else { *byte };
@@ -62,33 +72,45 @@ impl Matcher {
 
     /// Where `text` holds one of the values. The ranges may overlap.
     pub fn find(&self, text: &str) -> Vec<Range<usize>> {
+        let found = self.search(text.as_bytes(), DEPTH).into_iter();
+        found
+            .map(|range| text.floor_char_boundary(range.start)..text.ceil_char_boundary(range.end))
+            .collect()
+    }
+
+    fn search(&self, text: &[u8], depth: usize) -> Vec<Range<usize>> {
         // With no way to search, all of the text must be taken for a secret.
         let Some(automaton) = &self.automaton else {
             return Vec::from_iter(Some(0..text.len()));
         };
         let mut found = Vec::new();
-        let mut search = |bytes: &[u8], origin: &dyn Fn(usize) -> usize| {
-            for hit in automaton.find_overlapping_iter(bytes) {
-                let Some(spelling) = self.spellings.get(hit.pattern().as_usize()) else {
-                    continue;
-                };
-                let (mut start, mut end) = (hit.start(), hit.start() + spelling.length);
-                // The characters around it hold the secret's first and last bits.
-                if spelling.is_base64 {
-                    let is_encoded = |byte: &&u8| is_base64(char::from(**byte));
-                    start -= bytes[..start].iter().rev().take_while(is_encoded).count();
-                    end += bytes[end..].iter().take_while(is_encoded).count();
-                }
-                let (start, end) = (origin(start), origin(end.min(bytes.len())));
-                found.push(text.floor_char_boundary(start)..text.ceil_char_boundary(end));
+        for hit in automaton.find_overlapping_iter(text) {
+            let Some(spelling) = self.spellings.get(hit.pattern().as_usize()) else {
+                continue;
+            };
+            let (mut start, mut end) = (hit.start(), text.len().min(hit.start() + spelling.length));
+            // The characters around it hold the secret's first and last bits.
+            if spelling.is_base64 {
+                let is_encoded = |byte: &&u8| is_base64(char::from(**byte));
+                start -= text[..start].iter().rev().take_while(is_encoded).count();
+                end += text[end..].iter().take_while(is_encoded).count();
             }
-        };
-        search(text.as_bytes(), &|position| position);
-        for reading in unescaped(text) {
-            let origin = |position| reading.origins.get(position).copied();
-            search(&reading.bytes, &|position| {
-                origin(position).unwrap_or(text.len())
-            });
+            found.push(start..end);
+        }
+        if depth > 0 {
+            for decoded in decodings(text) {
+                let origin = |range: Range<usize>| {
+                    Some(
+                        decoded.origins.get(range.start)?.start
+                            ..decoded.origins.get(range.end - 1)?.end,
+                    )
+                };
+                found.extend(
+                    self.search(&decoded.bytes, depth - 1)
+                        .into_iter()
+                        .filter_map(origin),
+                );
+            }
         }
         found
     }
@@ -133,6 +155,29 @@ mod tests {
             assert_eq!(masked(&format!("é:{spelling}@db")), "é:(hidden)@db");
         }
         assert_eq!(masked(r"100% \ %zz \u12 %"), r"100% \ %zz \u12 %");
+    }
+
+    #[test]
+    fn a_value_is_found_under_two_encodings_and_across_lines() {
+        let json = |text: &str| serde_json::Value::from(text).to_string();
+        let encoded = BASE64_STANDARD.encode(SECRET);
+        for text in [
+            json(&json(SECRET)),
+            BASE64_STANDARD.encode(json(SECRET)),
+            BASE64_STANDARD.encode(format!("{{auth: {encoded}}}")),
+            format!("{}\n  {}", &encoded[..9], &encoded[9..]),
+            SECRET.replace('<', "&lt;"),
+        ] {
+            assert!(masked(&text).contains(MASK), "{text}");
+        }
+        let indented = "a: |\n  user x\n  password y\nb: c";
+        assert_eq!(
+            mask(
+                indented,
+                Matcher::new([&b"user x\npassword y"[..]]).find(indented)
+            ),
+            "a: |\n  (hidden)\nb: c"
+        );
     }
 
     #[test]

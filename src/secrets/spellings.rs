@@ -1,7 +1,9 @@
 //! The ways in which a value is spelled once it has been copied into another text.
 //!
 //! Base64 has few spellings, so each becomes a pattern. Every library escapes another set
-//! of characters for a URL or for JSON, so there the text is unescaped instead.
+//! of characters, and encodings lie inside each other, so for those the text is decoded instead.
+
+use std::ops::Range;
 
 use base64::Engine;
 use base64::prelude::{BASE64_STANDARD_NO_PAD, BASE64_URL_SAFE_NO_PAD};
@@ -27,37 +29,40 @@ pub fn is_base64(c: char) -> bool {
     c.is_ascii_alphanumeric() || matches!(c, '+' | '/' | '-' | '_' | '=')
 }
 
-/// A text with its escapes undone.
-pub struct Unescaped {
+/// A text with one encoding undone.
+pub struct Decoded {
     pub bytes: Vec<u8>,
-    /// For each byte, and for the end, the position in the original text.
-    pub origins: Vec<usize>,
-}
-
-/// `text` as it reads without the escapes of a URL, without those of JSON, and without
-/// both. A reading that changes nothing is left out.
-pub fn unescaped(text: &str) -> Vec<Unescaped> {
-    let mut readings = Vec::new();
-    let has = |mark| text.contains(mark);
-    if has('%') {
-        readings.push(undo(text, url_escape));
-    }
-    if has('\\') {
-        readings.push(undo(text, json_escape));
-    }
-    if has('%') && has('\\') {
-        readings.push(undo(text, |rest| url_escape(rest).or(json_escape(rest))));
-    }
-    readings
+    /// For each byte, the part of the original text that it came from.
+    pub origins: Vec<Range<usize>>,
 }
 
 /// What an escape stands for, and how many bytes it takes.
 type Escape = (Vec<u8>, usize);
 
-fn undo(text: &str, escape_at: impl Fn(&[u8]) -> Option<Escape>) -> Unescaped {
+/// Each way to read `text` with one encoding undone, if that changes it.
+pub fn decodings(text: &[u8]) -> impl Iterator<Item = Decoded> {
+    let encodings: [fn(&[u8]) -> Option<Escape>; 5] = [
+        url_escape,
+        json_escape,
+        markup_escape,
+        line_break,
+        base64_word,
+    ];
+    encodings
+        .into_iter()
+        .filter_map(move |escape_at| undo(text, escape_at))
+}
+
+/// `text` without its line breaks, and without the indentation after them.
+pub fn unwrapped(text: &[u8]) -> Option<Vec<u8>> {
+    undo(text, line_break).map(|decoded| decoded.bytes)
+}
+
+fn undo(text: &[u8], escape_at: fn(&[u8]) -> Option<Escape>) -> Option<Decoded> {
+    (0..text.len()).find_map(|position| escape_at(&text[position..]))?;
     let (mut bytes, mut origins) = (Vec::new(), Vec::new());
     let mut position = 0;
-    while let Some(rest @ [first, ..]) = text.as_bytes().get(position..) {
+    while let Some(rest @ [first, ..]) = text.get(position..) {
         let mut length = 1;
         match escape_at(rest) {
             Some((meaning, escape_length)) => {
@@ -66,11 +71,55 @@ fn undo(text: &str, escape_at: impl Fn(&[u8]) -> Option<Escape>) -> Unescaped {
             }
             None => bytes.push(*first),
         }
-        origins.resize(bytes.len(), position);
+        origins.resize(bytes.len(), position..position + length);
         position += length;
     }
-    origins.push(text.len());
-    Unescaped { bytes, origins }
+    Some(Decoded { bytes, origins })
+}
+
+/// Templates indent a value of several lines, and encoders wrap a long one.
+fn line_break(text: &[u8]) -> Option<Escape> {
+    matches!(text, [b'\n' | b'\r', ..])
+        .then(|| (Vec::new(), text.len() - text.trim_ascii_start().len()))
+}
+
+/// An entity of XML, or a doubled quote of YAML or SQL.
+fn markup_escape(text: &[u8]) -> Option<Escape> {
+    const ESCAPES: [(&str, u8); 8] = [
+        ("&amp;", b'&'),
+        ("&lt;", b'<'),
+        ("&gt;", b'>'),
+        ("&quot;", b'"'),
+        ("&#34;", b'"'),
+        ("&apos;", b'\''),
+        ("&#39;", b'\''),
+        ("''", b'\''),
+    ];
+    matches!(text, [b'&' | b'\'', ..]).then_some(())?;
+    let (escape, meaning) = ESCAPES
+        .iter()
+        .find(|(escape, _)| text.starts_with(escape.as_bytes()))?;
+    Some((vec![*meaning], escape.len()))
+}
+
+/// A run of base64 that is long enough to hold an encoded copy.
+fn base64_word(text: &[u8]) -> Option<Escape> {
+    let length = text
+        .iter()
+        .take_while(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'+' | b'/'))
+        .count();
+    let digits = text.get(..length).filter(|_| length >= 16)?;
+    let (whole, rest) = digits.split_at(length / 4 * 4);
+    let mut meaning = BASE64_STANDARD_NO_PAD.decode(whole).ok()?;
+    meaning.extend(BASE64_STANDARD_NO_PAD.decode(rest).unwrap_or_default());
+    Some((
+        meaning,
+        length
+            + text[length..]
+                .iter()
+                .take_while(|byte| **byte == b'=')
+                .count(),
+    ))
 }
 
 fn url_escape(text: &[u8]) -> Option<Escape> {

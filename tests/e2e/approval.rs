@@ -232,23 +232,27 @@ fn a_verify_with_read_only_rights_can_be_the_review() {
 fn a_reviewed_deletion_takes_no_more_than_it_showed() {
     let (lab, app) = (Lab::with_controllers(), namespace("$NS-new"));
     lab.apply(&app, "").exits(0);
-    review(&lab, "delete", &app, "");
+    review(&lab, "delete", &app, "--allow-data-loss");
     lab.apply(CLAIM, "-n $NS-new").exits(0);
     let delete = |flags: &str| {
-        lab.prepare("delete", &app, &format!("--expect plan.json {flags}"))
-            .run()
+        lab.prepare(
+            "delete",
+            &app,
+            &format!("--expect plan.json --allow-data-loss {flags}"),
+        )
+        .run()
     };
     delete("")
         .exits(1)
         .says("with 1 PersistentVolumeClaim")
-        .says("more objects would be deleted")
+        .says("would be deleted with it")
         .wrote_nothing();
-    review(&lab, "delete", &app, "--cascade=orphan");
+    review(&lab, "delete", &app, "--cascade=orphan --allow-data-loss");
     delete("")
         .exits(1)
-        .says("more objects would be deleted")
+        .says("would be deleted with it")
         .wrote_nothing();
-    review(&lab, "delete", &app, "");
+    review(&lab, "delete", &app, "--allow-data-loss");
     delete("").exits(0).says("1 deleted");
     delete("").exits(0).says("1 already gone");
 }

@@ -177,17 +177,17 @@ fn a_released_kind_must_be_readable_and_any_other_is_named_in_a_warning() {
         ("secrets", 0, "could not be looked at: Secret"),
         ("configmaps", 1, "may have a kept ConfigMap"),
     ] {
-        let _proxy =
-            lab.proxy(
-                move |request, _| match request.target.contains(&format!("-new/{plural}")) {
-                    true => Verdict::Answer(tfsafe_harness::http::Response::status(
-                        403,
-                        "Forbidden",
-                        "no",
-                    )),
-                    false => Verdict::Relay,
-                },
-            );
+        let places = [format!("-new/{plural}"), format!("/api/v1/{plural}")];
+        let _proxy = lab.proxy(move |request, _| {
+            match places.iter().any(|place| request.target.contains(place)) {
+                true => Verdict::Answer(tfsafe_harness::http::Response::status(
+                    403,
+                    "Forbidden",
+                    "no",
+                )),
+                false => Verdict::Relay,
+            }
+        });
         lab.tfsafe("delete --applyset shop --dry-run --allow-data-loss")
             .run()
             .exits(status)
@@ -497,6 +497,13 @@ fn fewer_replicas_need_consent_for_the_claims_that_go() {
         .says("data-db-1; --allow-data-loss")
         .never_says("data-db-0")
         .wrote_nothing();
+    lab.apply(
+        &scaled(1).replace("1Gi", "2Gi"),
+        "--recreate --cascade=orphan",
+    )
+    .exits(1)
+    .says("data-db-1; --allow-data-loss")
+    .wrote_nothing();
     lab.apply(&scaled(1), "--allow-data-loss").exits(0);
     eventually("the claim is gone", || {
         lab.names("pvc") == ["persistentvolumeclaim/data-db-0"]
@@ -580,4 +587,59 @@ fn doubtful_input_prunes_nothing() {
     lab.apply(&config_map("a", "1"), &format!("{flags} -n $NS"))
         .exits(0)
         .says("1 deleted");
+}
+
+#[test]
+fn a_token_secret_needs_its_account() {
+    let lab = Lab::new();
+    let account = "---\n{apiVersion: v1, kind: ServiceAccount, metadata: {name: ci}}\n";
+    let token = |name: &str| {
+        format!(
+            "---\n{{apiVersion: v1, kind: Secret, type: kubernetes.io/service-account-token, metadata: {{name: t, annotations: {{kubernetes.io/service-account.name: {name}}}}}}}\n"
+        )
+    };
+    lab.apply(&(token("ci") + account), PRUNE).exits(0);
+    lab.apply(&token("cj"), "")
+        .exits(1)
+        .says("does not exist")
+        .wrote_nothing();
+    lab.apply(&token("ci"), PRUNE)
+        .exits(0)
+        .says("cannot outlive its account")
+        .wrote_nothing();
+}
+
+#[test]
+fn no_object_is_given_an_owner_that_the_same_run_recreates() {
+    let lab = Lab::new();
+    lab.apply(&(JOB.to_owned() + CLAIM), "").exits(0);
+    let owner = format!(
+        "name: data, ownerReferences: [{{apiVersion: batch/v1, kind: Job, name: migrate, uid: {}}}]",
+        lab.uid("job/migrate")
+    );
+    let next = JOB.replace("migrate:1", "migrate:2") + &CLAIM.replace("name: data", &owner);
+    lab.apply(&next, "--recreate")
+        .exits(1)
+        .says("no live object")
+        .wrote_nothing();
+}
+
+#[test]
+fn a_released_volume_is_not_reclaimed_without_consent() {
+    let lab = Lab::new();
+    let volume = |policy: &str| {
+        format!(
+            "{{apiVersion: v1, kind: PersistentVolume, metadata: {{name: $NS}}, spec: {{accessModes: [ReadWriteOnce], capacity: {{storage: 1Gi}}, csi: {{driver: a.example.com, volumeHandle: a}}, persistentVolumeReclaimPolicy: {policy}}}}}"
+        )
+    };
+    lab.apply(&volume("Retain"), "").exits(0);
+    lab.patch(
+        "controller",
+        "pv/$NS --subresource=status",
+        json!({"status": {"phase": "Released"}}),
+    );
+    lab.apply(&volume("Delete"), "")
+        .exits(1)
+        .says("--allow-data-loss")
+        .wrote_nothing();
 }

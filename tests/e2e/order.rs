@@ -237,6 +237,15 @@ fn a_service_is_pruned_early_only_for_a_successor_that_is_otherwise_valid() {
     lab.apply(&service("old", 30081), flags).exits(0);
     let invalid = service("new", 30081).replace(r#""port":80"#, r#""port":80,"protocol":"HTTP""#);
     lab.apply(&invalid, flags).exits(1).wrote_nothing();
+    let two_takers = service("new", 30081) + &service("newer", 30081);
+    lab.apply(&two_takers, flags).exits(1).wrote_nothing();
+    let out_of_range = service("new", 30081).replace(
+        r#""port":80}"#,
+        r#""port":80,"name":"a"},{"name":"b","port":81,"nodePort":8080}"#,
+    );
+    lab.apply(&out_of_range, flags)
+        .exits(1)
+        .says("has been put back");
     let address = lab.get("service/old")["spec"]["clusterIP"].clone();
     let successor = json!({"apiVersion": "v1", "kind": "Service", "metadata": {"name": "new"}, "spec": {"clusterIP": address, "ports": [{"port": 80}]}});
     assert_applies_at_once(&lab, &documents(&[successor]), flags);

@@ -130,9 +130,7 @@ impl<'g> Steps<'g> {
         let is_deletion = removal.purpose != Purpose::ScaleDown;
         let mut starts =
             Vec::from_iter(self.graph.get(&removal.object.uid).filter(|_| is_deletion));
-        if let Some(claims) = &removal.claims
-            && !(is_deletion && cascade == Cascade::Orphan)
-        {
+        if let Some(claims) = removal.lost_claims(cascade) {
             let all_claims = self
                 .graph
                 .objects()

@@ -111,6 +111,19 @@ impl Found {
         matches!(self.subject.group_kind(), CLAIM | VOLUME)
     }
 
+    /// Whether it is the Secret with a service account's token.
+    pub fn is_token(&self) -> bool {
+        self.subject.group_kind() == SECRET && self.goes_with.is_some()
+    }
+
+    /// Takes in what a manifest that the run applies first says of keeping the object.
+    pub fn declare(&mut self, manifest: &Value) {
+        self.keep_mark = self.keep_mark.take().or(keep_mark(manifest));
+        if manifest["spec"]["persistentVolumeReclaimPolicy"] == "Retain" {
+            self.claim_uid = None;
+        }
+    }
+
     /// Whether it is a namespace or a CRD.
     pub fn is_container(&self) -> bool {
         matches!(self.subject.group_kind(), NAMESPACE | CRD)

@@ -10,7 +10,7 @@ use super::found::Found;
 use super::graph::{Graph, Place};
 use super::removal::{Intent, Purpose, Removal};
 use crate::apply::applyset::Scope;
-use crate::apply::options::{Cascade, Options};
+use crate::apply::options::Options;
 use crate::change::{Action, Loss, Lost, Refusal, Subject, TakesAlong};
 use crate::normalize::facts::{CLAIM, NAMESPACE, VOLUME};
 use bystanders::Bystanders;
@@ -323,13 +323,8 @@ impl Case<'_> {
     /// The kinds of which objects are sure to go if there are any, and that could not be
     /// listed.
     fn unsearched_contents(&self) -> BTreeSet<String> {
-        let Removal {
-            purpose,
-            object,
-            claims,
-        } = self.removal;
-        let loses_claims = claims.is_some()
-            && (*purpose == Purpose::ScaleDown || self.options.cascade != Cascade::Orphan);
+        let object = &self.removal.object;
+        let loses_claims = self.removal.lost_claims(self.options.cascade).is_some();
         self.unlisted_kinds(|place| {
             let any = Subject::new(&place.group, &place.kind, place.namespace.as_deref(), "");
             self.is_contained(&any)
@@ -374,6 +369,7 @@ impl Case<'_> {
             let is_precious = found.is_storage()
                 || found.is_container()
                 || found.keep_mark.is_some()
+                || found.is_token()
                 || self.bystanders.is_applied(found);
             !self.is_named(found) && (is_precious || (self.needs_consent(found) && !is_controlled))
         };

@@ -18,7 +18,7 @@ mod search;
 mod send;
 
 pub use execute::Deleter;
-pub use found::Owner;
+pub use found::{Found, Owner};
 pub use guard::{Judgement, Verdict};
 pub use marks::keep_mark;
 pub use planned::{Candidate, Deletion, deleted_by};

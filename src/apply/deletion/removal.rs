@@ -8,6 +8,7 @@ use serde_json::Value;
 use super::found::Found;
 use crate::apply::applyset::Membership;
 use crate::apply::desired::Desired;
+use crate::apply::options::Cascade;
 use crate::change::Subject;
 use crate::cluster::Resource;
 use crate::normalize::facts::{CLAIM, STATEFUL_SET};
@@ -58,6 +59,29 @@ impl Removal {
             claims: ReplicaClaims::given_up(&subject, live, "whenDeleted", ordinals(live), 0..0),
             object: Found::of(subject, live, membership),
         }
+    }
+
+    /// The recreation of `live` as `after`. A StatefulSet whose Pods are orphaned adopts them
+    /// again, and scales them down as an update would.
+    pub fn by_recreation(subject: &Subject, live: &Value, after: &Value, cascade: Cascade) -> Self {
+        let mut removal = Self::of(
+            Purpose::Recreate,
+            subject.clone(),
+            live,
+            &Membership::default(),
+        );
+        if cascade == Cascade::Orphan {
+            removal.claims =
+                Self::by_scaling(subject, live, after).and_then(|scaling| scaling.claims);
+        }
+        removal
+    }
+
+    /// The claims that the StatefulSet gives up. Those of a deletion go only as its dependents.
+    pub fn lost_claims(&self, cascade: Cascade) -> Option<&ReplicaClaims> {
+        let is_orphaning =
+            cascade == Cascade::Orphan && matches!(self.purpose, Purpose::Named | Purpose::Orphan);
+        self.claims.as_ref().filter(|_| !is_orphaning)
     }
 
     /// The update of `live` to `after`, if that has claims deleted.

@@ -4,7 +4,7 @@
 //! would stall on any aggregated API that is down. So there only the kinds that matter are
 //! listed, and then the kinds of their owners, and so on upward.
 
-use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use k8s_openapi::api::core::v1::{
     ConfigMap, Endpoints, Namespace, PersistentVolume, PersistentVolumeClaim, Secret,
@@ -237,12 +237,20 @@ impl Search<'_> {
         let listings = context.concurrently(by_kind, |(resource, namespaces)| {
             list_kind(context, intent, resource, namespaces)
         });
+        let applied: HashMap<_, _> = intent
+            .applied
+            .iter()
+            .map(|desired| (&desired.subject, desired))
+            .collect();
         for (place, listing) in listings.await.into_iter().flatten() {
             match listing {
                 Ok(objects) => {
-                    objects
-                        .into_iter()
-                        .for_each(|found| self.graph.insert(found));
+                    for mut found in objects {
+                        if let Some(desired) = applied.get(&found.subject) {
+                            found.declare(&desired.value.unpacked());
+                        }
+                        self.graph.insert(found);
+                    }
                     self.graph.listed.insert(place);
                 }
                 Err(error) if error.is_unsupported() => {}

@@ -78,12 +78,16 @@ pub async fn delete_guarded(
             }
             Some(now) => now,
         };
-        let now = Removal::of(
+        let mut now = Removal::of(
             removal.purpose,
             removal.object.subject.clone(),
             &live,
             intent.membership,
         );
+        // The caller knows the replacement, and holds the object's spec to its plan.
+        if removal.purpose == Purpose::Recreate {
+            now.claims = removal.claims.clone();
+        }
         if now != removal {
             removal = now;
             judgement = judge_now(context, intent, &[&removal])

@@ -6,12 +6,10 @@ use std::collections::HashSet;
 
 use serde_json::Value;
 
-use super::restore::restore;
+use super::restore::{RESTORED, restore};
 use crate::apply::applyset::label;
 use crate::apply::context::{Context, MAX_ATTEMPTS};
-use crate::apply::deletion::{
-    Ending, Intent, Judgement, Purpose, Removal, delete_guarded, judge_now,
-};
+use crate::apply::deletion::{Ending, Intent, Judgement, Removal, delete_guarded, judge_now};
 use crate::apply::desired::Desired;
 use crate::apply::ownership::without_update_entry;
 use crate::apply::plan::{Operation, PlannedChange, Update, replan};
@@ -295,11 +293,11 @@ impl Attempt<'_> {
             departures(live) == departures(planned)
                 && TakesAlong::unapproved(shown, judgement.takes_along.as_ref()).is_empty()
         };
-        let removal = Removal::of(
-            Purpose::Recreate,
-            desired.subject.clone(),
+        let removal = Removal::by_recreation(
+            &desired.subject,
             planned,
-            intent.membership,
+            &desired.value,
+            context.options.cascade,
         );
         let Some(judgement) = judge_now(context, intent, &[&removal]).await?.pop() else {
             return Ok(Step::Outdated {
@@ -323,10 +321,9 @@ impl Attempt<'_> {
                     label::path().set(&mut body, label::set_of(planned).map(Into::into));
                 }
                 let created = self.create_when_gone(metadata::uid(planned), &body).await;
-                if created.is_err() && restore(&self.object, desired, planned, self.manager()).await
-                {
+                if created.is_err() && restore(context, &desired.kind.resource, planned).await {
                     self.has_written = false;
-                    self.written.record.notes.push("the old object was deleted, and has been put back as it was, with a new UID".into());
+                    self.written.record.notes.push(RESTORED.into());
                 }
                 created
             }

@@ -1,20 +1,28 @@
-//! Puts an object back whose replacement the server refused, although it took the dry run.
+//! Puts an object back whose replacement or successor the server refused, although it took the dry run.
 
 use serde_json::Value;
 
-use crate::apply::desired::Desired;
-use crate::cluster::{Object, Precondition, Run};
+use crate::apply::context::Context;
+use crate::cluster::{Precondition, Resource, Run};
 use crate::normalize::facts::{CLAIM, JOB, VOLUME};
 use crate::normalize::{Path, strip_server_fields};
 
+/// What a report says of an object that `restore` has put back.
+pub const RESTORED: &str =
+    "the old object was deleted, and has been put back as it was, with a new UID";
+
 /// Creates `old` again with the owners that its fields had, and returns whether that worked.
-pub async fn restore(object: &Object<'_>, desired: &Desired, old: &Value, manager: &str) -> bool {
+pub async fn restore(context: Context<'_>, resource: &Resource, old: &Value) -> bool {
+    let (subject, manager) = (resource.subject(old), &context.options.field_manager);
+    let object = context
+        .cluster
+        .object(resource, subject.namespace.as_deref(), &subject.name);
     // A Job would run again, and the data of the other two is gone.
-    if matches!(desired.subject.group_kind(), JOB | CLAIM | VOLUME) {
+    if matches!(subject.group_kind(), JOB | CLAIM | VOLUME) {
         return false;
     }
     let mut body = old.clone();
-    strip_server_fields(&mut body, desired.kind.resource.has_status);
+    strip_server_fields(&mut body, resource.has_status);
     let Ok(created) = object.create_new(&body, manager, Run::Real).await else {
         return false;
     };

@@ -4,6 +4,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use super::object::{Writer, Written};
+use super::restore::{RESTORED, restore};
 use crate::apply::context::Context;
 use crate::apply::deletion::{Deleter, Deletion};
 use crate::apply::desired::Desired;
@@ -82,7 +83,25 @@ impl<'a> Stages<'a> {
                         .await
             };
             if !has_succeeded {
+                self.restore_pruned().await;
                 return false;
+            }
+        }
+    }
+
+    /// Puts back the members that were pruned early for writes of which none went through.
+    async fn restore_pruned(&mut self) {
+        for deletion in self.deletions {
+            let subject = &deletion.record.subject;
+            let is_done =
+                |subject: &Subject| self.results.get(subject).is_some_and(|record| record.done);
+            let mut successors = self.changes.iter().filter(|planned| matches!(&planned.operation, Operation::Deferred(after) if after.contains(subject)));
+            if is_done(subject)
+                && !successors.any(|planned| is_done(&planned.record.subject))
+                && restore(self.writer.context, &deletion.resource, &deletion.live).await
+            {
+                self.results
+                    .insert(deletion.record.clone().with_note(RESTORED));
             }
         }
     }

@@ -11,12 +11,13 @@ use super::local_diff::LocalDiff;
 use super::planned::{Obstacle, Operation, PlannedChange, Update};
 use super::recreate::{Recreation, Replacement};
 use super::write::Write;
-use crate::apply::applyset::Membership;
-use crate::apply::deletion::{Owner, Purpose, Removal};
+
+use crate::apply::deletion::{Owner, Removal};
 use crate::apply::ownership::{Owners, OwnershipState, Takeover, migrate_entries};
 use crate::apply::wait::held_by;
-use crate::change::{Action, Conflict, Record, Refusal};
+use crate::change::{Action, Conflict, Loss, Record, Refusal};
 use crate::cluster::Denial;
+use crate::normalize::facts::VOLUME;
 use crate::normalize::{
     Difference, DifferenceKind, FieldSet, Finder, Path, PathSet, equal, metadata,
 };
@@ -42,17 +43,23 @@ pub fn decide(local: &LocalDiff<'_>, evidence: Evidence) -> PlannedChange {
     let subject = &local.desired.subject;
     match planned.record.action {
         Action::Recreate => {
-            let removal = Removal::of(
-                Purpose::Recreate,
-                subject.clone(),
+            let removal = Removal::by_recreation(
+                subject,
                 local.live,
-                &Membership::default(),
+                &local.desired.value,
+                local.options.cascade,
             );
             planned.removal = Some(Box::new(removal));
         }
         Action::Update => {
             let after = answer.unwrap_or_else(|| Write::default().target(local));
             planned.removal = Removal::by_scaling(subject, local.live, &after).map(Box::new);
+            if is_reclaimed(local, &after) && !local.options.allow_data_loss {
+                planned.refuse(Refusal::DataLoss {
+                    action: Action::Update,
+                    loss: Loss::Reclaimed,
+                });
+            }
             if metadata::owners(&after) != metadata::owners(local.live) {
                 planned.new_owners = Owner::all_of(&after);
             }
@@ -60,6 +67,15 @@ pub fn decide(local: &LocalDiff<'_>, evidence: Evidence) -> PlannedChange {
         _ => {}
     }
     planned.against(local.live)
+}
+
+/// A volume whose claim is gone is deleted as soon as its policy says so.
+fn is_reclaimed(local: &LocalDiff<'_>, after: &Value) -> bool {
+    let deletes = |volume: &Value| volume["spec"]["persistentVolumeReclaimPolicy"] == "Delete";
+    local.desired.subject.group_kind() == VOLUME
+        && local.live["status"]["phase"] == "Released"
+        && !deletes(local.live)
+        && deletes(after)
 }
 
 fn decide_locally(local: &LocalDiff<'_>) -> PlannedChange {

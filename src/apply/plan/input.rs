@@ -78,6 +78,7 @@ impl Input {
         if context.options.wait || context.options.prune || !readings.iter().all(Reading::is_silent)
         {
             self.learn_secrets(context);
+            self.left_out.learn_live_secrets(context).await;
         }
 
         let mut changes = self.plan_objects(context, readings).await;
@@ -98,7 +99,7 @@ impl Input {
             .map_err(|error| {
                 Error::from(error).context("cannot tell what the deletions would take along")
             })?;
-        refuse_trade_for_namesakes(&self.objects, &mut deletions);
+        refuse_trade_for_namesakes(&self.objects, &membership, &mut deletions);
         let set = match live_set {
             Some(live_set) => Some(live_set.plan(context, &self.former_parents, &changes).await),
             None => None,

@@ -1,15 +1,20 @@
 //! Guards the writes that make objects go: a recreation, fewer replicas of a StatefulSet that
-//! then deletes their claims, and `ownerReferences` that name no live object.
+//! then deletes their claims, and an object that names an owner or an account that is gone.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
+
+use k8s_openapi::api::core::v1::ServiceAccount;
 
 use super::planned::{Operation, PlannedChange};
 use crate::apply::context::Context;
-use crate::apply::deletion::{Candidate, Deletion, Intent, Judgement, Owner, Purpose, Verdict};
+use crate::apply::deletion::{
+    Candidate, Deletion, Found, Intent, Judgement, Owner, Purpose, Verdict,
+};
 use crate::apply::desired::Desired;
 use crate::apply::options::Cascade;
 use crate::change::{Action, Record, Refusal, Subject};
-use crate::cluster::Error;
+use crate::cluster::{Error, Resource};
+use crate::normalize::facts::SECRET;
 use crate::normalize::metadata;
 
 /// Judges `changes`, and plans the deletion of `candidates`, as the parts of one run.
@@ -32,12 +37,33 @@ pub async fn guard(
     for (planned, judgement) in removing.zip(judgements) {
         abide_by(planned, judgement, context.options.cascade);
     }
+    let records = changes
+        .iter()
+        .map(|planned| &planned.record)
+        .chain(deletions.iter().map(|deletion| &deletion.record));
+    let going = &records
+        .flat_map(uids_lost_by)
+        .chain(intent.deleted.values().cloned())
+        .collect();
+    let tokens = objects
+        .iter()
+        .zip(&mut *changes)
+        .filter(|(desired, planned)| {
+            desired.subject.group_kind() == SECRET && planned.operation != Operation::None
+        });
+    context
+        .concurrently(tokens, |(desired, planned)| async move {
+            if lacks_its_account(context, intent, desired).await {
+                planned.refuse(Refusal::NoAccount);
+            }
+        })
+        .await;
     let with_new_owners = objects
         .iter()
         .zip(changes)
         .filter_map(|(desired, planned)| Some((desired, new_owners(desired, planned)?, planned)));
     let checks = context.concurrently(with_new_owners, |(desired, owners, planned)| async move {
-        match has_a_live_owner(context, &desired.subject, &owners).await {
+        match has_a_live_owner(context, &desired.subject, &owners, going).await {
             Ok(true) => {}
             Ok(false) => planned.refuse(Refusal::NoLiveOwner(owners.iter().map(|owner| format!("{} {}", owner.kind, owner.name)).collect())),
             // A new object has nothing to lose.
@@ -80,12 +106,51 @@ fn new_owners(desired: &Desired, planned: &PlannedChange) -> Option<Vec<Owner>> 
     (!owners.is_empty()).then_some(owners)
 }
 
+fn uids_lost_by(record: &Record) -> Vec<String> {
+    let others = record
+        .takes_along
+        .iter()
+        .flat_map(|contents| contents.objects())
+        .map(|lost| lost.uid.clone());
+    others
+        .chain(record.uid.clone().filter(|_| record.action.deletes()))
+        .collect()
+}
+
+/// Whether `secret` holds the token of an account that is known to be neither live nor declared.
+async fn lacks_its_account(context: Context<'_>, intent: Intent<'_>, secret: &Desired) -> bool {
+    let manifest = secret.value.unpacked();
+    let is_token = manifest["type"] == "kubernetes.io/service-account-token";
+    let found = Found::of(secret.subject.clone(), &manifest, intent.membership);
+    // Kubernetes makes the default account with its namespace.
+    let Some(account) = found
+        .goes_with
+        .filter(|account| is_token && account.name != "default")
+    else {
+        return false;
+    };
+    if intent
+        .applied
+        .iter()
+        .any(|desired| desired.subject == account)
+    {
+        return false;
+    }
+    let object = context.cluster.object(
+        &Resource::of::<ServiceAccount>(),
+        account.namespace.as_deref(),
+        &account.name,
+    );
+    matches!(object.get().await, Ok(None))
+}
+
 async fn has_a_live_owner(
     context: Context<'_>,
     subject: &Subject,
     owners: &[Owner],
+    going: &HashSet<String>,
 ) -> Result<bool, Error> {
-    for owner in owners {
+    for owner in owners.iter().filter(|owner| !going.contains(&owner.uid)) {
         let Some(resource) = context.cluster.find_kind(&owner.group, &owner.kind).await? else {
             continue;
         };

@@ -135,7 +135,11 @@ impl LiveSet {
 
 /// A forgotten `-n` moves every object to the context's namespace, and leaves the real ones
 /// to be pruned.
-pub fn refuse_trade_for_namesakes(objects: &[Desired], deletions: &mut [Deletion]) {
+pub fn refuse_trade_for_namesakes(
+    objects: &[Desired],
+    membership: &Membership,
+    deletions: &mut [Deletion],
+) {
     if deletions.is_empty() {
         return;
     }
@@ -143,6 +147,14 @@ pub fn refuse_trade_for_namesakes(objects: &[Desired], deletions: &mut [Deletion
         .iter()
         .filter(|desired| desired.has_default_namespace)
         .map(|desired| &desired.subject);
+    // Names that carry a version or a hash have no namesakes, but the namespace is new to the set.
+    let is_stray = |subject: &&Subject| {
+        subject
+            .namespace
+            .as_ref()
+            .is_some_and(|name| !membership.scope.namespaces.contains(name))
+    };
+    let stray = guessed.clone().find(is_stray);
     let guessed: HashMap<_, _> = guessed
         .map(|subject| ((subject.group_kind(), &subject.name), subject))
         .collect();
@@ -151,7 +163,8 @@ pub fn refuse_trade_for_namesakes(objects: &[Desired], deletions: &mut [Deletion
         .filter(|deletion| deletion.purpose == Purpose::Orphan && deletion.record.writes())
     {
         let subject = deletion.record.subject.clone();
-        if let Some(namesake) = guessed.get(&(subject.group_kind(), &subject.name)) {
+        let namesake = guessed.get(&(subject.group_kind(), &subject.name)).copied();
+        if let Some(namesake) = namesake.or(stray.filter(|_| subject.namespace.is_some())) {
             deletion.record.refusal = Some(Refusal::Namesake(Subject::clone(namesake)));
             deletion.obstacle = None;
         }

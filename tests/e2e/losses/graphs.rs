@@ -126,7 +126,8 @@ fn random_objects(rng: &mut Rng) -> Vec<Object> {
             unreachable!()
         };
         object.holder = match rng.u8(..20) {
-            _ if object.kind == "Shard" => Holder::Nobody,
+            // The deletion of a volume would wait for its claim's.
+            _ if ["Shard", VOLUME].contains(&object.kind) => Holder::Nobody,
             0 => Holder::OtherSet,
             1..12 => Holder::OurSet,
             _ => Holder::Nobody,
@@ -294,8 +295,9 @@ impl Graph {
                 .unwrap(),
             ..Run::default()
         };
-        let alive =
-            Vec::from_iter((0..before.len()).filter(|position| before[*position].is_object()));
+        let may_be_named =
+            |position: &usize| before[*position].is_object() && before[*position]["kind"] != VOLUME;
+        let alive = Vec::from_iter((0..before.len()).filter(may_be_named));
         let (mut args, input) = match rng.u8(..8) {
             0 => ("delete --applyset ours".to_owned(), String::new()),
             1..4 if !alive.is_empty() => {

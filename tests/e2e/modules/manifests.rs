@@ -134,6 +134,14 @@ fn a_set_that_moves_keeps_its_data_and_destroy_finds_it_and_no_other() {
     other
         .apply(&config_map("theirs", "1"), "--applyset shop")
         .exits(0);
+    terraform
+        .run("destroy -auto-approve")
+        .exits(1)
+        .says("allow_data_loss");
+    inputs["namespace"] = "$NS".into();
+    inputs["allow_data_loss"] = true.into();
+    terraform.manifests(&inputs);
+    terraform.apply();
     terraform.run("destroy -auto-approve").exits(0);
     assert!(lab.names("configmaps,pvc").is_empty());
     assert_eq!(

@@ -101,6 +101,15 @@ impl<'a> Bystanders<'a> {
             Some(desired) if !metadata::owners(&desired.value.unpacked()).is_empty() => {
                 "its manifest names an owner that would be gone"
             }
+            Some(_)
+                if found.is_token()
+                    && found
+                        .goes_with
+                        .as_ref()
+                        .is_some_and(|account| !self.applied.contains_key(account)) =>
+            {
+                "cannot outlive its account"
+            }
             None if self.intent.left_out.contains(subject) => "this run would not put it back",
             None if self.intent.membership.parents.contains(subject) => "is the set's parent",
             _ => return None,

@@ -8,6 +8,7 @@ use serde_json::json;
 use super::*;
 use crate::apply::applyset::Membership;
 use crate::apply::deletion::found::Owner;
+use crate::apply::options::Cascade;
 
 /// An object that is written `Kind namespace/name`. Its name is its UID too.
 fn object(text: &str) -> Found {
@@ -242,7 +243,7 @@ fn a_namespace_or_crd_is_judged_by_its_contents() {
         &[shop(), object("Secret shop/a").kept()],
         "release release HoldsKept HoldsKept",
     );
-    assert_row(&[shop(), db()], "spare spare delete DataLoss");
+    assert_row(&[shop(), db()], "spare spare DataLoss DataLoss");
     assert_verdicts(
         &[shop(), db(), object("Pod shop/a").owned_by("db")],
         2,

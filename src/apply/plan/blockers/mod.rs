@@ -151,6 +151,14 @@ async fn causes_of(
         let holders = Vec::from_iter(
             holders.map(|holder| Cause::HeldBy(holder.record.subject.clone(), wanted.clone())),
         );
+        let also_wants_it = |other: &Transition<'_>| {
+            let theirs = lifting::allocated(&other.record.subject, other.after());
+            other.record.subject != desired.subject
+                && wanted.iter().any(|value| theirs.contains(value))
+        };
+        if run.iter().any(also_wants_it) {
+            return Vec::from_iter(denial(planned).map(Cause::Denied));
+        }
         if !holders.is_empty() {
             path.remove(&mut rest);
             causes.extend(holders);
