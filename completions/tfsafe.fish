@@ -56,6 +56,7 @@ complete -c tfsafe -n "__fish_tfsafe_using_subcommand apply" -l cascade -d 'What
 foreground\t''
 orphan\t''"
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand apply" -l ignore -d 'A field to set at creation and leave alone afterwards; repeats' -r
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand apply" -l wait-for -d 'Wait until a field is set or has a value, or a condition holds; repeats' -r
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand apply" -l field-manager -d 'The name under which fields are owned' -r
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand apply" -l kubeconfig -d 'The kubeconfig, plain or base64; - reads stdin [default: KUBECONFIG, then ~/.kube/config]' -r -F
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand apply" -l context -l context-name -d 'The kubeconfig\'s context to use' -r
@@ -130,6 +131,7 @@ complete -c tfsafe -n "__fish_tfsafe_using_subcommand verify" -l cascade -d 'Wha
 foreground\t''
 orphan\t''"
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand verify" -l ignore -d 'A field to set at creation and leave alone afterwards; repeats' -r
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand verify" -l wait-for -d 'Wait until a field is set or has a value, or a condition holds; repeats' -r
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand verify" -l field-manager -d 'The name under which fields are owned' -r
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand verify" -l cluster-name -d 'Choose the context by its cluster' -r
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand verify" -l storage -d 'The storage class for models [default: the cloud\'s present one, then as juju add-k8s picks]' -r
@@ -216,6 +218,7 @@ complete -c tfsafe -n "__fish_tfsafe_using_subcommand diff" -l cascade -d 'What 
 foreground\t''
 orphan\t''"
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand diff" -l ignore -d 'A field to set at creation and leave alone afterwards; repeats' -r
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand diff" -l wait-for -d 'Wait until a field is set or has a value, or a condition holds; repeats' -r
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand diff" -l field-manager -d 'The name under which fields are owned' -r
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand diff" -l kubeconfig -d 'The kubeconfig, plain or base64; - reads stdin [default: KUBECONFIG, then ~/.kube/config]' -r -F
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand diff" -l context -l context-name -d 'The kubeconfig\'s context to use' -r

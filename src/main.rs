@@ -23,7 +23,8 @@ mod juju;
 mod kubeconfig;
 mod manifest;
 mod normalize;
-mod provider;
+
+mod readiness;
 mod report;
 mod retry;
 mod secrets;

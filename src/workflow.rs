@@ -124,6 +124,51 @@ async fn try_run(
     Ok(outcome.after(results))
 }
 
+/// A job with its plan, for a front end that judges the plan by itself.
+pub struct Planned<J: Job> {
+    job: J,
+    plan: Option<J::Plan>,
+    /// What a dry run reports.
+    pub outcome: Outcome,
+}
+
+impl<J: Job> Planned<J> {
+    /// Plans `job`, and writes nothing.
+    pub async fn of(job: J, mode: Mode, interrupt: &CancellationToken) -> Self {
+        match unless_interrupted(interrupt, job.plan())
+            .await
+            .unwrap_or_else(|error| Err(error.into()))
+        {
+            Ok(plan) => Self {
+                outcome: report(&job, &plan, mode),
+                plan: Some(plan),
+                job,
+            },
+            Err(errors) => Self {
+                outcome: Outcome::failed(mode, errors),
+                plan: None,
+                job,
+            },
+        }
+    }
+
+    /// Carries the plan out, unless it is refused. Whatever is planned again on the way runs only
+    /// if this plan covers it.
+    pub async fn execute(self) -> Outcome {
+        let outcome = Outcome {
+            mode: Mode::Write,
+            ..self.outcome
+        };
+        match &self.plan {
+            Some(plan) if !outcome.stops_the_run() => {
+                let approval = Approval::of(outcome.records.clone());
+                outcome.after(self.job.execute(plan, &approval).await)
+            }
+            _ => outcome,
+        }
+    }
+}
+
 /// Shows a plan, and refuses one that deletes more than the job may.
 fn report<J: Job>(job: &J, plan: &J::Plan, mode: Mode) -> Outcome {
     let mut outcome = job.report(plan, mode);

@@ -28,7 +28,7 @@ pub enum Delete<'a> {
 
 /// What a `delete` is to do.
 #[derive(Default)]
-pub struct Plan {
+pub struct DeletePlan {
     deletions: Vec<Deletion>,
     /// The objects of the input that `-l` leaves out.
     left_out: HashSet<Subject>,
@@ -39,7 +39,7 @@ pub struct Plan {
     gone: Vec<Record>,
 }
 
-impl Plan {
+impl DeletePlan {
     fn intent<'a>(&'a self, deleted: &'a HashMap<Subject, String>) -> Intent<'a> {
         Intent {
             applied: &[],
@@ -74,7 +74,7 @@ impl<'a> Delete<'a> {
 }
 
 impl Job for Delete<'_> {
-    type Plan = Plan;
+    type Plan = DeletePlan;
 
     fn target(&self) -> Option<Target> {
         Some(self.context().cluster.target())
@@ -84,14 +84,14 @@ impl Job for Delete<'_> {
         self.context().options.max_deletes
     }
 
-    async fn plan(&self) -> Result<Plan, Vec<Error>> {
+    async fn plan(&self) -> Result<DeletePlan, Vec<Error>> {
         match self {
             Self::Manifests(context, manifests) => Ok(plan_manifests(*context, manifests).await?),
             Self::Set(context, name) => Ok(plan_set(*context, name).await?),
         }
     }
 
-    fn report(&self, plan: &Plan, mode: Mode) -> Outcome {
+    fn report(&self, plan: &DeletePlan, mode: Mode) -> Outcome {
         let records = plan
             .deletions
             .iter()
@@ -106,11 +106,11 @@ impl Job for Delete<'_> {
         }
     }
 
-    fn question(&self, plan: &Plan) -> Option<String> {
+    fn question(&self, plan: &DeletePlan) -> Option<String> {
         (!plan.deletions.is_empty()).then(|| "Delete these?".into())
     }
 
-    async fn execute(&self, plan: &Plan, approval: &Approval) -> Results {
+    async fn execute(&self, plan: &DeletePlan, approval: &Approval) -> Results {
         let context = self.context();
         let mut results = Results::default();
         let deleted = deleted_by(&plan.deletions);
@@ -141,7 +141,7 @@ impl Job for Delete<'_> {
 /// The names of one kind and namespace, each with where the input has it.
 type Names<'m> = BTreeMap<&'m str, &'m SourceLocation>;
 
-async fn plan_manifests(context: Context<'_>, manifests: &[Manifest]) -> Result<Plan, Error> {
+async fn plan_manifests(context: Context<'_>, manifests: &[Manifest]) -> Result<DeletePlan, Error> {
     let is_selected = |manifest: &&Manifest| manifest.matches(&context.options.selector);
     let resources = find_resources(context, manifests).await?;
     let (manifests, others): (Vec<_>, Vec<_>) = manifests.iter().partition(is_selected);
@@ -156,10 +156,10 @@ async fn plan_manifests(context: Context<'_>, manifests: &[Manifest]) -> Result<
         )
         .ok()
     };
-    let mut plan = Plan {
+    let mut plan = DeletePlan {
         left_out: others.into_iter().filter_map(subject_of).collect(),
         kinds: resources.values().cloned().collect(),
-        ..Plan::default()
+        ..DeletePlan::default()
     };
     let mut positions = HashMap::new();
     let mut collections: BTreeMap<(&Resource, Option<String>), Names<'_>> = BTreeMap::new();
@@ -294,24 +294,24 @@ async fn read<'r>(
     found.into_iter().collect()
 }
 
-/// A holder deletes the sets that are its own, whatever their names, and never a
+/// An owner deletes the sets that are its own, whatever their names, and never a
 /// namesake on another cluster.
-async fn plan_set(context: Context<'_>, name: &SetName) -> Result<Plan, Error> {
+async fn plan_set(context: Context<'_>, name: &SetName) -> Result<DeletePlan, Error> {
     let named = Parent::named(context, name).read(context.cluster).await?;
     let no_such_set = Record::new(named.subject.clone(), Action::Gone).with_note(
         "there is no such set; if only its parent was deleted, apply the set again, and \
          then delete it",
     );
-    let mut parents = if context.options.holder.is_some() {
-        Parent::held(context).await?
+    let mut parents = if context.options.owner.is_some() {
+        Parent::owned(context).await?
     } else {
         vec![named]
     };
     parents.retain(|parent| parent.live.is_some());
     if parents.is_empty() {
-        return Ok(Plan {
+        return Ok(DeletePlan {
             gone: vec![no_such_set],
-            ..Plan::default()
+            ..DeletePlan::default()
         });
     }
     let membership = Membership::of(context, &parents, &[]).await?;
@@ -324,10 +324,10 @@ async fn plan_set(context: Context<'_>, name: &SetName) -> Result<Plan, Error> {
     let candidates = members
         .chain(parents.iter().filter_map(Candidate::of_parent))
         .collect();
-    Plan {
+    DeletePlan {
         membership,
         parents,
-        ..Plan::default()
+        ..DeletePlan::default()
     }
     .with_deletions(context, candidates)
     .await
@@ -335,7 +335,11 @@ async fn plan_set(context: Context<'_>, name: &SetName) -> Result<Plan, Error> {
 
 /// The parent's namespace takes the parent along, so everything else is settled before
 /// that is deleted. A failure that belongs to an object is in its record.
-async fn delete_set(deleter: Deleter<'_>, plan: &Plan, results: &mut Results) -> Result<(), Error> {
+async fn delete_set(
+    deleter: Deleter<'_>,
+    plan: &DeletePlan,
+    results: &mut Results,
+) -> Result<(), Error> {
     let context = deleter.context;
     let (members, parents): (Vec<_>, Vec<_>) = plan
         .deletions
@@ -390,7 +394,7 @@ async fn delete_set(deleter: Deleter<'_>, plan: &Plan, results: &mut Results) ->
 /// since the plan.
 async fn require_no_member(
     context: Context<'_>,
-    plan: &Plan,
+    plan: &DeletePlan,
     parent: &Parent,
     results: &Results,
 ) -> Result<(), Error> {

@@ -10,6 +10,7 @@ use crate::change::{Action, Record, SourceLocation, Subject};
 use crate::cluster::{Cluster, Object};
 use crate::normalize::facts::JOB;
 use crate::normalize::{Path, Schema};
+use crate::readiness::WaitRule;
 
 /// What is recorded for an install hook, which is created once whatever becomes of its
 /// manifest. For a Job, the digest of its manifest is recorded.
@@ -26,6 +27,12 @@ pub struct Desired {
     pub value: Declared,
     /// The fields that are left to others once the object exists.
     pub ignore: Vec<Path>,
+    /// What ready means for it, if that is not its kind's rule.
+    pub wait_for: Vec<WaitRule>,
+    /// Whether the run ends only once it is ready.
+    pub is_awaited: bool,
+    /// The objects that must be ready before it is written.
+    pub depends_on: Vec<Subject>,
     /// The ids that its set had before being renamed.
     pub former_sets: Vec<String>,
     /// Whether it may be deleted and created for an immutable change.

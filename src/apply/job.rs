@@ -5,12 +5,15 @@ use std::collections::{BTreeSet, HashMap};
 use super::applyset::Parent;
 use super::context::Context;
 use super::execute::{await_ready, execute};
-use super::plan::{Input, Plan};
+use super::lookup::find_dependencies;
+use super::plan::{ApplyPlan, Input};
 use super::resolve::resolve;
 use super::selection::leave_out;
+use super::steps::order;
 use crate::change::{Approval, Code, Error, Mode, Outcome, Record, Results, Target};
 use crate::cluster::SchemaIndex;
 use crate::manifest::Manifest;
+use crate::readiness::WaitRule;
 use crate::workflow::Job;
 
 /// Makes manifests true on a cluster.
@@ -47,7 +50,7 @@ impl<'a> Apply<'a> {
                 );
                 return Err(parent.error(Error::input(message)).into());
             }
-            former_parents = Parent::held(context).await?;
+            former_parents = Parent::owned(context).await?;
             former_parents.retain(|former| former.id != parent.id);
         }
         for desired in &mut objects {
@@ -55,6 +58,17 @@ impl<'a> Apply<'a> {
                 .iter()
                 .map(|former| former.id.clone())
                 .collect();
+        }
+        let is_used = |rule: &&WaitRule| {
+            objects
+                .iter()
+                .any(|desired| desired.wait_for.contains(rule))
+        };
+        if let Some(rule) = context.options.wait_for.iter().find(|rule| !is_used(rule)) {
+            return Err(Error::input(format!(
+                "the rule {rule} fits no object of the input; check its kind, name and field"
+            ))
+            .into());
         }
         let served = objects.iter().filter(|desired| desired.kind.is_served);
         let kinds = served
@@ -67,6 +81,8 @@ impl<'a> Apply<'a> {
         Ok(Self {
             context,
             input: Input {
+                steps: order(&objects)?,
+                dependencies: find_dependencies(context, &objects).await?,
                 objects,
                 kinds,
                 parent,
@@ -86,12 +102,12 @@ impl<'a> Apply<'a> {
         let paths = self.context.options.ignore.iter().map(|rule| &rule.path);
         paths
             .filter(move |path| !fits(*path))
-            .map(|path| format!("--ignore {path} fits no object of the input"))
+            .map(|path| format!("the ignored path {path} fits no object of the input"))
     }
 }
 
 impl Job for Apply<'_> {
-    type Plan = Plan;
+    type Plan = ApplyPlan;
 
     fn target(&self) -> Option<Target> {
         Some(self.context.cluster.target())
@@ -101,11 +117,11 @@ impl Job for Apply<'_> {
         self.context.options.max_deletes
     }
 
-    async fn plan(&self) -> Result<Plan, Vec<Error>> {
+    async fn plan(&self) -> Result<ApplyPlan, Vec<Error>> {
         Ok(self.input.plan(self.context).await?)
     }
 
-    fn report(&self, plan: &Plan, mode: Mode) -> Outcome {
+    fn report(&self, plan: &ApplyPlan, mode: Mode) -> Outcome {
         let mut outcome = Outcome::new(mode);
         outcome
             .records
@@ -146,7 +162,7 @@ impl Job for Apply<'_> {
         outcome
     }
 
-    fn question(&self, plan: &Plan) -> Option<String> {
+    fn question(&self, plan: &ApplyPlan) -> Option<String> {
         let deletes = self
             .report(plan, Mode::Write)
             .records
@@ -155,16 +171,20 @@ impl Job for Apply<'_> {
         deletes.then(|| "This deletes objects. Go on?".into())
     }
 
-    async fn execute(&self, plan: &Plan, approval: &Approval) -> Results {
+    async fn execute(&self, plan: &ApplyPlan, approval: &Approval) -> Results {
         execute(self.context, &self.input, plan, approval).await
     }
 
-    async fn observe(&self, plan: &Plan) -> Results {
+    async fn observe(&self, plan: &ApplyPlan) -> Results {
         let mut results = Results::default();
-        if self.context.options.wait {
-            let items = self.input.objects.iter().zip(&plan.changes).collect();
-            await_ready(self.context, items, &HashMap::new(), &mut results).await;
-        }
+        let items = self
+            .input
+            .objects
+            .iter()
+            .zip(&plan.changes)
+            .filter(|(desired, _)| desired.is_awaited)
+            .collect();
+        await_ready(self.context, items, &HashMap::new(), &mut results).await;
         results
     }
 }

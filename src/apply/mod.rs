@@ -7,23 +7,32 @@ mod context;
 mod declared;
 mod delete;
 mod deletion;
+mod dependencies;
 mod desired;
 mod execute;
 mod job;
+mod lookup;
 
 mod options;
 mod ownership;
+mod patch;
 mod plan;
 mod resolve;
 mod selection;
 mod set_name;
+mod set_owner;
 mod stage;
+mod steps;
 mod wait;
 
-pub use applyset::{Survey, as_kubectl_means_it};
+pub use applyset::{Survey, label as set_label};
 pub use context::Context;
 pub use delete::Delete;
-pub use deletion::keep_mark;
+
 pub use job::Apply;
+pub use lookup::await_object;
 pub use options::{Cascade, FIELD_MANAGER, Options};
+pub use patch::{Overwritten, Patch};
 pub use set_name::SetName;
+pub use set_owner::SetOwner;
+pub use wait::Wanted;

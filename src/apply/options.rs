@@ -3,8 +3,11 @@
 use kube::core::params::PropagationPolicy;
 
 use super::set_name::SetName;
+use super::set_owner::SetOwner;
+use crate::change::Subject;
 use crate::manifest::LabelSelector;
-use crate::normalize::Ignore;
+use crate::normalize::ScopedPath;
+use crate::readiness::WaitRule;
 
 /// The name under which fields are owned, unless the user gives another.
 pub const FIELD_MANAGER: &str = "tfsafe";
@@ -39,7 +42,7 @@ pub struct Options {
     /// Whether an object may name a namespace other than `namespace`.
     pub allow_other_namespaces: bool,
     pub field_manager: String,
-    pub ignore: Vec<Ignore>,
+    pub ignore: Vec<ScopedPath>,
     pub force_conflicts: bool,
     pub revert_edits: bool,
     pub recreate: bool,
@@ -49,6 +52,7 @@ pub struct Options {
     pub strict: bool,
     pub server_check: bool,
     pub wait: bool,
+    pub wait_for: Vec<WaitRule>,
     /// Whether `delete` ends without seeing its last deletions through.
     pub skips_waiting: bool,
     pub run_once: bool,
@@ -58,9 +62,17 @@ pub struct Options {
     pub prune: bool,
     /// A value to store in the set's parent after a run that succeeded.
     pub token: Option<String>,
-    /// The Terraform resource or module that holds the set. Sets with this holder and
-    /// another name were renamed; their members move to this set.
-    pub holder: Option<String>,
-    /// Whether `holder` may take the set from another holder.
-    pub takes_over: bool,
+    pub owner: Option<SetOwner>,
+    /// Objects, as a manifest would name them, that the run neither writes nor prunes.
+    pub spared: Vec<Subject>,
+    /// Whether every declared object that exists is to be recreated, however little it differs.
+    pub replaces: bool,
+    /// An object that someone else deletes before the input is applied. This is only for a plan.
+    pub superseded: Option<Subject>,
+    /// The field managers whose fields pass to ours, as if it had written them.
+    pub former_managers: Vec<String>,
+    /// Whether deleting a set only takes its members out of it.
+    pub keeps_members: bool,
+    /// Whether any value may be secret, so that no path may show one.
+    pub hides_values: bool,
 }

@@ -10,12 +10,14 @@ use super::applyset::label;
 use super::catalog::Catalog;
 use super::context::Context;
 use super::declared::Declared;
+use super::dependencies;
 use super::desired::{AT_INSTALL, Desired, removes_itself};
 use crate::change::{Error, Subject, digest};
 use crate::cluster::{Resource, SchemaIndex};
 use crate::manifest::{Hook, Manifest};
 use crate::normalize::facts::{CRD, folded};
 use crate::normalize::{Path, Schema, Step, metadata, normalize};
+use crate::readiness::{WAIT_FOR, WaitRule};
 
 /// The objects of an input that has more than this many are packed; see `Declared`.
 const PACK_ABOVE: usize = 2_000;
@@ -178,6 +180,28 @@ impl Resolver<'_> {
                 ));
             }
         };
+        let mut wait_for =
+            WaitRule::of_annotation(&value).map_err(|cause| in_annotation(WAIT_FOR, cause))?;
+        if let Some(rule) = wait_for
+            .iter()
+            .find(|rule| !rule.fits(&subject, kind.schema()))
+        {
+            return Err(in_annotation(
+                WAIT_FOR,
+                format!("{rule} does not fit this object"),
+            ));
+        }
+        let own_rules = wait_for.len();
+        wait_for.extend(
+            context
+                .options
+                .wait_for
+                .iter()
+                .filter(|rule| rule.fits(&subject, kind.schema()))
+                .cloned(),
+        );
+        let depends_on = dependencies::of(&value)
+            .map_err(|cause| in_annotation(dependencies::ANNOTATION, cause))?;
         let hook = Hook::of(&manifest.node);
         let runs_once = if hook == Some(Hook::Install) {
             ignore.push(Path(vec![Step::Any]));
@@ -204,8 +228,12 @@ impl Resolver<'_> {
                 Declared::new(value)
             },
             ignore,
+            is_awaited: context.options.wait || wait_for.len() > own_rules,
+            wait_for,
+            depends_on,
             former_sets: Vec::new(),
             may_recreate: context.options.recreate
+                || context.options.replaces
                 || allows_recreation
                 || hook == Some(Hook::Upgrade),
             runs_once,

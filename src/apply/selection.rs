@@ -61,6 +61,16 @@ pub async fn leave_out(
     learn_secrets(context, &others);
     let served = served_kinds(context, &others).await;
     let mut left_out = LeftOut::default();
+    for spared in &context.options.spared {
+        // Its scope may be unknown, so it is spared either way.
+        let namespace = spared.namespace.as_deref().unwrap_or(context.namespace());
+        left_out
+            .subjects
+            .extend([Some(namespace.into()), None].map(|namespace| Subject {
+                namespace,
+                ..spared.clone()
+            }));
+    }
     for manifest in &others {
         let written = &manifest.subject;
         let namespace = written.namespace.as_deref().unwrap_or(context.namespace());

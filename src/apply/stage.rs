@@ -21,15 +21,6 @@ pub enum Stage {
 }
 
 impl Stage {
-    /// Every stage, in the order of writing.
-    pub const ALL: [Self; 5] = [
-        Self::Definitions,
-        Self::Configuration,
-        Self::BindingsAndSecrets,
-        Self::Workloads,
-        Self::Admission,
-    ];
-
     /// The stage in which `subject` is written.
     pub fn of(subject: &Subject) -> Self {
         match subject.group_kind() {

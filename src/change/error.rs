@@ -51,6 +51,19 @@ pub struct Error {
     pub code: Code,
     pub message: String,
     pub location: Option<SourceLocation>,
+    pub advice: Option<Advice>,
+}
+
+/// What to do about an error, where that takes a setting. `report/refusal.rs` words it for each
+/// front end.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Advice {
+    RaiseRequestTimeout,
+    GiveKubeconfig,
+    ChooseContext,
+    NameTheCluster,
+    IgnoreTheField,
+    UseServiceAccount,
 }
 
 impl Error {
@@ -60,6 +73,15 @@ impl Error {
             code,
             message: message.to_string(),
             location: None,
+            advice: None,
+        }
+    }
+
+    /// Says what to do about the error.
+    pub fn with_advice(self, advice: Advice) -> Self {
+        Self {
+            advice: Some(advice),
+            ..self
         }
     }
 

@@ -18,7 +18,7 @@ pub use action::Action;
 pub use approval::Approval;
 pub use content::Content;
 pub use digest::digest;
-pub use error::{Code, Error};
+pub use error::{Advice, Code, Error};
 pub use field::{Author, Change, Side};
 pub use outcome::{Mode, Outcome, Results, Status, Target};
 pub use progress::Progress;

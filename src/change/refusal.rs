@@ -35,6 +35,9 @@ pub struct Immutability {
 
 impl fmt::Display for Immutability {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.fields.is_empty() && self.reason.is_none() {
+            return f.write_str("it has to be recreated");
+        }
         let fields = if self.fields.is_empty() {
             "it".into()
         } else {
@@ -110,7 +113,7 @@ pub enum Refusal {
     /// The object is a member of the set with this id.
     OtherSet(String),
     /// Another Terraform resource or module holds the set.
-    OtherHolder,
+    OtherOwner,
     /// The object is being deleted, and waiting was not asked for.
     BeingDeleted,
     /// The approved plan does not cover the action.
@@ -164,7 +167,7 @@ impl Refusal {
             Self::TakesProtected(_) => Code::HoldsKept,
             Self::NoLiveOwner(_) | Self::NoAccount => Code::Invalid,
             Self::Namesake(_) => Code::BadInput,
-            Self::OtherSet(_) | Self::OtherHolder => Code::OtherSet,
+            Self::OtherSet(_) | Self::OtherOwner => Code::OtherSet,
             Self::BeingDeleted => Code::BeingDeleted,
             Self::NotApproved(_) => Code::NotApproved,
             Self::MissingNamespace(_) => Code::MissingNamespace,

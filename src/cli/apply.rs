@@ -9,7 +9,8 @@ use super::flags::{ClusterFlags, OutputFlags, TimeoutFlags};
 use crate::apply::{FIELD_MANAGER, Options};
 use crate::change::{Error, Mode, Outcome, Status};
 use crate::command::ManifestCommand;
-use crate::normalize::Ignore;
+use crate::normalize::ScopedPath;
+use crate::readiness::WaitRule;
 
 /// Create or update objects to match manifests, with server-side apply
 #[derive(clap::Args)]
@@ -50,7 +51,7 @@ pub struct ApplyFlags {
 
     /// A field to set at creation and leave alone afterwards; repeats
     #[arg(long, value_name = "[KIND[/NAME]:]PATH")]
-    ignore: Vec<Ignore>,
+    ignore: Vec<ScopedPath>,
 
     /// Remove fields that people added with kubectl
     #[arg(long)]
@@ -75,6 +76,10 @@ pub struct ApplyFlags {
     /// Wait until every object is ready
     #[arg(long)]
     wait: bool,
+
+    /// Wait until a field is set or has a value, or a condition holds; repeats
+    #[arg(long, value_name = "[KIND[/NAME]:]RULE")]
+    wait_for: Vec<WaitRule>,
 
     /// Fail if admission replaces a declared value, or if --dry-run cannot confirm a write
     #[arg(long)]
@@ -139,6 +144,7 @@ impl ApplyFlags {
             strict: self.strict,
             server_check: self.server_check,
             wait: self.wait,
+            wait_for: self.wait_for,
             prune: self.prune,
             run_once: self.run_once,
             ..Options::default()

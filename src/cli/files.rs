@@ -97,7 +97,7 @@ impl Files {
                     .or(self.default_namespace)
                     .filter(|name| !name.is_empty()),
                 selector: self.selector.unwrap_or_default(),
-                applyset: self.applyset,
+                applyset: self.applyset.map(without_kind),
                 cascade,
                 max_deletes: self.max_deletes,
                 ..options
@@ -108,7 +108,14 @@ impl Files {
     }
 }
 
-/// kubectl splits a name at its commas. Version 0.1 did not, so a file wins.
+/// kubectl writes a set as `configmaps/NAME`.
+fn without_kind(mut set: SetName) -> SetName {
+    set.namespace
+        .take_if(|namespace| namespace == "configmaps" || namespace == "configmap");
+    set
+}
+
+/// kubectl splits a name at its commas. Here a file that has a comma in its name wins.
 fn split(path: &Path) -> Vec<PathBuf> {
     match path.to_str() {
         Some(names) if !path.exists() => names.split(',').map(PathBuf::from).collect(),

@@ -265,6 +265,7 @@ impl ClusterFlags {
                 .into_iter()
                 .filter(|group| !group.is_empty())
                 .collect(),
+            ..Overrides::default()
         }
     }
 }

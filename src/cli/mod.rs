@@ -84,7 +84,7 @@ pub fn run(args: Vec<OsString>) -> u8 {
     // A provider's children inherit its environment, but have arguments.
     if args.len() == 1 {
         let environment = Environment::of_process();
-        if crate::provider::is_started_by_terraform(&environment) {
+        if crate::terraform::provider::is_started_by_terraform(&environment) {
             return provider::run(environment) as u8;
         }
     }

@@ -6,7 +6,7 @@ use super::STACK;
 use super::console::{self, Console};
 use crate::change::{Error, Mode, Outcome, Status};
 use crate::environment::Environment;
-use crate::provider::Server;
+use crate::terraform::provider::Server;
 
 /// Serves Terraform until it says to stop.
 pub fn run(mut environment: Environment) -> Status {
@@ -30,6 +30,9 @@ pub fn run(mut environment: Environment) -> Status {
 async fn serve(environment: Environment) -> io::Result<()> {
     // Ctrl-C reaches Terraform too, which then asks each provider to stop.
     tokio::spawn(async { while tokio::signal::ctrl_c().await.is_ok() {} });
+    // A cancelled job signals its whole process group, and Terraform answers that too.
+    #[cfg(unix)]
+    let _ignored = tokio::signal::unix::signal(tokio::signal::unix::SignalKind::terminate())?;
     let server = Server::bind(environment).await?;
     console::print(&server.handshake, Status::Ok);
     server.serve().await

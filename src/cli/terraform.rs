@@ -7,10 +7,10 @@ use serde_json::{Value, json};
 
 use super::console::{self, Console};
 use crate::change::{Error, Mode, Outcome, Status};
+use crate::command::CloudCommand;
 use crate::environment::Environment;
-use crate::juju::{Choice, Controller};
 use crate::report::Dialect;
-use crate::terraform::{self, Command, Query, Request, cloud, first_release, set};
+use crate::terraform::modules::{self, Command, Query, Request, cloud, set};
 
 /// What the Terraform modules call
 #[derive(clap::Args)]
@@ -18,14 +18,13 @@ pub struct Args {
     step: Step,
 }
 
-/// A data source runs the first six, and reads an answer. A provisioner runs the others.
+/// A data source runs the first five, and reads an answer. A provisioner runs the others.
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 enum Step {
     Random,
     Claim,
     Locate,
     Review,
-    Plan,
     Seal,
     Apply,
     Retire,
@@ -48,24 +47,18 @@ impl Args {
 async fn run(step: Step, console: &Console, environment: &Environment) -> Result<Status, Error> {
     let answer = |answer: Value| console::print(&format!("{answer}\n"), Status::Ok);
     let request: Request = match step {
-        Step::Random => return Ok(answer(json!({"id": terraform::random_id()}))),
+        Step::Random => return Ok(answer(json!({"id": modules::random_id()}))),
         Step::Seal => return seal(console, environment).map(answer),
         Step::Retire => return cloud::retire(environment).map(|()| Status::Ok),
-        Step::Apply | Step::Destroy => terraform::from_environment(environment)?,
-        Step::Claim | Step::Locate | Step::Review | Step::Plan => {
-            Query::read(io::stdin())?.request()?
-        }
+        Step::Apply | Step::Destroy => modules::from_environment(environment)?,
+        Step::Claim | Step::Locate | Step::Review => Query::read(io::stdin())?.request()?,
     };
     Ok(match (step, request.command(environment)?) {
-        (Step::Plan, command) => match first_release::plan(command, console).await {
-            Ok(plan) => answer(plan),
-            Err(failure) => console.report(failure),
-        },
         (Step::Claim, Command::Set(command)) => answer(set::claim(command, console).await),
         (Step::Review, Command::Set(command)) => answer(set::review(command, console).await),
         (Step::Apply, Command::Set(command)) => {
-            let plan = terraform::pieces(environment, "TFSAFE_PLAN");
-            console.report(set::apply(command, plan, console).await?)
+            let plan = modules::pieces(environment, "TFSAFE_PLAN").unwrap_or_default();
+            console.report(set::apply(command, &plan, console).await?)
         }
         (Step::Destroy, Command::Set(command)) => {
             console.report(set::destroy(command, console).await?)
@@ -88,11 +81,7 @@ fn seal(console: &Console, environment: &Environment) -> Result<Value, Error> {
     let query = Query::read(io::stdin())?;
     let mut request: Value = query.request()?;
     if let Some(unnamed @ Value::Null) = request.pointer_mut("/cloud/controller") {
-        let current = Controller::find(&Choice::default(), environment, console)?;
-        *unnamed = Controller::known_names(environment)
-            .into_iter()
-            .find(|name| *name == current.name)
-            .into();
+        *unnamed = CloudCommand::current_controller(environment, console)?.into();
     }
     let controller = request["cloud"]["controller"].as_str().unwrap_or_default();
     Ok(json!({"request": query.seal(&request)?, "controller": controller}))

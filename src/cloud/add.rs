@@ -2,8 +2,8 @@
 
 use super::execute::execute;
 use super::options::Context;
-use super::plan::Plan;
-use crate::change::{Approval, Error, Mode, Outcome, Results, Target};
+use super::plan::AddCloudPlan;
+use crate::change::{Advice, Approval, Error, Mode, Outcome, Results, Target};
 use crate::workflow::Job;
 
 /// Makes a kubeconfig true on a controller, as a cloud and its credential.
@@ -20,7 +20,7 @@ pub struct AddCloud<'a> {
 
 impl AddCloud<'_> {
     /// A move of models to another cluster that the user may not have meant.
-    fn unintended_move(&self, plan: &Plan) -> Option<String> {
+    fn unintended_move(&self, plan: &AddCloudPlan) -> Option<String> {
         if self.names_its_cluster {
             None
         } else {
@@ -32,17 +32,17 @@ impl AddCloud<'_> {
 }
 
 impl Job for AddCloud<'_> {
-    type Plan = Plan;
+    type Plan = AddCloudPlan;
 
     fn target(&self) -> Option<Target> {
         Some(self.context.kubeconfig.target())
     }
 
-    async fn plan(&self) -> Result<Plan, Vec<Error>> {
-        Ok(Plan::make(self.context).await?)
+    async fn plan(&self) -> Result<AddCloudPlan, Vec<Error>> {
+        Ok(AddCloudPlan::make(self.context).await?)
     }
 
-    fn report(&self, plan: &Plan, mode: Mode) -> Outcome {
+    fn report(&self, plan: &AddCloudPlan, mode: Mode) -> Outcome {
         let mut outcome = Outcome {
             facts: plan.facts(self.context),
             records: plan.records().cloned().collect(),
@@ -53,21 +53,21 @@ impl Job for AddCloud<'_> {
             && !self.is_attended
             && let Some(risk) = self.unintended_move(plan)
         {
-            outcome.errors.push(Error::input(format!(
-                "{risk}; if that is meant, say so with --kubeconfig or --context"
-            )));
+            outcome
+                .errors
+                .push(Error::input(risk).with_advice(Advice::NameTheCluster));
         }
         outcome
     }
 
-    fn question(&self, plan: &Plan) -> Option<String> {
+    fn question(&self, plan: &AddCloudPlan) -> Option<String> {
         let moving = plan.moving.as_ref()?;
         let is_risky = !self.names_its_cluster || !moving.stranded.is_empty();
         is_risky.then(|| format!("Go on, although {}?", moving.description))
     }
 
     /// Nothing is planned again on the way, so the approval has nothing more to cover.
-    async fn execute(&self, plan: &Plan, _: &Approval) -> Results {
+    async fn execute(&self, plan: &AddCloudPlan, _: &Approval) -> Results {
         for warning in plan.moving.iter().flat_map(|moving| &moving.stranded) {
             (self.warn)(warning);
         }

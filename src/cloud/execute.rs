@@ -1,17 +1,17 @@
 //! Carries out the plan of `add-cloud`. No two writes are atomic, so each leaves a
 //! state that a rerun can finish.
 
+use super::account::trial::{await_authorization, rejected};
 use super::models::Check;
 use super::options::{Context, Options};
-use super::plan::Plan;
+use super::plan::AddCloudPlan;
 use super::steps::Steps;
-use super::trial::{await_authorization, rejected};
 use crate::change::{Action, Code, Error, Record, Results};
 use crate::cluster::Cluster;
 use crate::juju::{self, Cloud, Credential};
 
 /// Carries out `plan`, and returns what became of each part that was reached.
-pub async fn execute(context: Context<'_>, plan: &Plan) -> Results {
+pub async fn execute(context: Context<'_>, plan: &AddCloudPlan) -> Results {
     let mut run = Execution {
         context,
         plan,
@@ -30,7 +30,7 @@ pub async fn execute(context: Context<'_>, plan: &Plan) -> Results {
 
 struct Execution<'a> {
     context: Context<'a>,
-    plan: &'a Plan,
+    plan: &'a AddCloudPlan,
     steps: Steps<'a>,
 }
 
@@ -40,7 +40,7 @@ impl Execution<'_> {
         let Context {
             session, cluster, ..
         } = self.context;
-        let Plan {
+        let AddCloudPlan {
             access,
             settings,
             checks,
@@ -126,7 +126,7 @@ impl Execution<'_> {
             options: Options { name, .. },
             ..
         } = self.context;
-        let Plan {
+        let AddCloudPlan {
             definition, access, ..
         } = self.plan;
         if session.interrupt().is_cancelled() {
@@ -169,7 +169,7 @@ impl Execution<'_> {
     }
 }
 
-async fn write_cloud(context: Context<'_>, plan: &Plan) -> Result<(), juju::Error> {
+async fn write_cloud(context: Context<'_>, plan: &AddCloudPlan) -> Result<(), juju::Error> {
     let Context {
         session, options, ..
     } = context;
@@ -200,7 +200,7 @@ async fn read_back(context: Context<'_>) -> Result<(), Error> {
         rotate: false,
         ..context.options.clone()
     };
-    let plan = Plan::make(Context {
+    let plan = AddCloudPlan::make(Context {
         options: &options,
         ..context
     })

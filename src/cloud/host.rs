@@ -29,10 +29,12 @@ impl Host {
         ) {
             (None, None, _) => return Ok(None),
             (None, _, Some((cloud, region))) => (cloud, Some(region)),
-            (None, _, None) => return Err("--region needs --cloud, or the form CLOUD/REGION"),
+            (None, _, None) => {
+                return Err("a region needs the type of its cloud too, or the form CLOUD/REGION");
+            }
             (Some(cloud), region, None) if !cloud.contains('/') => (cloud, region),
             (Some(_), ..) => {
-                return Err("give either --cloud CLOUD --region REGION, or --region CLOUD/REGION");
+                return Err("give the type of the cloud only once: by itself, or as CLOUD/REGION");
             }
         };
         Ok(Some(Self {

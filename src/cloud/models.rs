@@ -4,9 +4,9 @@
 use futures::{StreamExt, stream};
 use serde_json::{Map, Value};
 
+use super::defaults::storage::{Choice, Classes, WORKLOAD};
 use super::options::Context;
 use super::records::{subject, unknown};
-use super::storage::{Choice, Classes, WORKLOAD};
 use crate::change::{Action, Change, Mode, Record, Refusal, Side, Subject};
 use crate::juju::Model;
 

@@ -2,22 +2,22 @@
 
 use k8s_openapi::api::storage::v1::StorageClass;
 
-use super::access::{Access, Stored};
-use super::account::Account;
-use super::defaults::Settings;
+use super::account::access::{Access, Stored};
+use super::account::objects::Account;
+use super::account::trial::rejected;
+use super::defaults::plan::Settings;
+use super::defaults::storage::Classes;
 use super::definition::{self, Definition};
 use super::host::Host;
 use super::models::{self, Check};
 use super::moving::Move;
 use super::options::Context;
-use super::storage::Classes;
-use super::trial::rejected;
 use crate::change::{Action, Error, Mode, Record, Refusal};
 use crate::cluster::{Cluster, Resource, Run, Selector};
 use crate::juju::Credential;
 
 /// All that `add-cloud` is to do. Nothing changes it once it is made.
-pub struct Plan {
+pub struct AddCloudPlan {
     pub definition: Definition,
     pub access: Access,
     pub settings: Settings,
@@ -31,7 +31,7 @@ pub struct Plan {
     lacks_default_class: bool,
 }
 
-impl Plan {
+impl AddCloudPlan {
     /// Reads and compares.
     pub async fn make(context: Context<'_>) -> Result<Self, Error> {
         let Context {
@@ -235,7 +235,7 @@ impl Plan {
         if options.storage.is_some() && !session.is_before_4() {
             let instead = "volumes get the cluster's default class";
             warnings.push(format!(
-                "Juju 4 has no workload-storage, so --storage is ignored; {instead}"
+                "Juju 4 has no workload-storage, so the storage class is ignored; {instead}"
             ));
         }
         if self.lacks_default_class && !session.is_before_4() {

@@ -1,10 +1,10 @@
 //! `remove-cloud` as a job. The controller goes first, so that no cloud is left with a
 //! dead credential.
 
-use super::account::{Account, AccountObject};
-use super::other_credentials::OtherCredentials;
+use super::account::objects::{Account, AccountObject};
+use super::account::other_credentials::OtherCredentials;
+use super::defaults::remove::Removal;
 use super::records::{lacks_superuser, subject, unknown};
-use super::remove_defaults::Removal;
 use super::steps::Steps;
 use super::{definition, models};
 use crate::change::{Action, Approval, Error, Mode, Outcome, Record, Refusal, Results, Target};
@@ -22,7 +22,7 @@ pub struct RemoveCloud<'a> {
 }
 
 /// All that `remove-cloud` is to do.
-pub struct Plan {
+pub struct RemoveCloudPlan {
     cloud: Record,
     defaults: Option<Removal>,
     parts: Vec<AccountObject>,
@@ -31,17 +31,17 @@ pub struct Plan {
 }
 
 impl Job for RemoveCloud<'_> {
-    type Plan = Plan;
+    type Plan = RemoveCloudPlan;
 
     fn target(&self) -> Option<Target> {
         self.cluster.as_ref().ok().map(Cluster::target)
     }
 
-    async fn plan(&self) -> Result<Plan, Vec<Error>> {
+    async fn plan(&self) -> Result<RemoveCloudPlan, Vec<Error>> {
         Ok(self.make_plan().await?)
     }
 
-    fn report(&self, plan: &Plan, mode: Mode) -> Outcome {
+    fn report(&self, plan: &RemoveCloudPlan, mode: Mode) -> Outcome {
         let parts = plan.parts.iter().map(|part| &part.record);
         let defaults = plan.defaults.iter().map(|defaults| &defaults.record);
         let records = defaults
@@ -54,12 +54,12 @@ impl Job for RemoveCloud<'_> {
         }
     }
 
-    fn question(&self, plan: &Plan) -> Option<String> {
+    fn question(&self, plan: &RemoveCloudPlan) -> Option<String> {
         let deletes_a_part = plan.parts.iter().any(|part| part.record.action.deletes());
         (plan.cloud.action.deletes() || deletes_a_part).then(|| "Remove these?".into())
     }
 
-    async fn execute(&self, plan: &Plan, _: &Approval) -> Results {
+    async fn execute(&self, plan: &RemoveCloudPlan, _: &Approval) -> Results {
         let mut steps = Steps::new(self.session.interrupt());
         if !steps.run(&plan.cloud, self.remove_cloud(plan)).await {
             return steps.results;
@@ -78,7 +78,7 @@ impl Job for RemoveCloud<'_> {
 }
 
 impl RemoveCloud<'_> {
-    async fn remove_cloud(&self, plan: &Plan) -> Result<(), Error> {
+    async fn remove_cloud(&self, plan: &RemoveCloudPlan) -> Result<(), Error> {
         if let Some(defaults) = &plan.defaults {
             return defaults.remove_cloud(self.session, self.name).await;
         }
@@ -133,7 +133,7 @@ impl RemoveCloud<'_> {
         Ok(parts)
     }
 
-    async fn make_plan(&self) -> Result<Plan, Error> {
+    async fn make_plan(&self) -> Result<RemoveCloudPlan, Error> {
         let Self {
             session,
             cluster,
@@ -161,7 +161,7 @@ impl RemoveCloud<'_> {
         {
             cloud = unknown(cloud.subject, cause);
         }
-        let mut plan = Plan {
+        let mut plan = RemoveCloudPlan {
             cloud,
             defaults,
             parts: Vec::new(),

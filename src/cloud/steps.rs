@@ -2,7 +2,7 @@
 
 use tokio_util::sync::CancellationToken;
 
-use super::account::AccountObject;
+use super::account::objects::AccountObject;
 use crate::change::{Error, Record, Results};
 use crate::cluster::{Cluster, Run};
 

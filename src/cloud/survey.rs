@@ -33,7 +33,7 @@ impl Survey {
             definition: (subject("Cloud", name), definition::outline(&cloud)),
             defaults: (
                 subject("ModelDefaults", name),
-                defaults::outline(&values.collect()),
+                defaults::plan::outline(&values.collect()),
             ),
         }))
     }

@@ -162,6 +162,11 @@ impl Cluster {
 
     /// Hides in a server's `text` the secrets of `objects`, and those of the whole run.
     pub fn mask(&self, text: &str, objects: &[&Value]) -> String {
+        self.redactor(objects)
+            .redact(text, self.secrets.read().find(text))
+    }
+
+    fn redactor(&self, objects: &[&Value]) -> Redactor {
         let mut redactor = Redactor::default();
         for object in objects {
             redactor.learn_object(object);
@@ -169,7 +174,7 @@ impl Cluster {
                 redactor.learn_every_value(object);
             }
         }
-        redactor.redact(text, self.secrets.read().find(text))
+        redactor
     }
 
     /// The client for requests that stream, and so cannot go through `send`.
@@ -289,9 +294,8 @@ impl Cluster {
         // A task of its own keeps replies flowing in while the planner is busy with
         // earlier ones.
         let Ok(Ok(answer)) = tokio::spawn(tokio::time::timeout(limit, exchange)).await else {
-            return Err(Error::Unreachable {
+            return Err(Error::TimedOut {
                 server: self.server(),
-                cause: "no answer in time; see --request-timeout".into(),
             });
         };
         let (head, body) = answer.map_err(|error| transport_error(self.server(), &error))?;
@@ -310,7 +314,8 @@ impl Cluster {
                 .iter()
                 .map(|text| {
                     if self.hides_every_value {
-                        without_quotations(&mask(text))
+                        self.redactor(request.objects)
+                            .without_quotations(&mask(text))
                     } else {
                         mask(text)
                     }
@@ -354,13 +359,6 @@ async fn collect(mut body: Body, max_bytes: usize) -> Result<Option<Bytes>, kube
         }
     }
     Ok(Some(bytes.into()))
-}
-
-/// A warning may quote what it would make of a value, in a spelling that no mask knows.
-fn without_quotations(warning: &str) -> String {
-    let parts = warning.split('"').enumerate();
-    Vec::from_iter(parts.map(|(position, part)| if position % 2 == 0 { part } else { "(hidden)" }))
-        .join("\"")
 }
 
 /// `Warning: 299 - "text"`, by RFC 7234.

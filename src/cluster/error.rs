@@ -6,7 +6,7 @@ use kube::core::Status;
 use kube::core::response::StatusCause;
 
 use super::denial::Denial;
-use crate::change::{self, Code, Refusal, ServerText};
+use crate::change::{self, Advice, Code, Refusal, ServerText};
 use crate::normalize::facts::is_built_in_group;
 
 /// Why a request failed.
@@ -18,6 +18,8 @@ pub enum Error {
     /// No answer, for a reason that may pass.
     #[error("cannot reach {server}: {cause}")]
     Unreachable { server: String, cause: String },
+    #[error("cannot reach {server}: no answer in time")]
+    TimedOut { server: String },
     /// No answer, and asking again would not help: the credentials or certificates are
     /// wrong.
     #[error("cannot connect to {server}: {cause}")]
@@ -57,6 +59,9 @@ impl From<kube::core::request::Error> for Error {
 impl From<Error> for change::Error {
     fn from(error: Error) -> Self {
         let code = match &error {
+            Error::TimedOut { .. } => {
+                return Self::new(Code::Connection, error).with_advice(Advice::RaiseRequestTimeout);
+            }
             Error::Unreachable { .. } | Error::Misconfigured { .. } => Code::Connection,
             Error::Garbled(_) | Error::TooLarge => Code::BadReply,
             Error::Malformed(_) => Code::BadInput,
@@ -329,7 +334,7 @@ impl Error {
     /// Whether the same request may succeed a moment later.
     pub fn is_transient(&self) -> bool {
         let Some(status) = self.status() else {
-            return matches!(self, Self::Unreachable { .. });
+            return matches!(self, Self::Unreachable { .. } | Self::TimedOut { .. });
         };
         match status.code {
             408 | 429 | 502..=504 => true,

@@ -1,12 +1,15 @@
 //! `add-cloud`, `verify NAME` and `remove-cloud`.
 
+use tokio_util::sync::CancellationToken;
+
 use super::connection::Connection;
 use super::frontend::Frontend;
 use crate::change::{Error, Mode, Outcome, Target};
 use crate::cloud::{AddCloud, Context, Options, RemoveCloud, same_endpoint};
 use crate::cluster::Cluster;
+use crate::environment::Environment;
 use crate::juju::{Choice, Controller, Session};
-use crate::kubeconfig::{self, Source, select};
+use crate::kubeconfig::{self, Selection, Source, select};
 use crate::workflow;
 
 /// A kubeconfig, a controller, and the cloud that joins the two.
@@ -18,7 +21,79 @@ pub struct CloudCommand {
     pub doubt: Option<String>,
 }
 
+/// All that `add-cloud` needs beside the controller.
+pub struct Addition {
+    pub options: Options,
+    kubeconfig: Selection,
+    cluster: Option<Cluster>,
+    names_its_cluster: bool,
+    secret_suffix: u32,
+}
+
+impl Addition {
+    /// Reads the kubeconfig, and connects to its cluster if `options` need that.
+    pub async fn prepare(
+        connection: &Connection,
+        options: Options,
+        interrupt: &CancellationToken,
+    ) -> Result<Self, Error> {
+        let kubeconfig = connection.select()?;
+        let mut cluster = None;
+        if options.needs_cluster() {
+            cluster = Some(
+                Cluster::connect(kubeconfig.clone(), connection.limits, interrupt.clone()).await?,
+            );
+        }
+        Ok(Self {
+            options,
+            kubeconfig,
+            cluster,
+            names_its_cluster: connection.names_its_cluster(),
+            secret_suffix: fastrand::u32(..),
+        })
+    }
+
+    /// The URL that the cloud is to have.
+    pub fn endpoint(&self) -> String {
+        self.kubeconfig.server.to_string()
+    }
+
+    pub(super) fn job<'a>(
+        &'a self,
+        session: &'a Session,
+        mode: Mode,
+        is_attended: bool,
+        warn: &'a (dyn Fn(&str) + Sync),
+    ) -> AddCloud<'a> {
+        let context = Context {
+            session,
+            kubeconfig: &self.kubeconfig,
+            cluster: self.cluster.as_ref(),
+            options: &self.options,
+            mode,
+            secret_suffix: self.secret_suffix,
+        };
+        AddCloud {
+            context,
+            names_its_cluster: self.names_its_cluster,
+            is_attended,
+            warn,
+        }
+    }
+}
+
 impl CloudCommand {
+    /// The name of Juju's current controller, if the client store has one.
+    pub fn current_controller(
+        environment: &Environment,
+        frontend: &dyn Frontend,
+    ) -> Result<Option<String>, Error> {
+        let current = Controller::find(&Choice::default(), environment, frontend)?;
+        Ok(Controller::known_names(environment)
+            .into_iter()
+            .find(|name| *name == current.name))
+    }
+
     /// Makes the cloud true, or in another mode than `Write` says what that would take.
     pub async fn add(&self, mode: Mode, frontend: &dyn Frontend) -> Outcome {
         self.try_add(mode, frontend)
@@ -27,35 +102,13 @@ impl CloudCommand {
     }
 
     async fn try_add(&self, mode: Mode, frontend: &dyn Frontend) -> Result<Outcome, Error> {
-        let kubeconfig = self.connection.select()?;
-        let mut cluster = None;
-        if self.options.needs_cluster() {
-            cluster = Some(
-                Cluster::connect(
-                    kubeconfig.clone(),
-                    self.connection.limits,
-                    frontend.interrupt().clone(),
-                )
-                .await?,
-            );
-        }
+        let addition =
+            Addition::prepare(&self.connection, self.options.clone(), frontend.interrupt()).await?;
         let session = self.log_in(frontend).await?;
-        self.settle_doubt(&session, &kubeconfig.target(), frontend)
+        self.settle_doubt(&session, &addition.kubeconfig.target(), frontend)
             .await?;
-        let context = Context {
-            session: &session,
-            kubeconfig: &kubeconfig,
-            cluster: cluster.as_ref(),
-            options: &self.options,
-            mode,
-            secret_suffix: fastrand::u32(..),
-        };
-        let job = AddCloud {
-            context,
-            names_its_cluster: self.connection.names_its_cluster(),
-            is_attended: frontend.is_attended(),
-            warn: &|warning| frontend.warn(warning),
-        };
+        let warn = |warning: &str| frontend.warn(warning);
+        let job = addition.job(&session, mode, frontend.is_attended(), &warn);
         Ok(workflow::run(&job, mode, frontend.approver(), frontend.interrupt()).await)
     }
 

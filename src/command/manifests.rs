@@ -1,9 +1,10 @@
 //! `apply`, `verify -f` and `delete`.
 
+use super::client::Client;
 use super::connection::Connection;
 use super::frontend::Frontend;
 use super::input::read;
-use crate::apply::{Apply, Context, Delete, Options, as_kubectl_means_it};
+use crate::apply::{Apply, Context, Delete, Options};
 use crate::change::{Error, Mode, Outcome};
 use crate::cluster::Cluster;
 use crate::kubeconfig::Source;
@@ -51,7 +52,7 @@ impl ManifestCommand {
 
     async fn run(self, verb: Verb, mode: Mode, frontend: &dyn Frontend) -> Outcome {
         match self.connect(frontend).await {
-            Ok(cluster) => self.run_on(&cluster, verb, mode, frontend).await,
+            Ok(client) => self.run_on(&client, verb, mode, frontend).await,
             Err(error) => Outcome::failed(mode, error),
         }
     }
@@ -59,11 +60,12 @@ impl ManifestCommand {
     /// Runs on a connection that the caller has made.
     pub async fn run_on(
         self,
-        cluster: &Cluster,
+        client: &Client,
         verb: Verb,
         mode: Mode,
         frontend: &dyn Frontend,
     ) -> Outcome {
+        let cluster = &client.cluster;
         let outcome = self.try_run_on(cluster, verb, mode, frontend).await;
         outcome.unwrap_or_else(|errors| Outcome {
             target: Some(cluster.target()),
@@ -71,32 +73,24 @@ impl ManifestCommand {
         })
     }
 
-    async fn connect(&self, frontend: &dyn Frontend) -> Result<Cluster, Error> {
+    async fn connect(&self, frontend: &dyn Frontend) -> Result<Client, Error> {
         if self.stdin_readers() > 1 {
             return Err(Error::input(
                 "stdin can be read only once; give - to one of -f and --kubeconfig",
             ));
         }
-        let cluster = self.connection.connect(frontend.interrupt()).await?;
+        let client = Client::connect(&self.connection, frontend.interrupt()).await?;
         frontend.catch_interrupts()?;
-        Ok(cluster)
+        Ok(client)
     }
 
     async fn try_run_on(
-        mut self,
+        self,
         cluster: &Cluster,
         verb: Verb,
         mode: Mode,
         frontend: &dyn Frontend,
     ) -> Result<Outcome, Vec<Error>> {
-        let context = Context {
-            cluster,
-            options: &self.options,
-            progress: frontend.progress(),
-        };
-        if let Some(name) = as_kubectl_means_it(context).await? {
-            self.options.applyset = Some(name);
-        }
         let context = Context {
             cluster,
             options: &self.options,

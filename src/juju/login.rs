@@ -78,6 +78,8 @@ pub struct Session {
     pub version: String,
     pub user: String,
     pub is_superuser: bool,
+    /// The name of the cloud's credential, if that is not the cloud's own.
+    pub credential_name: Option<String>,
 }
 
 impl Session {
@@ -171,6 +173,7 @@ impl Session {
             channel,
             controller,
             uuid: uuid?,
+            credential_name: None,
             version: welcome.server_version,
             user: user?,
             is_superuser,

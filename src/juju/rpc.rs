@@ -244,7 +244,7 @@ impl Channel {
 
     fn silent(&self) -> Error {
         self.unreachable(format!(
-            "{}: no answer in time; see --request-timeout",
+            "{}: no answer within the request timeout",
             self.route.controller.entry.api_endpoints.join(", ")
         ))
     }

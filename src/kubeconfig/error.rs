@@ -2,14 +2,12 @@
 
 use std::io;
 
-use crate::change::{self, Code};
+use crate::change::{self, Advice, Code};
 
 /// Why no cluster and user could be picked.
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
-    #[error(
-        "no kubeconfig: looked for {0}; give one with --kubeconfig (- reads stdin) or KUBECONFIG"
-    )]
+    #[error("no kubeconfig: looked for {0}")]
     NotFound(String),
     #[error("cannot read {name}: {cause}")]
     Unreadable { name: String, cause: io::Error },
@@ -28,7 +26,7 @@ pub enum Error {
         name: String,
         known: String,
     },
-    #[error("the kubeconfig from {0} has no current context; choose one with --context")]
+    #[error("the kubeconfig from {0} has no current context")]
     NoContext(String),
     #[error(
         "several contexts use the cluster {cluster:?} ({contexts}); choose one with --context-name"
@@ -74,6 +72,14 @@ impl Error {
 
 impl From<Error> for change::Error {
     fn from(error: Error) -> Self {
-        Self::new(Code::Connection, error)
+        let advice = match error {
+            Error::NotFound(_) => Some(Advice::GiveKubeconfig),
+            Error::NoContext(_) => Some(Advice::ChooseContext),
+            _ => None,
+        };
+        Self {
+            advice,
+            ..Self::new(Code::Connection, error)
+        }
     }
 }

@@ -23,6 +23,8 @@ pub enum Source {
     #[default]
     Environment,
     File(PathBuf),
+    /// Files that are merged as those of `KUBECONFIG` are. There may be none.
+    Files(Vec<PathBuf>),
     Stdin,
     Text(SecretString),
 }
@@ -39,6 +41,7 @@ impl Source {
         match self {
             Self::Environment => from_environment(environment),
             Self::File(path) => from_files(&[path]),
+            Self::Files(paths) => from_listed(paths.clone()),
             Self::Stdin => from_reader(io::stdin(), "stdin"),
             Self::Text(text) => {
                 from_reader(text.expose_secret().as_bytes(), "the kubeconfig input")
@@ -48,10 +51,13 @@ impl Source {
 }
 
 fn from_environment(environment: &Environment) -> Result<Kubeconfig, Error> {
-    let mut paths: Vec<PathBuf> = match environment.get_os("KUBECONFIG") {
+    from_listed(match environment.get_os("KUBECONFIG") {
         Some(list) => env::split_paths(&list).collect(),
         None => Vec::from_iter(default_path(environment)),
-    };
+    })
+}
+
+fn from_listed(mut paths: Vec<PathBuf>) -> Result<Kubeconfig, Error> {
     paths.retain(|path| !path.as_os_str().is_empty());
     // kubectl skips a listed file that does not exist.
     let may_exist = |path: &&PathBuf| !matches!(path.try_exists(), Ok(false));

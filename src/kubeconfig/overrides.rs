@@ -1,7 +1,9 @@
 //! kubectl's connection flags, and how they are laid over a kubeconfig's entries.
 
-use kube::config::{AuthInfo, Cluster};
-use secrecy::SecretString;
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
+use kube::config::{AuthInfo, Cluster, ExecConfig};
+use secrecy::{ExposeSecret, SecretString};
 
 use super::kuberc::Kuberc;
 
@@ -26,6 +28,13 @@ pub struct Overrides {
     pub impersonate: Option<String>,
     pub impersonate_uid: Option<String>,
     pub impersonate_groups: Vec<String>,
+    /// The rest has no flag, and is for Terraform. The first three are PEM.
+    pub certificate_authority_data: Option<String>,
+    pub client_certificate_data: Option<String>,
+    pub client_key_data: Option<SecretString>,
+    pub exec: Option<ExecConfig>,
+    /// The proxy of a cluster that names none.
+    pub default_proxy: Option<String>,
 }
 
 impl Overrides {
@@ -37,11 +46,25 @@ impl Overrides {
             || self.user.is_some()
     }
 
+    /// Whether the flags say who the user is.
+    pub fn has_credential(&self) -> bool {
+        self.token.is_some()
+            || self.client_certificate.is_some()
+            || self.client_certificate_data.is_some()
+            || self.exec.is_some()
+    }
+
     /// Replaces what the flags say of the cluster.
     pub(super) fn lay_over_cluster(&self, cluster: &mut Cluster) {
-        if self.certificate_authority.is_some() || self.insecure == Some(true) {
+        if self.certificate_authority.is_some()
+            || self.certificate_authority_data.is_some()
+            || self.insecure == Some(true)
+        {
             cluster.certificate_authority = self.certificate_authority.clone();
-            cluster.certificate_authority_data = None;
+            cluster.certificate_authority_data = self
+                .certificate_authority_data
+                .as_ref()
+                .map(|pem| BASE64_STANDARD.encode(pem));
             cluster.insecure_skip_tls_verify = None;
         }
         replace_if_given(&mut cluster.insecure_skip_tls_verify, &self.insecure);
@@ -50,6 +73,7 @@ impl Overrides {
             cluster.tls_server_name = self.tls_server_name.clone();
         }
         replace_if_given(&mut cluster.server, &self.server);
+        cluster.proxy_url = cluster.proxy_url.take().or(self.default_proxy.clone());
         if self.disable_compression {
             cluster.disable_compression = Some(true);
         }
@@ -61,14 +85,21 @@ impl Overrides {
             user.token = self.token.clone();
             user.token_file = None;
         }
-        if self.client_certificate.is_some() {
+        if self.client_certificate.is_some() || self.client_certificate_data.is_some() {
             user.client_certificate = self.client_certificate.clone();
-            user.client_certificate_data = None;
+            user.client_certificate_data = self
+                .client_certificate_data
+                .as_ref()
+                .map(|pem| BASE64_STANDARD.encode(pem));
         }
-        if self.client_key.is_some() {
+        if self.client_key.is_some() || self.client_key_data.is_some() {
             user.client_key = self.client_key.clone();
-            user.client_key_data = None;
+            user.client_key_data = self
+                .client_key_data
+                .as_ref()
+                .map(|pem| BASE64_STANDARD.encode(pem.expose_secret()).into());
         }
+        replace_if_given(&mut user.exec, &self.exec);
         replace_if_given(&mut user.impersonate, &self.impersonate);
         replace_if_given(&mut user.impersonate_uid, &self.impersonate_uid);
         if !self.impersonate_groups.is_empty() {

@@ -43,12 +43,20 @@ fn select_with(
         .load(environment)
         .and_then(|kubeconfig| pick(&kubeconfig, overrides));
     // Input that was piped or passed in, and is empty, comes of a command that failed.
-    let may_use_pod = matches!(source, Source::Environment | Source::File(_));
+    let may_use_pod = matches!(
+        source,
+        Source::Environment | Source::File(_) | Source::Files(_)
+    );
     let mut selection = match (picked, pod) {
         (Ok(selection), _) => selection,
         (Err(error), _) if overrides.names_an_entry() => return Err(error),
         (Err(Error::NotFound(_)), _) if overrides.server.is_some() => Selection {
-            origin: "the command line".into(),
+            origin: if matches!(source, Source::Files(_)) {
+                "the provider's settings"
+            } else {
+                "the command line"
+            }
+            .into(),
             ..Selection::default()
         },
         (Err(Error::NotFound(_) | Error::NoContext(_)), Some(pod)) if may_use_pod => Selection {
@@ -94,8 +102,6 @@ fn pick(kubeconfig: &Kubeconfig, overrides: &Overrides) -> Result<Selection, Err
         }
     }
     if let Some(name) = overrides.user.as_ref().or(context.user.as_ref()) {
-        let has_own_credential =
-            overrides.token.is_some() || overrides.client_certificate.is_some();
         let server = overrides
             .server
             .as_ref()
@@ -106,7 +112,9 @@ fn pick(kubeconfig: &Kubeconfig, overrides: &Overrides) -> Result<Selection, Err
                 selection.user = entry.user().map_err(unusable)?;
                 selection.user_file = entry.file.as_ref().map(|path| UserFile::new(path, name));
             }
-            Err(_) if overrides.user.is_none() && (has_own_credential || needs_no_credential) => {}
+            Err(_)
+                if overrides.user.is_none()
+                    && (overrides.has_credential() || needs_no_credential) => {}
             Err(error) => return Err(error),
         }
     }

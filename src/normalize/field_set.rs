@@ -176,6 +176,16 @@ impl FieldSet {
         }
     }
 
+    /// Adds the field at `path`.
+    pub fn insert(&mut self, path: &Path) {
+        path.0
+            .iter()
+            .fold(self, |set, step| {
+                set.children.entry(step.clone()).or_default()
+            })
+            .is_member = true;
+    }
+
     /// Takes out the members of `other`, and says whether there were any.
     pub fn subtract(&mut self, other: &Self) -> bool {
         let mut has_changed = false;

@@ -11,13 +11,13 @@ use crate::change::Subject;
 
 /// A path, for all objects or for those of `Kind:` or `Kind/name:`.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Ignore {
+pub struct ScopedPath {
     kind: Option<String>,
     name: Option<String>,
     pub path: Path,
 }
 
-impl Ignore {
+impl ScopedPath {
     /// Whether the rule begins with `Kind/name:`.
     pub fn names_an_object(&self) -> bool {
         self.name.is_some()
@@ -32,7 +32,7 @@ impl Ignore {
     }
 }
 
-impl FromStr for Ignore {
+impl FromStr for ScopedPath {
     type Err = PathError;
 
     fn from_str(text: &str) -> Result<Self, PathError> {
@@ -152,7 +152,7 @@ mod tests {
 
     #[test]
     fn a_scope_may_hold_colons_and_so_may_a_path() {
-        let rule: Ignore = r#"clusterrole/system:a:metadata.labels["x:y"]"#.parse().unwrap();
+        let rule: ScopedPath = r#"clusterrole/system:a:metadata.labels["x:y"]"#.parse().unwrap();
         assert_eq!(rule.path, Path::fields(&["metadata", "labels", "x:y"]));
         assert!(rule.applies_to(&Subject::new("", "ClusterRole", None, "system:a")));
         assert!(!rule.applies_to(&Subject::new("", "ClusterRole", None, "b")));

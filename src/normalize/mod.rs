@@ -26,7 +26,7 @@ pub use conform::{LAST_APPLIED, decode_bytes, normalize, strip_server_fields};
 pub use edit::{merge, undeclared};
 pub use field_set::FieldSet;
 pub use finder::{Finder, remove_all};
-pub use ignore::{Ignore, leave_alone};
+pub use ignore::{ScopedPath, leave_alone};
 pub use node::{Content, Node};
 pub use path::{Literal, Path, Step};
 pub use path_set::PathSet;

@@ -39,12 +39,12 @@ pub fn errors(outcome: &Outcome, view: View) -> Vec<String> {
         record
             .error
             .iter()
-            .map(ToString::to_string)
+            .map(|error| view.dialect.error(error))
             .chain(refusal)
             .collect()
     };
     let mut errors = by_cause(&outcome.records, view, failures);
-    errors.extend(outcome.errors.iter().map(ToString::to_string));
+    errors.extend(outcome.errors.iter().map(|error| view.dialect.error(error)));
     errors
 }
 

@@ -19,7 +19,7 @@ pub fn json(outcome: &Outcome, dialect: Dialect) -> String {
         .records
         .iter()
         .for_each(|record| *counts.entry(record.action).or_default() += 1);
-    let error = |error: &Error| json!({"message": error.message, "code": error.code, "source": error.location.as_ref().map(location)});
+    let error = |error: &Error| json!({"message": dialect.message(error), "code": error.code, "source": error.location.as_ref().map(location)});
     let mut facts: BTreeMap<_, _> = outcome.facts.iter().cloned().collect();
     if let Some(target) = &outcome.target {
         facts.extend(target.context.clone().map(|context| ("context", context)));
@@ -49,7 +49,7 @@ fn record(record: &Record, mode: Mode, dialect: Dialect) -> Value {
         "notes": record.notes,
         "warnings": dialect.warnings(record),
         "refusal": dialect.refusal(record),
-        "error": record.error.as_ref().map(|error| &error.message),
+        "error": record.error.as_ref().map(|error| dialect.message(error)),
         "code": if record.is_blocked() { record.code() } else { None },
     });
     let is_plan = mode != Mode::Write;

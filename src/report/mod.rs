@@ -21,7 +21,7 @@ pub use escape::{printable, printable_json};
 pub use json::json;
 pub use markdown::markdown;
 pub use names::names;
-pub use outline::{diagnostics, outline};
+pub use outline::{change_lines, diagnostics, outline};
 pub use progress::Bar;
 pub use refusal::Dialect;
 pub use style::View;

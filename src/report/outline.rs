@@ -3,11 +3,12 @@
 use k8s_openapi::jiff::Timestamp;
 
 use super::blocks::takes_along;
+use super::diff;
 use super::escape::printable;
 use super::refusal::Dialect;
 use super::style::{View, plain};
 use super::text;
-use crate::change::{Action, Outcome, Record};
+use crate::change::{Action, Change, Outcome, Record};
 
 /// How many of an object's fields are named.
 const NAMED: usize = 10;
@@ -45,6 +46,18 @@ fn line(record: &Record) -> Option<String> {
         line += &format!(" and {} more fields", record.changes.len() - NAMED);
     }
     Some(line)
+}
+
+/// One change with its values, as the command line shows it.
+pub fn change_lines(change: &Change) -> Vec<String> {
+    let bare = Change {
+        author: None,
+        ..change.clone()
+    };
+    diff::lines(&bare, view())
+        .iter()
+        .map(|line| plain(line))
+        .collect()
 }
 
 /// The warnings and errors of `outcome`, with no colours.

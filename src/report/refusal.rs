@@ -1,6 +1,6 @@
 //! Words a refusal, with its way out as the user of each front end would write that.
 
-use crate::change::{Action, Loss, Record, Refusal, Unapproved};
+use crate::change::{Action, Advice, Error, Loss, Record, Refusal, Unapproved};
 
 /// How many items a refusal names. The diff above it has them all.
 pub(super) const NAMED: usize = 5;
@@ -21,6 +21,45 @@ impl Dialect {
             Self::CommandLine => format!("--{flag}"),
             Self::Terraform => flag.replace('-', "_"),
         }
+    }
+
+    /// What went wrong and what to do, without the line of the input.
+    pub fn message(self, error: &Error) -> String {
+        let Some(advice) = error.advice else {
+            return error.message.clone();
+        };
+        let [kubeconfig, context] = ["kubeconfig", "context"].map(|flag| self.setting(flag));
+        let advice = match (advice, self) {
+            (Advice::RaiseRequestTimeout, Self::CommandLine) => "see --request-timeout".into(),
+            (Advice::RaiseRequestTimeout, Self::Terraform) => "try again".into(),
+            (Advice::GiveKubeconfig, Self::CommandLine) => {
+                "give one with --kubeconfig (- reads stdin) or KUBECONFIG".into()
+            }
+            (Advice::GiveKubeconfig, Self::Terraform) => {
+                "give one with kubeconfig, kubeconfig_path or KUBE_CONFIG_PATH".into()
+            }
+            (Advice::ChooseContext, _) => format!("choose one with {context}"),
+            (Advice::NameTheCluster, _) => {
+                format!("if that is meant, say so with {kubeconfig} or {context}")
+            }
+            (Advice::IgnoreTheField, _) => format!(
+                "{} PATH leaves a field to its other writer",
+                self.setting("ignore")
+            ),
+            (Advice::UseServiceAccount, _) => {
+                format!("drop {}", self.setting("skip-service-account"))
+            }
+        };
+        format!("{}; {advice}", error.message)
+    }
+
+    /// The same as `message`, after the line of the input if there is one.
+    pub fn error(self, error: &Error) -> String {
+        Error {
+            message: self.message(error),
+            ..error.clone()
+        }
+        .to_string()
     }
 
     /// Why the action of `record` may not be carried out, if it may not.
@@ -121,7 +160,7 @@ Refusal::Namesake(namesake) => format!(
                 "it belongs to another set ({id}); to move it, drop it from that set's input \
                  and remove its label applyset.kubernetes.io/part-of"
             ),
-            Refusal::OtherHolder => "another module instance or resource holds this set; \
+            Refusal::OtherOwner => "another module instance or resource holds this set; \
                  if it has only changed its address, add a `moved` block; \
                  if its state is lost, remove this ConfigMap's label tfsafe/holder"
                 .into(),
@@ -134,7 +173,10 @@ Refusal::Namesake(namesake) => format!(
                 name_some(news, named, describe)
             ),
             Refusal::MissingNamespace(reason) => {
-                format!("{reason}; create the namespace, or add it to the input")
+                match self {
+Self::CommandLine => format!("{reason}; create the namespace, or add it to the input"),
+Self::Terraform => format!("{reason}; if another resource creates it, depend on that one"),
+}
             }
             Refusal::Forbidden(reason) | Refusal::Denied(reason) | Refusal::Unavailable(reason) => {
                 reason.to_string()

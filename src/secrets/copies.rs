@@ -10,14 +10,11 @@ use super::fields::{
     holds_a_secret_manifest, is_checksum, is_secret_field, is_secret_object, secrets_in, values_of,
 };
 use super::matcher::{MASK, Matcher, mask};
-use super::spellings::is_base64;
+use super::spellings::{is_base64, is_plain_word};
 use crate::change::{Change, Content, Side, Subject};
 
 /// A shorter value turns up in other objects by chance.
 const SHORTEST_COPY: usize = 8;
-
-/// So does a shorter word in lower-case letters, such as `postgres`.
-const SHORTEST_WORD: usize = 12;
 
 /// A line of base64 that is this long is taken for part of a key. PEM's have 64 characters.
 const SHORTEST_LINE: usize = 40;
@@ -26,16 +23,8 @@ const SHORTEST_LINE: usize = 40;
 const MAX_LINES: usize = 200;
 /// Whether a copy of `value` can be told from a coincidence.
 fn is_distinctive(value: &[u8]) -> bool {
-    let is_word = value.iter().all(u8::is_ascii_lowercase);
-    let shortest = if is_word {
-        SHORTEST_WORD
-    } else {
-        SHORTEST_COPY
-    };
-    String::from_utf8_lossy(value)
-        .chars()
-        .nth(shortest - 1)
-        .is_some()
+    let text = String::from_utf8_lossy(value);
+    text.chars().nth(SHORTEST_COPY - 1).is_some() && !is_plain_word(&text)
 }
 
 /// The secret values that a run has met, for finding their copies in other objects.

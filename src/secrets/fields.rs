@@ -110,3 +110,37 @@ pub(super) fn holds_a_secret_manifest(scalar: &Value, text: &str) -> bool {
     let is_template = || has_line("kind: Secret") && (has_line("data:") || has_line("stringData:"));
     text.contains("Secret") && (is_template() || !secrets_in(scalar).is_empty())
 }
+
+/// Whether `value` is text that holds a Secret's manifest.
+pub fn holds_a_secret(value: &Value) -> bool {
+    value
+        .as_str()
+        .is_some_and(|text| holds_a_secret_manifest(value, text))
+}
+
+/// Puts `stand_in` in place of every value in `value` that is secret by where it is.
+pub fn replace_secrets(value: &mut Value, stand_in: &Value) {
+    if holds_a_secret(value) {
+        *value = stand_in.clone();
+    }
+    let is_secret = is_secret_object(value);
+    for place in ["/data", "/stringData", "/metadata/annotations"] {
+        let entries = value
+            .pointer_mut(place)
+            .and_then(Value::as_object_mut)
+            .into_iter()
+            .flatten();
+        let secret = entries
+            .filter(|(key, _)| is_secret || (place.ends_with("annotations") && is_checksum(key)));
+        secret.for_each(|(_, entry)| *entry = stand_in.clone());
+    }
+    match value {
+        Value::Array(items) => items
+            .iter_mut()
+            .for_each(|item| replace_secrets(item, stand_in)),
+        Value::Object(fields) => fields
+            .values_mut()
+            .for_each(|field| replace_secrets(field, stand_in)),
+        _ => {}
+    }
+}

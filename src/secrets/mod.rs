@@ -7,9 +7,11 @@
 mod copies;
 mod fields;
 mod matcher;
+mod paths;
 mod redactor;
 mod spellings;
 
 pub use copies::Secrets;
-pub use fields::is_secret_at;
+pub use fields::{holds_a_secret, is_secret_at, replace_secrets};
+pub use paths::spell_path;
 pub use redactor::Redactor;

@@ -1,7 +1,7 @@
 //! Keeps secrets out of text that a server wrote. Validators and webhooks like to quote
 //! what they refuse.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 use std::ops::Range;
 
 use base64::Engine;
@@ -9,11 +9,23 @@ use base64::prelude::BASE64_STANDARD;
 use serde_json::Value;
 
 use super::fields::{secrets_in, values_of};
-use super::matcher::{Matcher, mask};
+use super::matcher::{MASK, Matcher, mask};
+use super::spellings::is_plain_word;
 use crate::normalize::metadata;
 
 /// Shorter secrets are masked only as whole words, or every message would be shredded.
 const SHORT: usize = 6;
+
+/// So many characters of a value with no space among them do not turn up by chance.
+const LONG_PART: usize = 12;
+
+/// Whether `text` is a plain word or a small number.
+fn is_harmless(text: &str) -> bool {
+    is_plain_word(text)
+        || text
+            .parse::<i16>()
+            .is_ok_and(|number| (-999..=999).contains(&number))
+}
 
 /// Knows the secrets of one request, however short they are.
 #[derive(Default)]
@@ -21,6 +33,8 @@ pub struct Redactor {
     spellings: BTreeSet<String>,
     /// Names that reports show anyway. A mask inside one would give the secret away.
     public: BTreeSet<String>,
+    /// The values of which long parts are masked too.
+    whole_values: Vec<String>,
 }
 
 impl Redactor {
@@ -57,37 +71,79 @@ impl Redactor {
         }
     }
 
-    /// Learns every value in `object` but those that name it.
+    /// Learns every value that a user may have given `object`, but for names, small numbers and
+    /// plain words.
     pub fn learn_every_value(&mut self, object: &Value) {
-        let names = [
-            "/apiVersion",
-            "/kind",
-            "/metadata/name",
-            "/metadata/namespace",
-        ];
-        let names = names
-            .iter()
-            .filter_map(|name| object.pointer(name)?.as_str());
-        self.public.extend(names.map(String::from));
-        self.learn_scalars(object);
+        for (key, field) in object
+            .as_object()
+            .into_iter()
+            .flatten()
+            .filter(|(key, _)| *key != "status")
+        {
+            self.learn_scalars(key, field, matches!(key.as_str(), "data" | "stringData"));
+        }
     }
 
-    fn learn_scalars(&mut self, value: &Value) {
-        match value {
+    /// The keys of a ConfigMap's `data` are the user's own, so there none marks a name.
+    fn learn_scalars(&mut self, key: &str, value: &Value, is_data: bool) {
+        self.public.insert(key.into());
+        let text = match value {
+            _ if key == "managedFields" => return,
             Value::Object(fields) => {
-                for (key, field) in fields.iter().filter(|(key, _)| *key != "managedFields") {
-                    self.public.insert(key.clone());
-                    self.learn_scalars(field);
-                }
+                return fields
+                    .iter()
+                    .for_each(|(key, field)| self.learn_scalars(key, field, is_data));
             }
-            Value::Array(items) => items.iter().for_each(|item| self.learn_scalars(item)),
-            Value::String(text) if !self.public.contains(text) => self.learn(text.as_bytes()),
-            // A lone digit is more often an index or a bound of the message's own.
-            Value::Number(number) if number.to_string().len() > 1 => {
-                self.spellings.insert(number.to_string());
+            Value::Array(items) => {
+                return items
+                    .iter()
+                    .for_each(|item| self.learn_scalars(key, item, is_data));
             }
-            _ => {}
+            Value::String(text) => text.clone(),
+            Value::Number(number) => number.to_string(),
+            Value::Bool(_) | Value::Null => return,
+        };
+        let is_name =
+            matches!(key, "apiVersion" | "kind" | "name" | "namespace") || key.ends_with("Name");
+        if is_name && !is_data {
+            self.public.insert(text);
+        } else if !is_harmless(&text) {
+            self.learn(text.as_bytes());
+            self.whole_values.push(text);
         }
+    }
+
+    /// Where `message` repeats a long part of a value. Servers cut values short, and quote single
+    /// lines of them.
+    fn long_parts(&self, message: &str) -> Vec<Range<usize>> {
+        let mut starts: HashMap<&[u8], Vec<usize>> = HashMap::new();
+        for (start, part) in message.as_bytes().windows(LONG_PART).enumerate() {
+            starts.entry(part).or_default().push(start);
+        }
+        let parts = self
+            .whole_values
+            .iter()
+            .flat_map(|value| value.as_bytes().windows(LONG_PART));
+        let is_prose = |part: &[u8]| part.contains(&b' ');
+        let found = parts
+            .filter(|part| !is_prose(part))
+            .filter_map(|part| starts.remove(part))
+            .flatten();
+        found
+            .map(|start| {
+                message.floor_char_boundary(start)..message.ceil_char_boundary(start + LONG_PART)
+            })
+            .collect()
+    }
+
+    /// `warning` without whatever it quotes, but for names. It may quote what the server would
+    /// make of a value, in a spelling that no mask knows.
+    pub fn without_quotations(&self, warning: &str) -> String {
+        let parts = warning.split('"').enumerate().map(|(position, part)| {
+            let is_shown = position % 2 == 0 || is_harmless(part) || self.public.contains(part);
+            if is_shown { part } else { MASK }
+        });
+        Vec::from_iter(parts).join("\"")
     }
 
     /// Learns one secret.
@@ -118,7 +174,10 @@ impl Redactor {
                 .any(|name| name.start <= found.start && found.end <= name.end && name != found)
         };
         let matcher = Matcher::new(self.spellings.iter().map(String::as_bytes));
-        let secrets = matcher.find(message).into_iter();
+        let secrets = matcher
+            .find(message)
+            .into_iter()
+            .chain(self.long_parts(message));
         masked.extend(
             secrets.filter(|found| stands_out(message, found) && !is_in_a_longer_name(found)),
         );
@@ -156,6 +215,21 @@ mod tests {
         assert_eq!(
             redacted("a<b\"c d", message),
             "(hidden), (hidden), (hidden), (hidden), [(hidden)]"
+        );
+    }
+
+    #[test]
+    fn where_any_value_may_be_secret_the_servers_own_words_stay() {
+        let mut redactor = Redactor::default();
+        let container = serde_json::json!({"name": "web-app", "image": "registry.example/web:1", "port": 80, "mode": "fast"});
+        redactor.learn_every_value(
+            &serde_json::json!({"spec": container, "status": {"reason": "ImagePullBackOff"}}),
+        );
+        let message =
+            "web-app: ImagePullBackOff: fast 80 registry.example/web:1, lookup registry.example";
+        assert_eq!(
+            redactor.redact(message, Vec::new()),
+            "web-app: ImagePullBackOff: fast 80 (hidden), lookup (hidden)"
         );
     }
 

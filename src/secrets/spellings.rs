@@ -24,6 +24,12 @@ pub fn in_base64(value: &[u8]) -> Vec<String> {
     spellings
 }
 
+/// Whether `text` is a short word in lower-case letters, such as `postgres`. Those turn up in
+/// any text by chance.
+pub fn is_plain_word(text: &str) -> bool {
+    text.len() < 12 && text.bytes().all(|byte| byte.is_ascii_lowercase())
+}
+
 /// Whether `c` may be part of a text in base64.
 pub fn is_base64(c: char) -> bool {
     c.is_ascii_alphanumeric() || matches!(c, '+' | '/' | '-' | '_' | '=')

@@ -2,14 +2,12 @@
 
 use std::fmt;
 
-use k8s_openapi::api::core::v1::Namespace;
 use tokio_util::sync::CancellationToken;
 
 use crate::change::{Error, digest};
-use crate::cluster::{Cluster, Resource};
-use crate::command::Connection;
+use crate::command::{Client, Connection};
 use crate::kubeconfig::Selection;
-use crate::normalize::{metadata, pem};
+use crate::normalize::pem;
 
 /// A cluster's identity, which a state holds as `URL ca=DIGEST uid=UID`.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -25,16 +23,12 @@ pub struct ClusterId {
 pub async fn identify(
     connection: &Connection,
     interrupt: &CancellationToken,
-) -> Result<(Cluster, ClusterId), Error> {
+) -> Result<(Client, ClusterId), Error> {
     let selection = connection.select()?;
-    let mut id = ClusterId::of_kubeconfig(&selection)?;
-    let cluster = Cluster::connect(selection, connection.limits, interrupt.clone()).await?;
-    let kube_system = cluster.object(&Resource::of::<Namespace>(), None, "kube-system");
-    id.uid = match kube_system.get().await {
-        Err(error) if error.is_forbidden() => None,
-        found => found?.map(|namespace| metadata::uid(&namespace).into()),
-    };
-    Ok((cluster.hiding_every_value(), id))
+    let id = ClusterId::of_kubeconfig(&selection)?;
+    let client = Client::of_selection(selection, connection.limits, interrupt).await?;
+    let uid = client.cluster_uid().await?;
+    Ok((client.hiding_every_value(), ClusterId { uid, ..id }))
 }
 
 impl ClusterId {

@@ -1,20 +1,38 @@
-//! What the Terraform modules ask of `tfsafe terraform`, and what they share with the
-//! provider: choosing a kubeconfig, and telling one cluster from another.
+//! Everything that exists for Terraform: the provider, the hidden command that the two modules
+//! call, and what both share. All of it reaches the engine through `command` alone.
 
-mod approval;
-pub mod cloud;
 mod cluster_id;
 mod connection;
-pub mod first_release;
-mod former_keys;
+pub mod modules;
+pub mod provider;
 mod random;
-mod request;
-mod seal;
-pub mod set;
-mod transport;
 
-pub use cluster_id::{ClusterId, identify};
-pub use connection::connection;
-pub use random::random_id;
-pub use request::{Command, Request};
-pub use transport::{Query, from_environment, pieces};
+#[cfg(test)]
+mod tests {
+    use std::fs;
+    use std::path::PathBuf;
+
+    #[test]
+    fn the_engine_is_reached_only_through_command() {
+        let (mut unvisited, mut count) = (vec![PathBuf::from("src/terraform")], 0);
+        while let Some(path) = unvisited.pop() {
+            if path.is_dir() {
+                unvisited.extend(
+                    fs::read_dir(path)
+                        .unwrap()
+                        .map(|entry| entry.unwrap().path()),
+                );
+                continue;
+            }
+            let source = fs::read_to_string(&path).unwrap();
+            for module in ["apply", "cloud", "cluster", "helm", "juju", "workflow"] {
+                assert!(
+                    !source.contains(&format!("crate::{module}")),
+                    "{path:?} uses {module}"
+                );
+            }
+            count += 1;
+        }
+        assert!(count > 20);
+    }
+}

@@ -25,6 +25,7 @@ locals {
     recreate        = var.recreate
     allow_data_loss = var.allow_data_loss
     wait            = var.wait
+    wait_for        = var.wait_for
     run_once        = var.run_once
   })
 

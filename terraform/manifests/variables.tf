@@ -66,6 +66,13 @@ variable "run_once" {
   nullable    = false
 }
 
+variable "wait_for" {
+  description = "Rules to wait for, as for --wait-for, such as \"Ingress/web:status.loadBalancer.ingress[0].hostname\"."
+  type        = list(string)
+  default     = []
+  nullable    = false
+}
+
 variable "timeout" {
   description = "How long to wait for an object, and to go on retrying one request."
   type        = string

@@ -11,6 +11,7 @@ mod busy;
 mod cloud;
 mod connection;
 mod delete;
+mod dependencies;
 mod economy;
 mod faults;
 mod files;

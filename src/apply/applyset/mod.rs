@@ -14,5 +14,5 @@ mod survey;
 pub use members::{Member, Membership};
 pub use parent::{PARENT_NOTE, Parent, Runs};
 pub use scope::Scope;
-pub use spelling::{as_kubectl_means_it, kind_taken_for_namespace};
+pub use spelling::kind_taken_for_namespace;
 pub use survey::Survey;

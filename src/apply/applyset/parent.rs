@@ -12,6 +12,7 @@ use super::label::ID;
 use super::scope::Scope;
 use crate::apply::context::{Context, MAX_ATTEMPTS};
 use crate::apply::set_name::SetName;
+use crate::apply::set_owner::SetOwner;
 use crate::change::{Error, Subject};
 use crate::cluster::{self, Cluster, Object, Precondition, Resource, Run, Selector};
 use crate::normalize::facts::NAMESPACE;
@@ -27,7 +28,7 @@ const MANAGERS: &str = "tfsafe/field-managers";
 const RELEASED_KINDS: &str = "tfsafe/released-group-kinds";
 const RUNS: &str = "tfsafe/created-once";
 const TOKEN: &str = "tfsafe/token";
-const HOLDER: &str = "tfsafe/holder";
+
 const PARENT_MANAGER: &str = "tfsafe-applyset";
 
 /// The objects that are not created again, each with the version of it that was.
@@ -38,9 +39,8 @@ pub type Runs = BTreeMap<String, String>;
 pub struct Parent {
     pub subject: Subject,
     pub id: String,
-    /// Who is to hold the set, if this run says.
-    holder: Option<String>,
-    takes_over: bool,
+    /// Who is to own the set, if this run says.
+    owner: Option<SetOwner>,
     pub live: Option<Value>,
 }
 
@@ -52,8 +52,7 @@ impl Parent {
         Self {
             subject: Subject::new("", "ConfigMap", Some(namespace), &name.name),
             id: format!("applyset-{}-v1", BASE64_URL_SAFE_NO_PAD.encode(digest)),
-            holder: context.options.holder.clone(),
-            takes_over: context.options.takes_over,
+            owner: context.options.owner.clone(),
             live: None,
         }
     }
@@ -77,14 +76,14 @@ impl Parent {
         Ok(parent)
     }
 
-    /// The parent of every set that this run's holder has. A user who may not look in
+    /// The parent of every set that this run's owner has. A user who may not look in
     /// all namespaces has them in the default one.
-    pub async fn held(context: Context<'_>) -> Result<Vec<Self>, Error> {
-        let Some(holder) = &context.options.holder else {
+    pub async fn owned(context: Context<'_>) -> Result<Vec<Self>, Error> {
+        let Some(owner) = &context.options.owner else {
             return Ok(Vec::new());
         };
         let resource = Resource::of::<ConfigMap>();
-        let labels = format!("{HOLDER}={holder}");
+        let labels = format!("{}={}", SetOwner::LABEL, owner.id);
         let mut found = context
             .cluster
             .collection(&resource, None)
@@ -106,7 +105,13 @@ impl Parent {
                 ..Self::named(context, &SetName { namespace, name })
             }
         });
-        Ok(parents.filter(Self::is_ours).collect())
+        let mut parents: Vec<_> = parents.filter(Self::is_ours).collect();
+        if let Some(name) = &owner.imported {
+            let imported = Self::named(context, name).read(context.cluster).await?;
+            parents.retain(|parent| parent.id != imported.id);
+            parents.extend(imported.live.is_some().then_some(imported));
+        }
+        Ok(parents)
     }
 
     fn is_ours(&self) -> bool {
@@ -143,15 +148,23 @@ impl Parent {
         serde_json::from_str(self.annotation(RUNS).unwrap_or_default()).unwrap_or_default()
     }
 
-    /// Who held the set when the parent was read.
-    pub fn live_holder(&self) -> Option<&str> {
-        self.label(HOLDER)
+    /// Whether the set has another owner than this run's, and is to keep that one.
+    pub fn has_another_owner(&self) -> bool {
+        let Some((ours, live)) = self.owner.as_ref().zip(self.label(SetOwner::LABEL)) else {
+            return false;
+        };
+        let is_this = |name: &SetName| {
+            name.name == self.subject.name && name.namespace == self.subject.namespace
+        };
+        ours.id != live && !ours.imported.as_ref().is_some_and(is_this)
     }
 
-    /// Whether another than this run's holder has the set, and is to keep it.
-    pub fn is_held_by_another(&self) -> bool {
-        let holders = self.holder.as_deref().zip(self.live_holder());
-        !self.takes_over && holders.is_some_and(|(ours, live)| ours != live)
+    /// The id of the owner that the parent is to have.
+    fn owner_id(&self) -> Option<&str> {
+        self.owner
+            .as_ref()
+            .map(|owner| owner.id.as_str())
+            .or(self.label(SetOwner::LABEL))
     }
 
     /// What the parent records.
@@ -182,10 +195,10 @@ impl Parent {
         scope
     }
 
-    /// Whether the parent exists, has the right holder, and records all of `scope`.
+    /// Whether the parent exists, has the right owner, and records all of `scope`.
     pub fn covers(&self, scope: &Scope) -> bool {
-        let has_its_holder = self.holder.is_none() || self.holder.as_deref() == self.label(HOLDER);
-        self.live.is_some() && has_its_holder && self.scope().union(scope) == self.scope()
+        let has_its_owner = self.owner_id() == self.label(SetOwner::LABEL);
+        self.live.is_some() && has_its_owner && self.scope().union(scope) == self.scope()
     }
 
     /// Records `scope` beside what is recorded, and stores `token` if one is given.
@@ -202,7 +215,7 @@ impl Parent {
             match self.write(cluster, body, run).await {
                 Err(error) if error.is_conflict() && attempts.next().is_some() => {
                     self.live = self.object(cluster).get().await?;
-                    if self.is_held_by_another() {
+                    if self.has_another_owner() {
                         return Err(error);
                     }
                 }
@@ -287,8 +300,8 @@ impl Parent {
             annotations[TOKEN] = token.into();
         }
         let mut labels = json!({ID: self.id});
-        if let Some(holder) = self.holder.as_deref().or(self.label(HOLDER)) {
-            labels[HOLDER] = holder.into();
+        if let Some(id) = self.owner_id() {
+            labels[SetOwner::LABEL] = id.into();
         }
         let metadata = json!({
             "name": self.subject.name,

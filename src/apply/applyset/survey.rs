@@ -28,7 +28,7 @@ impl Survey {
         known: &[Subject],
     ) -> Result<Self, Error> {
         let parent = Parent::named(context, name).read(context.cluster).await?;
-        let mut parents = Parent::held(context).await?;
+        let mut parents = Parent::owned(context).await?;
         parents.retain(|held| held.id != parent.id);
         parents.push(parent.clone());
         let mut scope = parent.scope_of(known);
@@ -47,11 +47,11 @@ impl Survey {
         })
     }
 
-    /// Refuses the set if another holder has it. This reads only the parent.
-    pub async fn check_holder(context: Context<'_>, name: &SetName) -> Result<Record, Error> {
+    /// Refuses the set if it has another owner. This reads only the parent.
+    pub async fn check_owner(context: Context<'_>, name: &SetName) -> Result<Record, Error> {
         let parent = Parent::named(context, name).read(context.cluster).await?;
         Ok(Record {
-            refusal: parent.is_held_by_another().then_some(Refusal::OtherHolder),
+            refusal: parent.has_another_owner().then_some(Refusal::OtherOwner),
             ..Record::new(parent.subject, Action::Update)
         })
     }
@@ -61,14 +61,14 @@ impl Survey {
         &self.parent.subject
     }
 
-    /// Whether the parent exists.
-    pub fn exists(&self) -> bool {
-        self.parent.live.is_some()
+    /// The live parent, if there is one.
+    pub fn live_parent(&self) -> Option<&Value> {
+        self.parent.live.as_ref()
     }
 
-    /// Who holds the parent, if anyone does.
-    pub fn holder(&self) -> Option<&str> {
-        self.parent.live_holder()
+    /// Whether the set belongs to another than the run's owner.
+    pub fn has_another_owner(&self) -> bool {
+        self.parent.has_another_owner()
     }
 
     /// Puts back a parent that is gone, so that it leads to the members again.

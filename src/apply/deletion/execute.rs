@@ -1,12 +1,10 @@
 //! Carries out many deletions: wave by wave, each through the guard, and seeing each
 //! wave go.
 
-use std::collections::BTreeMap;
-
 use serde_json::Value;
 
 use super::guard::Judgement;
-use super::planned::{Deletion, Wave, describe};
+use super::planned::{Deletion, describe, in_waves};
 use super::removal::{Intent, Removal};
 use super::send::{Ending, delete_guarded, judge_now};
 use crate::apply::applyset::label;
@@ -32,18 +30,15 @@ impl Deleter<'_> {
     /// `waits`.
     pub async fn delete(
         self,
-        deletions: Vec<&Deletion>,
+        mut deletions: Vec<&Deletion>,
         waits: bool,
         results: &mut Results,
     ) -> bool {
-        let mut waves: BTreeMap<Wave, Vec<&Deletion>> = BTreeMap::new();
-        for deletion in deletions {
-            if deletion.record.action == Action::Delete
+        deletions.retain(|deletion| {
+            deletion.record.action == Action::Delete
                 && results.get(&deletion.record.subject).is_none()
-            {
-                waves.entry(deletion.wave()).or_default().push(deletion);
-            }
-        }
+        });
+        let mut waves = in_waves(deletions);
         self.context
             .progress
             .begin("deleting", waves.values().map(Vec::len).sum());

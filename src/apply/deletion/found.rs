@@ -5,6 +5,7 @@ use serde_json::Value;
 
 use super::marks::keep_mark;
 use crate::apply::applyset::{Membership, label};
+use crate::apply::dependencies;
 use crate::change::Subject;
 use crate::normalize::facts::{CLAIM, CRD, NAMESPACE, SECRET, SERVICE, VOLUME};
 use crate::normalize::metadata;
@@ -23,6 +24,7 @@ pub struct Found {
     pub is_member: bool,
     pub is_being_deleted: bool,
     pub has_finalizers: bool,
+    pub depends_on: Vec<Subject>,
     /// The object that Kubernetes deletes this one with, although no owner reference joins
     /// the two: a Service for its Endpoints, and a service account for its token.
     pub goes_with: Option<Subject>,
@@ -75,6 +77,7 @@ impl Found {
                 .map(Into::into),
             is_member: membership.has(object),
             is_being_deleted: metadata::is_being_deleted(object),
+            depends_on: dependencies::of(object).unwrap_or_default(),
             has_finalizers: object["metadata"]["finalizers"][0].is_string(),
             goes_with: None,
             claim_uid: None,

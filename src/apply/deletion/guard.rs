@@ -3,7 +3,7 @@
 
 mod bystanders;
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use super::closure::Steps;
 use super::found::Found;
@@ -64,6 +64,15 @@ pub fn judge(
     let mut judgements = vec![Judgement::plain(Verdict::Delete); removals.len()];
     let mut open: Vec<_> = removals.iter().copied().zip(&mut judgements).collect();
     let mut spared = HashSet::new();
+    let mut dependents = HashMap::new();
+    for desired in intent.applied {
+        dependents.extend(
+            desired
+                .depends_on
+                .iter()
+                .map(|needed| (needed, &desired.subject)),
+        );
+    }
     loop {
         let going = Vec::from_iter(open.iter().map(|(removal, _)| *removal));
         for ((removal, judgement), mut closure) in
@@ -82,6 +91,7 @@ pub fn judge(
                     intent,
                     bystanders: &bystanders,
                     spared: &spared,
+                    dependents: &dependents,
                     options,
                 };
                 **judgement = case.judge();
@@ -91,10 +101,15 @@ pub fn judge(
             matches!(judgement.verdict, Verdict::Spare(_) | Verdict::Release(_))
         };
         let count = spared.len();
-        spared.extend(
-            open.extract_if(.., stays)
-                .map(|(removal, _)| &removal.object.subject),
-        );
+        for (Removal { object, .. }, _) in open.extract_if(.., stays) {
+            spared.insert(&object.subject);
+            dependents.extend(
+                object
+                    .depends_on
+                    .iter()
+                    .map(|needed| (needed, &object.subject)),
+            );
+        }
         if spared.len() == count {
             return judgements;
         }
@@ -113,6 +128,8 @@ struct Case<'a> {
     bystanders: &'a Bystanders<'a>,
     /// Those of the run's deletions that have been spared so far.
     spared: &'a HashSet<&'a Subject>,
+    /// For each object that is depended on, one that stays and says so.
+    dependents: &'a HashMap<&'a Subject, &'a Subject>,
     options: &'a Options,
 }
 
@@ -152,6 +169,9 @@ impl Case<'_> {
         if !object.is_member {
             return Some(Verdict::Spare("it has left the set".into()));
         }
+        if self.options.keeps_members {
+            return Some(Verdict::Release("it is to outlive its set".into()));
+        }
         if membership.declared_uids.contains(&object.uid) {
             return Some(Verdict::Spare(
                 "the input declares it in another API group".into(),
@@ -173,6 +193,7 @@ impl Case<'_> {
                     .filter(|declared| container.contains(declared))
             })
             .min();
+        let user = user.or(self.dependents.get(&object.subject).copied());
         let needed = user.map(|user| format!("{user} still needs it"));
         if let Some(reason) =
             needed.or_else(|| self.first_in_closure(|found| self.reason_to_stay(found)))

@@ -1,7 +1,7 @@
 //! The plan for one object that is to be deleted.
 
 use std::cmp::Reverse;
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
 use k8s_openapi::api::core::v1::ConfigMap;
 use serde_json::Value;
@@ -11,6 +11,7 @@ use super::removal::{Intent, Purpose, Removal};
 use super::send::judge_now;
 use crate::apply::applyset::{Membership, PARENT_NOTE, Parent, label};
 use crate::apply::context::Context;
+use crate::apply::dependencies::{self, Turn};
 use crate::apply::options::{Cascade, Options};
 use crate::apply::stage::Stage;
 use crate::change::{Action, Change, Record, Side, Subject};
@@ -196,6 +197,36 @@ impl Deletion {
             Wave::BuiltIn(Reverse(Stage::of(subject)))
         }
     }
+}
+
+/// Sorts `deletions` into their waves, each after those that depend on it. A cycle among live
+/// objects must not keep them from being deleted, so it is ignored.
+pub fn in_waves(deletions: Vec<&Deletion>) -> BTreeMap<Turn<Wave>, Vec<&Deletion>> {
+    let positions: HashMap<_, usize> = deletions
+        .iter()
+        .map(|deletion| &deletion.record.subject)
+        .zip(0..)
+        .collect();
+    let mut after = vec![Vec::new(); deletions.len()];
+    for (dependent, deletion) in deletions.iter().enumerate() {
+        for needed in dependencies::of(&deletion.live).unwrap_or_default() {
+            if let Some(list) = positions
+                .get(&needed)
+                .and_then(|position| after.get_mut(*position))
+            {
+                list.push(dependent);
+            }
+        }
+    }
+    let (turns, _) = dependencies::turns(
+        &Vec::from_iter(deletions.iter().map(|deletion| deletion.wave())),
+        &after,
+    );
+    let mut waves: BTreeMap<_, Vec<_>> = BTreeMap::new();
+    for (turn, deletion) in turns.into_iter().zip(deletions) {
+        waves.entry(turn).or_default().push(deletion);
+    }
+    waves
 }
 
 /// The record that shows `judgement`.

@@ -14,7 +14,7 @@ use crate::apply::desired::Desired;
 use crate::apply::ownership::without_update_entry;
 use crate::apply::plan::{Operation, PlannedChange, Update, replan};
 use crate::apply::wait::{Target, until_gone};
-use crate::change::{Action, Approval, Code, Error, Record, Refusal, TakesAlong};
+use crate::change::{Action, Advice, Approval, Code, Error, Record, Refusal, TakesAlong};
 use crate::cluster::{self, Object, Precondition, Run};
 use crate::normalize::{compare, metadata};
 use crate::retry::RetryPolicy;
@@ -147,10 +147,10 @@ impl Attempt<'_> {
                 }
             };
         }
-        Err(Error::new(
-            Code::Contended,
-            "something else keeps changing it; --ignore PATH leaves a field to its other writer",
-        ))
+        Err(
+            Error::new(Code::Contended, "something else keeps changing it")
+                .with_advice(Advice::IgnoreTheField),
+        )
     }
 
     async fn replan(&self, live: Option<Value>) -> PlannedChange {

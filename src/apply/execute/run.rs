@@ -9,17 +9,18 @@ use crate::apply::context::Context;
 use crate::apply::deletion::{Deleter, Purpose, deleted_by};
 
 use crate::apply::options::Options;
-use crate::apply::plan::{Input, Plan, SetPlan};
-use crate::apply::stage::Stage;
-use crate::apply::wait::{until_ready, until_served};
+use crate::apply::plan::{ApplyPlan, Input, SetPlan};
+use crate::apply::steps::Step;
+use crate::apply::wait::{Target, Wanted, until_ready, until_served, until_there};
 use crate::change::{Action, Approval, Error, Record, Results, Subject};
+use crate::normalize::Schema;
 use crate::normalize::facts::{CRD, QUOTA};
 
 /// Carries out `plan`, and returns what became of each object that was reached.
 pub async fn execute(
     context: Context<'_>,
     input: &Input,
-    plan: &Plan,
+    plan: &ApplyPlan,
     approval: &Approval,
 ) -> Results {
     // `--server-check` has had its say, and the answer to a real write is the server's
@@ -59,10 +60,10 @@ pub async fn execute(
     context.progress.begin("applying", stages.pending().count());
     match &plan.set {
         Some(set) => {
-            let ending = write_set(&mut stages, set).await;
+            let ending = write_set(&mut stages, input, set).await;
             stages.results.errors.extend(ending.err());
         }
-        None => drop(write_objects(&mut stages).await),
+        None => drop(write_objects(&mut stages, input).await),
     }
     if context.is_interrupted() {
         stages.results.errors.push(Error::interrupted());
@@ -72,7 +73,7 @@ pub async fn execute(
 }
 
 /// A failure that belongs to one object is in its record, and is no `Err` here.
-async fn write_set(stages: &mut Stages<'_>, set: &SetPlan) -> Result<(), Error> {
+async fn write_set(stages: &mut Stages<'_>, input: &Input, set: &SetPlan) -> Result<(), Error> {
     let context = stages.writer.context;
     let is_recorded = set.parent_record.is_none()
         || (stages.write(|subject| set.parent.lives_in(subject)).await
@@ -81,7 +82,7 @@ async fn write_set(stages: &mut Stages<'_>, set: &SetPlan) -> Result<(), Error> 
         return Ok(());
     }
     // What replaces an object is written, and is ready, before that object is pruned.
-    let is_applied = write_objects(stages).await;
+    let is_applied = write_objects(stages, input).await;
     let is_whole_set = context.options.prune && context.options.selector.is_empty();
     let runs = set::runs_after(
         set.runs.clone(),
@@ -110,24 +111,9 @@ async fn write_set(stages: &mut Stages<'_>, set: &SetPlan) -> Result<(), Error> 
 }
 
 /// Makes the declared objects true, and returns whether all are.
-async fn write_objects(stages: &mut Stages<'_>) -> bool {
-    for stage in Stage::ALL {
-        // The other objects of its stage may need the room that a quota gains.
-        if stage == Stage::Configuration {
-            let updated = stages
-                .changes
-                .iter()
-                .map(|planned| &planned.record)
-                .filter(|record| is_quota_update(record));
-            let quotas = Vec::from_iter(updated.map(|record| &record.subject));
-            if !stages.write(|subject| quotas.contains(&subject)).await {
-                return false;
-            }
-        }
-        if !stages.write(|subject| Stage::of(subject) == stage).await {
-            return false;
-        }
-        if stage == Stage::Definitions && !await_new_kinds(stages).await {
+async fn write_objects(stages: &mut Stages<'_>, input: &Input) -> bool {
+    for step in &input.steps {
+        if !take_step(stages, input, step).await {
             return false;
         }
     }
@@ -139,15 +125,65 @@ async fn write_objects(stages: &mut Stages<'_>) -> bool {
     {
         return false;
     }
+    let awaited = stages
+        .items()
+        .filter(|(desired, _)| desired.is_awaited)
+        .collect();
+    await_ready(
+        stages.writer.context,
+        awaited,
+        &stages.versions,
+        &mut stages.results,
+    )
+    .await
+}
+
+/// Writes the objects of one step, once what they depend on is ready.
+async fn take_step(stages: &mut Stages<'_>, input: &Input, step: &Step) -> bool {
+    let due: Vec<_> = stages
+        .pending()
+        .filter(|(desired, _)| step.objects.contains(&desired.subject))
+        .collect();
+    // The other objects may need the room that a quota gains.
+    let quotas: Vec<_> = due
+        .iter()
+        .filter(|(_, planned)| is_quota_update(&planned.record))
+        .map(|(desired, _)| &desired.subject)
+        .collect();
+    await_dependencies(stages, input, &due).await
+        && stages.write(|subject| quotas.contains(&subject)).await
+        && stages.write(|subject| step.objects.contains(subject)).await
+        && await_new_kinds(stages, step).await
+}
+
+async fn await_dependencies(stages: &mut Stages<'_>, input: &Input, due: &[Item<'_>]) -> bool {
     let context = stages.writer.context;
-    !context.options.wait
-        || await_ready(
+    let needed: BTreeSet<_> = due
+        .iter()
+        .flat_map(|(desired, _)| &desired.depends_on)
+        .collect();
+    for (subject, resource) in input
+        .dependencies
+        .iter()
+        .filter(|(subject, _)| needed.contains(subject))
+    {
+        if let Err(error) = until_there(
             context,
-            stages.items().collect(),
-            &stages.versions,
-            &mut stages.results,
+            Target { resource, subject },
+            Wanted::Ready,
+            Schema::ANY,
         )
         .await
+        {
+            stages.results.errors.push(error);
+            return false;
+        }
+    }
+    let declared = stages
+        .items()
+        .filter(|(desired, _)| needed.contains(&desired.subject))
+        .collect();
+    await_ready(context, declared, &stages.versions, &mut stages.results).await
 }
 
 fn is_quota_update(record: &Record) -> bool {
@@ -188,20 +224,25 @@ async fn prune(stages: &mut Stages<'_>, set: &SetPlan) -> Result<bool, Error> {
 }
 
 /// Waits until the CRDs that were just written can be used, and returns whether all can.
-async fn await_new_kinds(stages: &mut Stages<'_>) -> bool {
+async fn await_new_kinds(stages: &mut Stages<'_>, step: &Step) -> bool {
     let context = stages.writer.context;
     let is_written_crd = |(desired, _): &Item<'_>| {
-        desired.subject.group_kind() == CRD && stages.versions.contains_key(&desired.subject)
+        desired.subject.group_kind() == CRD
+            && step.objects.contains(&desired.subject)
+            && stages.versions.contains_key(&desired.subject)
     };
     let crds: Vec<_> = stages.items().filter(is_written_crd).collect();
-    if !crds.is_empty() && !await_ready(context, crds, &stages.versions, &mut stages.results).await
-    {
+    if !await_ready(context, crds, &stages.versions, &mut stages.results).await {
         return false;
     }
-    let unserved = stages
-        .objects
-        .iter()
-        .filter(|desired| !desired.kind.is_served);
+    let unserved = stages.objects.iter().filter(|desired| {
+        !desired.kind.is_served
+            && desired
+                .kind
+                .crd
+                .as_ref()
+                .is_some_and(|crd| step.objects.contains(crd))
+    });
     for resource in unserved
         .map(|desired| &desired.kind.resource)
         .collect::<BTreeSet<_>>()
@@ -229,8 +270,11 @@ pub async fn await_ready(
     versions: &HashMap<Subject, String>,
     results: &mut Results,
 ) -> bool {
-    context.progress.begin("waiting", 0);
     items.retain(|(_, planned)| planned.record.action != Action::Skip);
+    if items.is_empty() {
+        return true;
+    }
+    context.progress.begin("waiting", 0);
     let mut objects = Vec::new();
     for (desired, planned) in &items {
         objects.push((

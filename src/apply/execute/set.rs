@@ -124,7 +124,7 @@ async fn extend(
     token: Option<&str>,
 ) -> Result<Parent, Error> {
     let mut parent = set.parent.read(context.cluster).await?;
-    if parent.is_held_by_another() {
+    if parent.has_another_owner() {
         let cause = "another resource or module has taken the set meanwhile";
         return Err(parent.error(Error::new(Code::Contended, cause)));
     }

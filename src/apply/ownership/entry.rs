@@ -13,7 +13,7 @@ const BEFORE_FIRST_APPLY: &str = "before-first-apply";
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Role {
     OurApply,
-    /// What our own JSON patch leaves behind.
+    /// What our own JSON patch leaves behind, or what a former manager applied.
     OurUpdate,
     /// Stands for no one, and is dropped when we take over.
     Nobody,
@@ -89,6 +89,14 @@ impl Entry {
             manager: self.manager.clone(),
             time: self.time.clone(),
         }
+    }
+
+    /// Whether the manager is `name`. A program that names none is called after its file, which
+    /// may end in its version.
+    pub fn is_managed_by(&self, name: &str) -> bool {
+        self.manager
+            .strip_prefix(name)
+            .is_some_and(|rest| rest.is_empty() || rest.starts_with("_v"))
     }
 
     /// Another manager whose entry we may edit.

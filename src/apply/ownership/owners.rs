@@ -4,6 +4,7 @@ use serde_json::{Value, json};
 
 use super::entry::{self, Entry, Role};
 use crate::apply::desired::Desired;
+use crate::apply::options::Options;
 use crate::change::Author;
 use crate::normalize::{FieldSet, Finder, LAST_APPLIED, Path, Step, metadata, normalize};
 
@@ -28,17 +29,46 @@ pub struct Owners {
 }
 
 impl Owners {
-    /// Reads the owners of `live`, of which we are `manager`.
-    pub fn of(live: &Value, desired: &Desired, manager: &str) -> Self {
-        let mut entries = entry::read(live, manager);
+    /// Reads the owners of `live`.
+    pub fn of(live: &Value, desired: &Desired, options: &Options) -> Self {
+        let mut owners = Self::as_recorded(live, options);
+        let has_applied = owners
+            .entries
+            .iter()
+            .any(|entry| entry.role == Role::OurApply);
+        if !has_applied && let Some(last_applied) = metadata::annotation(live, LAST_APPLIED) {
+            owners.adopt(last_applied, live, desired);
+        }
+        owners
+    }
+
+    /// The same, but what client-side apply wrote stays that manager's.
+    pub fn as_recorded(live: &Value, options: &Options) -> Self {
+        let mut entries = entry::read(live, &options.field_manager);
+        for entry in entries
+            .iter_mut()
+            .filter(|entry| entry.role == Role::Other && !entry.is_subresource)
+        {
+            // An Update entry also owns defaults, so it does not tell what was declared.
+            if options
+                .former_managers
+                .iter()
+                .any(|former| entry.is_managed_by(former))
+            {
+                entry.role = if entry.is_apply && entry.is_same_version {
+                    Role::OurUpdate
+                } else {
+                    Role::Nobody
+                };
+            }
+        }
         let mut ours = FieldSet::default();
         let mut state = OwnershipState::Settled;
-        let mut has_applied = false;
+
         for entry in entries
             .iter_mut()
             .filter(|entry| matches!(entry.role, Role::OurApply | Role::OurUpdate))
         {
-            has_applied |= entry.role == Role::OurApply;
             ours.add(std::mem::take(&mut entry.fields));
             match entry.role {
                 Role::OurUpdate => state = OwnershipState::Interrupted,
@@ -48,15 +78,11 @@ impl Owners {
                 _ => {}
             }
         }
-        let mut owners = Self {
+        Self {
             entries,
             ours,
             state,
-        };
-        if !has_applied && let Some(last_applied) = metadata::annotation(live, LAST_APPLIED) {
-            owners.adopt(last_applied, live, desired);
         }
-        owners
     }
 
     /// What was ours is what was last applied, less what others have taken since. The

@@ -65,6 +65,33 @@ impl Owners {
     }
 }
 
+/// `object` with no more than `kept` in the entry of `manager`. Each path in `returned` goes back
+/// to the manager beside it, if that still has an entry.
+pub fn hand_back(
+    object: &Value,
+    manager: &str,
+    kept: &FieldSet,
+    returned: &[(Path, Option<String>)],
+) -> Value {
+    let mut entries = entry::raw(object).to_vec();
+    entries.retain(|raw| entry::role(raw, manager) != Role::OurApply || !kept.is_empty());
+    for raw in &mut entries {
+        let mut fields = FieldSet::parse(&raw["fieldsV1"]);
+        if entry::role(raw, manager) == Role::OurApply {
+            fields = kept.clone();
+        } else if raw["apiVersion"] == object["apiVersion"] && raw["subresource"].is_null() {
+            let theirs = returned
+                .iter()
+                .filter(|(_, former)| former.as_deref() == raw["manager"].as_str());
+            theirs.for_each(|(path, _)| fields.insert(path));
+        }
+        Path::fields(&["fieldsV1"]).set(raw, Some(fields.to_json()));
+    }
+    let mut target = object.clone();
+    store(entries, &mut target);
+    target
+}
+
 /// Moves every entry of `managedFields` to the object's own API version. An apply
 /// converts the object to the version of each entry, and fails if a field does not
 /// exist there: <https://github.com/fluxcd/flux2/issues/5715>

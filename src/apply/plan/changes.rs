@@ -11,6 +11,7 @@ use crate::change::{Code, Error, Record};
 use crate::normalize::{
     Difference, DifferenceKind, Finder, PathSet, Schema, compare, diff, equal, facts,
 };
+use crate::secrets::spell_path;
 
 /// The differences between an answer and the live object.
 pub struct Changes {
@@ -129,7 +130,7 @@ pub fn note_overrides(
         .into_iter()
         .filter(is_override);
     let paths: Vec<String> = overrides
-        .map(|departure| departure.path.to_string())
+        .map(|departure| spell_path(&departure.path, &[answer, declared], options.hides_values))
         .collect();
     if options.strict && !paths.is_empty() {
         let message = format!(

@@ -15,7 +15,7 @@ use super::write::Write;
 use crate::apply::deletion::{Owner, Removal};
 use crate::apply::ownership::{Owners, OwnershipState, Takeover, migrate_entries};
 use crate::apply::wait::held_by;
-use crate::change::{Action, Conflict, Loss, Record, Refusal};
+use crate::change::{Action, Change, Conflict, Loss, Record, Refusal};
 use crate::cluster::Denial;
 use crate::normalize::facts::VOLUME;
 use crate::normalize::{
@@ -131,7 +131,7 @@ fn estimate(local: &LocalDiff<'_>) -> Record {
 
 fn decide_update(local: &LocalDiff<'_>, preview: &Preview) -> PlannedChange {
     let Preview { write, answer, .. } = preview;
-    let after = Owners::of(answer, local.desired, &local.options.field_manager);
+    let after = Owners::of(answer, local.desired, local.options);
     let changes = Changes::of(local, write, answer).shown(&preview.stamps);
     let owned_afterwards = if write.is_patch {
         &local.fields
@@ -267,6 +267,9 @@ fn decide_recreation(local: &LocalDiff<'_>, recreation: Recreation) -> PlannedCh
         Replacement::Refused(error) if error.is_invalid() => {
             return PlannedChange::refused(estimate(local), error);
         }
+        Replacement::Refused(error) if error.is_unpermitted() && lacks_consent.is_none() => {
+            return PlannedChange::idle(record.with_refusal(error.refusal()));
+        }
         Replacement::Refused(error) => (error.to_string(), Some(error.denial())),
         Replacement::AddressHeldBy(holder) => (
             format!("{holder} has its cluster IP"),
@@ -340,7 +343,7 @@ fn describe(
             && contested.overlaps(path)
         {
             conflicts.insert(Conflict {
-                path: difference.unit.to_string(),
+                path: local.spell(&difference.unit),
                 manager: author.manager.clone(),
             });
         }
@@ -349,7 +352,11 @@ fn describe(
             && (difference.wanted.is_none() || local.given_up.touches(path));
         let is_secret =
             is_secret_at(&finder, local.live, path) || is_secret_at(&finder, &local.declared, path);
-        let mut change = difference.into_change(is_secret);
+        let path = local.spell(path);
+        let mut change = Change {
+            path,
+            ..difference.into_change(is_secret)
+        };
         change.author = author;
         change.is_dropped = is_dropped;
         record.changes.push(change);

@@ -13,7 +13,7 @@ use crate::apply::context::Context;
 
 use crate::change::{Immutability, ServerText};
 use crate::cluster::{Error, Precondition};
-use crate::normalize::{Difference, Path, diff};
+use crate::normalize::{Difference, diff};
 
 /// A longer message dumps a whole Go struct.
 const MAX_QUOTED: usize = 300;
@@ -66,6 +66,15 @@ pub async fn gather(
 }
 
 async fn ask(dry_run: &DryRun<'_>, mut write: Write) -> Result<Evidence, Error> {
+    if dry_run.context.options.replaces {
+        let what = Immutability {
+            fields: Vec::new(),
+            reason: None,
+        };
+        return Ok(Evidence::Immutable(Box::new(
+            recreate::examine(dry_run, what).await?,
+        )));
+    }
     let what = match find_write(dry_run, &mut write).await {
         Ok(answer) => {
             let stuck = immutable_values(dry_run, &write, &answer).await?;
@@ -74,7 +83,7 @@ async fn ask(dry_run: &DryRun<'_>, mut write: Write) -> Result<Evidence, Error> 
                     preview(dry_run, write, answer).await?,
                 )));
             }
-            let fields = stuck.iter().map(Path::to_string).collect();
+            let fields = stuck.iter().map(|path| dry_run.local.spell(path)).collect();
             Immutability {
                 fields,
                 reason: Some(ServerText("the server keeps the old value".into())),

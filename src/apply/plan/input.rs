@@ -1,6 +1,6 @@
 //! Plans the whole input.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
 use super::blockers::defer_blocked;
 use super::create::plan_create_in_new_namespace;
@@ -15,11 +15,12 @@ use super::read::{Reading, read};
 use super::set::{LiveSet, SetPlan, refuse_trade_for_namesakes};
 use crate::apply::applyset::{Membership, Parent};
 use crate::apply::context::Context;
-use crate::apply::deletion::{Candidate, Deletion, Intent};
+use crate::apply::deletion::{Candidate, Deletion, Intent, Purpose};
 use crate::apply::desired::Desired;
 
 use crate::apply::selection::LeftOut;
 use crate::apply::stage::Stage;
+use crate::apply::steps::Step;
 use crate::change::{Action, Error, Record, Subject};
 use crate::cluster::{Precondition, Resource, Stored};
 use crate::normalize::facts::NAMESPACE;
@@ -27,6 +28,9 @@ use crate::normalize::facts::NAMESPACE;
 /// What the manifests and flags declare, whatever the objects' live state.
 pub struct Input {
     pub objects: Vec<Desired>,
+    pub steps: Vec<Step>,
+    /// The objects that are depended on and not declared, each with its kind.
+    pub dependencies: BTreeMap<Subject, Resource>,
     /// The kinds of the whole input that the cluster already serves.
     pub kinds: Vec<Resource>,
     /// The parent of the set that the objects belong to, not yet read.
@@ -38,7 +42,7 @@ pub struct Input {
 
 /// All that a run is to do. `verify`, `--dry-run` and `apply` build the same one, and
 /// nothing changes it.
-pub struct Plan {
+pub struct ApplyPlan {
     /// One for each object of the input, in order.
     pub changes: Vec<PlannedChange>,
     /// The members that have left the input, and the parents that the set had before it was
@@ -50,7 +54,7 @@ pub struct Plan {
 
 impl Input {
     /// Reads and compares, and writes nothing.
-    pub async fn plan(&self, context: Context<'_>) -> Result<Plan, Error> {
+    pub async fn plan(&self, context: Context<'_>) -> Result<ApplyPlan, Error> {
         context.progress.begin("comparing", self.objects.len());
         let read_set = async {
             let Some(parent) = &self.parent else {
@@ -75,17 +79,18 @@ impl Input {
         let mut live_set = live_set?;
         // A run that finds all in sync shows no value and no message, and so need not
         // look for secrets.
-        if context.options.wait || context.options.prune || !readings.iter().all(Reading::is_silent)
-        {
+        let may_wait = self.objects.iter().any(|desired| desired.is_awaited);
+        if may_wait || context.options.prune || !readings.iter().all(Reading::is_silent) {
             self.learn_secrets(context);
             self.left_out.learn_live_secrets(context).await;
         }
 
         let mut changes = self.plan_objects(context, readings).await;
-        let (mut membership, candidates) = match &mut live_set {
+        let (mut membership, mut candidates) = match &mut live_set {
             Some(live_set) => live_set.take_members(&self.former_parents, context.options.prune),
             None => Default::default(),
         };
+        candidates.extend(superseded(context).await?);
         if !candidates.is_empty() {
             membership.declared_uids = changes
                 .iter()
@@ -113,7 +118,7 @@ impl Input {
         for (desired, planned) in self.objects.iter().zip(&mut changes) {
             conceal(&mut planned.record, desired, &secrets);
         }
-        Ok(Plan {
+        Ok(ApplyPlan {
             changes,
             deletions,
             membership,
@@ -245,4 +250,28 @@ async fn plan_unsettled(
     // Reading the manifest has checked it against that CRD's fields and types.
     planned.record.is_validated |= crd_action.is_some();
     planned
+}
+
+/// The object that makes way for the input, if there is one and it exists.
+async fn superseded(context: Context<'_>) -> Result<Option<Candidate>, Error> {
+    let Some(subject) = &context.options.superseded else {
+        return Ok(None);
+    };
+    let Some(resource) = context
+        .cluster
+        .find_kind(&subject.group, &subject.kind)
+        .await?
+    else {
+        return Ok(None);
+    };
+    let live = context
+        .cluster
+        .object(&resource, subject.namespace.as_deref(), &subject.name)
+        .get()
+        .await?;
+    Ok(live.map(|live| Candidate {
+        purpose: Purpose::Recreate,
+        resource,
+        live,
+    }))
 }

@@ -14,6 +14,7 @@ use crate::normalize::{
     Difference, DifferenceKind, FieldSet, Finder, Path, Schema, compare, diff, facts, leave_alone,
     metadata, remove_all, strip_server_fields, undeclared,
 };
+use crate::secrets::spell_path;
 
 /// A manifest beside its live object: what differs, and who owns what.
 pub struct LocalDiff<'a> {
@@ -40,7 +41,7 @@ impl<'a> LocalDiff<'a> {
     /// Compares `desired` with `live`.
     pub fn new(options: &'a Options, desired: &'a Desired, live: &'a Value) -> Self {
         let schema = desired.schema();
-        let owners = Owners::of(live, desired, &options.field_manager);
+        let owners = Owners::of(live, desired, options);
         let mut declared = Cow::Borrowed(&**desired.value);
         let mut ignored = Vec::new();
         if desired
@@ -84,11 +85,20 @@ impl<'a> LocalDiff<'a> {
         self.desired.schema()
     }
 
+    /// `path` as a report may show it.
+    pub fn spell(&self, path: &Path) -> String {
+        spell_path(
+            path,
+            &[self.live, &self.declared],
+            self.options.hides_values,
+        )
+    }
+
     /// Whether the server must be asked before anything can be decided.
     pub fn needs_dry_run(&self) -> bool {
         let is_settled = metadata::is_being_deleted(self.live)
             || self.other_set().is_some()
-            || (!self.options.server_check && self.is_proven_in_sync());
+            || (!self.options.server_check && !self.options.replaces && self.is_proven_in_sync());
         !is_settled
     }
 
@@ -258,7 +268,8 @@ impl<'a> LocalDiff<'a> {
         {
             for HandAddition { path, author } in &self.hand_additions {
                 record.notes.push(format!(
-                    "{path} was added by {}; --revert-edits removes it",
+                    "{} was added by {}; --revert-edits removes it",
+                    self.spell(path),
                     author.manager
                 ));
             }

@@ -32,7 +32,7 @@ mod transition;
 mod write;
 
 pub use blockers::defer_blocked;
-pub use input::{Input, Plan};
+pub use input::{ApplyPlan, Input};
 pub use planned::{Operation, PlannedChange, Update};
 pub use read::find_missing;
 pub use replan::replan;

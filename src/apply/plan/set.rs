@@ -195,8 +195,8 @@ async fn plan_parent(
                 .and_then(kind_taken_for_namespace),
         );
     }
-    if parent.is_held_by_another() {
-        return Some(record.with_refusal(Refusal::OtherHolder));
+    if parent.has_another_owner() {
+        return Some(record.with_refusal(Refusal::OtherOwner));
     }
     let is_namespace_new = changes.iter().any(|planned| {
         planned.record.action == Action::Create && parent.lives_in(&planned.record.subject)

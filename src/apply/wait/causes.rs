@@ -8,12 +8,12 @@ use k8s_openapi::apimachinery::pkg::apis::meta::v1::LabelSelector;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::rules::{condition, holds};
 use crate::apply::context::Context;
 use crate::apply::desired::Desired;
 use crate::cluster::{Resource, Selector};
 use crate::normalize::facts::JOB;
 use crate::normalize::metadata;
+use crate::readiness::{condition, holds};
 
 /// What keeps `desired` from being ready, as far as the user may read that.
 pub async fn causes(context: Context<'_>, desired: &Desired) -> Vec<String> {

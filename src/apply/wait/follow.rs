@@ -7,10 +7,10 @@ use parking_lot::Mutex;
 use serde_json::Value;
 use tokio_util::sync::CancellationToken;
 
-use super::rules::Readiness;
 use crate::apply::context::Context;
 use crate::change::Subject;
 use crate::cluster::{self, Cluster, Resource};
+use crate::readiness::Readiness;
 
 /// An object to wait for.
 #[derive(Clone, Copy)]

@@ -3,10 +3,10 @@
 use serde_json::Value;
 
 use super::follow::{Target, follow};
-use super::rules::Readiness;
 use crate::apply::context::Context;
 use crate::change::{Code, Error};
 use crate::normalize::metadata;
+use crate::readiness::Readiness;
 
 /// Waits until no object has the UID that stands beside its target. Returns the
 /// position of each that is still there at the timeout, and why.

@@ -2,10 +2,13 @@
 
 mod causes;
 mod follow;
+
 mod gone;
+mod others;
 mod ready;
-mod rules;
 
 pub use follow::Target;
+
 pub use gone::{held_by, until_gone};
+pub use others::{Wanted, until_there};
 pub use ready::{until_ready, until_served};

@@ -8,12 +8,13 @@ use serde_json::Value;
 
 use super::causes::causes;
 use super::follow::{Target, follow, with_masked_status};
-use super::rules::{Readiness, readiness};
 use crate::apply::context::Context;
 use crate::apply::desired::Desired;
 use crate::change::{Code, Error};
 use crate::cluster::{self, Resource, Selector};
 use crate::normalize::facts::{CLAIM, JOB};
+use crate::readiness::readiness_by;
+use crate::readiness::{Readiness, readiness};
 
 /// Discovery cannot be watched.
 const DISCOVERY_POLL: Duration = Duration::from_millis(50);
@@ -47,6 +48,9 @@ pub async fn until_ready(
     }
     let removed_jobs = Mutex::new(Vec::new());
     let judge = |position: usize, live: Option<&Value>| match (objects.get(position), live) {
+        (Some((desired, _)), Some(live)) if !desired.wait_for.is_empty() => {
+            readiness_by(&desired.wait_for, live, desired.schema())
+        }
         (Some((desired, _)), Some(live)) if is_suspended_on_purpose(desired, live) => {
             Readiness::Ready
         }

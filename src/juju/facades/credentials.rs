@@ -62,7 +62,7 @@ impl Session {
         CredentialId {
             cloud: cloud.to_string(),
             owner: self.user.clone(),
-            name: cloud.to_string(),
+            name: self.credential_name.clone().unwrap_or(cloud.to_string()),
         }
     }
 

@@ -131,12 +131,13 @@ fn what_an_apply_cannot_mend_is_a_warning_and_no_change() {
 }
 
 #[test]
-fn the_first_releases_module_still_works_and_its_state_is_upgraded_with_no_write() {
+fn a_state_of_the_first_release_is_upgraded_with_no_write() {
     let site = Site::new(Line::Juju3);
     let terraform = Terraform::new(&site.lab);
     let inputs = edge(&site, json!({"config": {"no-proxy": "a"}}));
-    terraform.configure("first-release/juju-cloud", inputs.clone(), json!({}));
-    terraform.apply();
+    site.run("add-cloud edge --config no-proxy=a").exits(0);
+    site.lab
+        .write("terraform.tfstate", include_str!("juju-cloud-0.1.tfstate"));
     site.juju.take_writes();
     terraform.configure("juju-cloud", inputs, json!({}));
     terraform.apply().says("0 destroyed");

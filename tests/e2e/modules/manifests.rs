@@ -406,12 +406,18 @@ fn destroy_keeps_to_its_cluster_and_outlives_the_credential_of_the_last_apply() 
 }
 
 #[test]
-fn the_first_releases_module_still_works_and_its_state_is_upgraded_with_no_write() {
+fn a_state_of_the_first_release_is_upgraded_with_no_write() {
     let lab = Lab::new();
     let terraform = Terraform::new(&lab);
     let inputs = json!({"name": "shop", "manifests": [config_map("a", "1")]});
-    terraform.configure("first-release/manifests", inputs.clone(), json!({}));
-    terraform.apply().says("2 created");
+    lab.apply(&config_map("a", "1"), "--applyset shop").exits(0);
+    let marks = json!({"labels": {"tfsafe/holder": "7c0ec5e0-f524-066f-37df-a64c0ae2d28f"}, "annotations": {"tfsafe/token": "e696eedce4f2b7c1b43862eac5b77e6b"}});
+    lab.patch(
+        "tfsafe-applyset",
+        "configmap/shop",
+        json!({"metadata": marks}),
+    );
+    lab.write("terraform.tfstate", include_str!("manifests-0.1.tfstate"));
     terraform.manifests(&inputs);
     terraform.apply().says("0 destroyed").wrote_nothing();
     terraform

@@ -1,4 +1,4 @@
-//! Both modules under real Terraform. `first-release/` holds them as they were released.
+//! Both modules under real Terraform.  The `.tfstate` files are states as version 0.1 wrote them.
 
 mod juju_cloud;
 mod manifests;
@@ -52,10 +52,5 @@ impl<'l> Terraform<'l> {
 }
 
 fn source(module: &str) -> String {
-    let folder = if module.starts_with("first-release/") {
-        "tests/e2e/modules"
-    } else {
-        "terraform"
-    };
-    format!("{}/{folder}/{module}", env!("CARGO_MANIFEST_DIR"))
+    format!("{}/terraform/{module}", env!("CARGO_MANIFEST_DIR"))
 }

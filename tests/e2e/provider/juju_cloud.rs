@@ -100,3 +100,102 @@ fn a_cloud_that_exists_must_be_imported_and_stays_with_its_controller() {
         project.run(command).exits(1).says("on another controller");
     }
 }
+
+#[test]
+fn a_saved_plan_moves_no_cloud_that_it_did_not_show_moving() {
+    for (line, argument, file) in LINES.into_iter().flat_map(|line| {
+        [
+            (line, "", ".kube/config"),
+            (line, r#"kubeconfig_wo = file("edge")"#, "edge"),
+        ]
+    }) {
+        let site = Site::new(line);
+        let project = Project::new(&site.lab);
+        let endpoint = || site.juju.state().clouds["edge"]["endpoint"].clone();
+        let configure = |value: &str| {
+            project.configure(&cloud(&format!(
+                r#"{argument}; skip_storage = true; config = {{ juju-no-proxy = "{value}" }}"#
+            )))
+        };
+        site.lab.write("edge", site.lab.kubeconfig().to_string());
+        configure("a");
+        project.apply();
+        let before = endpoint();
+        configure("b");
+        project.plan().exits(2).never_says("move from");
+        site.lab.write(file, moving::new_kubeconfig());
+        site.juju.take_writes();
+        // Only Terraform can tell what a write-only value was in the plan.
+        project
+            .command("apply saved")
+            .run()
+            .exits(1)
+            .says(if file == "edge" {
+                "endpoint"
+            } else {
+                "plan again"
+            });
+        assert_eq!(
+            (endpoint(), site.juju.take_writes()),
+            (before.clone(), Vec::new())
+        );
+        project.plan().exits(2);
+        project
+            .run("show saved")
+            .says("the cloud and its models move from");
+        project.run("apply saved").exits(0);
+        assert_ne!(endpoint(), before);
+    }
+}
+
+#[test]
+fn a_storage_class_of_the_same_run_needs_one_apply() {
+    for line in LINES {
+        let site = Site::new(line);
+        let project = Project::new(&site.lab);
+        let class = r#"manifest = { apiVersion = "storage.k8s.io/v1", kind = "StorageClass", provisioner = "example.com/a", metadata = { name = "$NS" } }"#;
+        project.configure(
+            &(resource("manifest", class)
+                + &cloud(r#"storage = "$NS"; depends_on = [tfsafe_manifest.it]"#)),
+        );
+        project.apply().says("the apply decides");
+        assert_eq!(site.defaults()["workload-storage"], site.lab.namespace);
+        project.run("destroy -auto-approve").exits(0);
+    }
+}
+
+#[test]
+fn a_null_write_only_argument_changes_nothing() {
+    let site = Site::new(Line::Juju3);
+    let project = Project::new(&site.lab);
+    site.lab.write("edge", moving::new_kubeconfig());
+    let kubeconfig = r#"kubeconfig_wo = file("edge"); skip_storage = true"#;
+    project.configure(&cloud(&format!(r#"{kubeconfig}; config_wo = {{ juju-no-proxy = "a" }}; lifecycle {{ ignore_changes = all }}"#)));
+    project.apply();
+    project.configure(&cloud(r#"skip_storage = true; rotate = "1""#));
+    project.plan().exits(1).says("kubeconfig_wo");
+    project.configure(&cloud(&format!(r#"{kubeconfig}; rotate = "1""#)));
+    project.apply();
+    assert_eq!(site.defaults()["juju-no-proxy"], "a");
+    project.configure(&cloud(&format!("{kubeconfig}; config_wo = {{}}")));
+    project.apply();
+    assert!(site.defaults()["juju-no-proxy"].is_null());
+}
+
+#[test]
+fn a_cloud_moves_from_jujus_provider_with_its_credential() {
+    let site = Site::in_use(Line::Juju3);
+    let project = Project::new(&site.lab);
+    let instance = json!({"schema_version": 0, "attributes": {"id": "edge:edge-credential", "name": "edge", "kubernetes_config": "hunter2-hunter2"}});
+    let old = json!({"mode": "managed", "type": "juju_kubernetes_cloud", "name": "it", "provider": r#"provider["tfsafe.local/tfsafe/tfsafe"]"#, "instances": [instance]});
+    site.lab.write(
+        "terraform.tfstate",
+        json!({"version": 4, "serial": 1, "lineage": "a", "resources": [old]}).to_string(),
+    );
+    project.configure(
+        &(cloud("") + "moved {\n from = juju_kubernetes_cloud.it\n to = tfsafe_juju_cloud.it\n}"),
+    );
+    project.apply().says("0 destroyed").hides("hunter2-hunter2");
+    assert_eq!(project.attribute("credential"), "edge-credential");
+    assert!(format!("{:?}", site.juju.state().credentials.keys()).contains("edge-credential"));
+}

@@ -2,10 +2,15 @@
 
 mod applyset;
 mod bad_input;
+mod connection;
+mod examples;
+mod histories;
 mod juju_cloud;
 mod manifest;
+mod others;
 mod process;
 mod released;
+mod replacement;
 
 use std::fs;
 use std::path::PathBuf;

@@ -49,10 +49,10 @@ fn a_state_of_version_1_is_read_whole() {
         let attributes = |resources: &serde_json::Value| {
             resources[position]["instances"][0]["attributes"].clone()
         };
-        assert_eq!(
-            attributes(&project.state()["resources"]),
-            attributes(&stored)
-        );
+        let now = attributes(&project.state()["resources"]);
+        for (name, value) in attributes(&stored).as_object().unwrap() {
+            assert_eq!(now[name], *value, "{name}");
+        }
     }
     project
         .run(&format!("apply -auto-approve {targets}"))

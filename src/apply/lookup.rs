@@ -1,0 +1,92 @@
+//! Objects that belong to others, and that a run or a front end waits for.
+
+use std::collections::{BTreeMap, HashSet};
+
+use serde_json::Value;
+
+use super::catalog::Catalog;
+use super::context::Context;
+use super::dependencies::ANNOTATION;
+use super::desired::Desired;
+use super::wait::{Target, Wanted, until_there};
+use crate::change::{Code, Error, Subject};
+use crate::cluster::Resource;
+use crate::manifest::Manifest;
+
+/// Waits until the object that `manifest` names, with its namespace, is as `wanted`.
+pub async fn await_object(
+    context: Context<'_>,
+    manifest: &Manifest,
+    wanted: Wanted<'_>,
+) -> Result<Value, Error> {
+    let index = context.cluster.schema_index().await?;
+    let catalog = Catalog::load(context.cluster, &index, std::slice::from_ref(manifest)).await?;
+    let (kind, subject) = (
+        catalog.kind_of(manifest).map_err(Error::input)?,
+        &manifest.subject,
+    );
+    if let Wanted::AllOf(rules) = wanted
+        && let Some(rule) = rules.iter().find(|rule| !rule.fits(subject, kind.schema()))
+    {
+        return Err(Error::input(format!(
+            "the rule {rule} does not fit {subject}"
+        )));
+    }
+    until_there(
+        context,
+        Target {
+            resource: &kind.resource,
+            subject,
+        },
+        wanted,
+        kind.schema(),
+    )
+    .await
+}
+
+/// The kind of each object that `objects` depend on without declaring it. Each must exist.
+pub async fn find_dependencies(
+    context: Context<'_>,
+    objects: &[Desired],
+) -> Result<BTreeMap<Subject, Resource>, Error> {
+    let mut found = BTreeMap::new();
+    if objects.iter().all(|desired| desired.depends_on.is_empty()) {
+        return Ok(found);
+    }
+    let declared: HashSet<_> = objects.iter().map(|desired| &desired.subject).collect();
+    for desired in objects {
+        for subject in &desired.depends_on {
+            if declared.contains(subject) || found.contains_key(subject) {
+                continue;
+            }
+            let kind = context
+                .cluster
+                .find_kind(&subject.group, &subject.kind)
+                .await?;
+            let kind = kind.filter(|kind| kind.is_namespaced == subject.namespace.is_some());
+            match kind {
+                Some(kind)
+                    if context
+                        .cluster
+                        .object(&kind, subject.namespace.as_deref(), &subject.name)
+                        .get()
+                        .await?
+                        .is_some() =>
+                {
+                    drop(found.insert(subject.clone(), kind))
+                }
+                _ => {
+                    let cause = format!(
+                        "{} depends on {subject}, which is neither in the input nor on the cluster; see its annotation {ANNOTATION}",
+                        desired.subject
+                    );
+                    return Err(Error {
+                        code: Code::NotReady,
+                        ..Error::at(desired.location.clone(), cause)
+                    });
+                }
+            }
+        }
+    }
+    Ok(found)
+}

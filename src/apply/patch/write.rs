@@ -1,0 +1,194 @@
+//! What one write of a patch sends, and what it overwrites. No I/O.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::apply::desired::Desired;
+use crate::apply::options::Options;
+use crate::apply::ownership::{Owners, hand_back};
+use crate::change::{Action, Change, Conflict, Record, Refusal};
+use crate::normalize::{
+    FieldSet, Finder, Path, compare, diff, merge, metadata, strip_server_fields,
+};
+use crate::secrets::{is_secret_at, spell_path};
+
+/// The values that a patch has overwritten, by their paths. Terraform's state holds them, so this
+/// is a released format.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Overwritten(BTreeMap<String, Former>);
+
+#[derive(Clone, Serialize, Deserialize)]
+struct Former {
+    value: Value,
+    manager: Option<String>,
+}
+
+/// One apply, by the patch's own field manager.
+pub struct Write<'a> {
+    desired: &'a Desired,
+    options: &'a Options,
+    pub live: Value,
+    owners: Owners,
+    declared: FieldSet,
+    pub body: Value,
+    conflicts: BTreeSet<Conflict>,
+    /// The fields that have left the patch and must outlive its ownership of them, each with its
+    /// former manager.
+    returned: Vec<(Path, Option<String>)>,
+    /// What must be remembered from this write on.
+    pub overwritten: Overwritten,
+}
+
+impl<'a> Write<'a> {
+    /// Works out the write, given what `earlier` ones have overwritten.
+    pub fn new(
+        desired: &'a Desired,
+        options: &'a Options,
+        live: Value,
+        earlier: &Overwritten,
+    ) -> Self {
+        let schema = desired.schema();
+        let owners = Owners::as_recorded(&live, options);
+        let declared =
+            FieldSet::declared_by(&desired.value, schema).difference(&FieldSet::default());
+        let differences = compare(&desired.value, &live, schema);
+        let (mut overwritten, mut conflicts) = (earlier.clone(), BTreeSet::new());
+        let mut target = live.clone();
+        merge(&mut target, &desired.value, schema);
+        for path in declared.leaves() {
+            let Some(value) = path.get(&live).cloned() else {
+                continue;
+            };
+            let manager = owners.author(&path).map(|author| author.manager);
+            if !differences
+                .iter()
+                .any(|difference| difference.path.is_within(&path))
+            {
+                // Another spelling of the same value would take it from its owner.
+                path.set(&mut target, Some(value));
+            } else if manager.is_some() || !owners.ours.touches(&path) {
+                let spelt = spell_path(&path, &[&live], options.hides_values);
+                conflicts.extend(manager.clone().map(|manager| Conflict {
+                    path: spelt,
+                    manager,
+                }));
+                overwritten
+                    .0
+                    .insert(path.to_string(), Former { value, manager });
+            }
+        }
+
+        // What someone has changed since is no longer ours, and so is not among these.
+        let mut sent = declared.clone();
+        let mut returned = Vec::new();
+        for path in owners.ours.difference(&declared).leaves() {
+            match earlier.0.get(&path.to_string()) {
+                Some(former) if owners.author(&path).is_none() => {
+                    path.set(&mut target, Some(former.value.clone()));
+                    returned.push((path.clone(), former.manager.clone()));
+                }
+                // The server would drop a list's entry along with its key.
+                _ if path.is_key_field() && owners.author(&path.parent()).is_some() => {
+                    returned.push((path.clone(), None))
+                }
+                _ => continue,
+            }
+            sent.insert(&path);
+        }
+        let mut body = sent.extract(&target, schema);
+        for identity in [&["apiVersion"][..], &["kind"], &["metadata", "name"]].map(Path::fields) {
+            identity.set(&mut body, identity.get(&live).cloned());
+        }
+        Self {
+            desired,
+            options,
+            live,
+            owners,
+            declared,
+            body,
+            conflicts,
+            returned,
+            overwritten,
+        }
+    }
+
+    /// Whether the write would change neither a value nor an owner.
+    pub fn is_needless(&self) -> bool {
+        let ours = &self.owners.ours;
+        let is_set = |path: &Path| path.get(&self.live).is_some();
+        !self.declared.difference(ours).leaves().iter().any(is_set)
+            && !ours.difference(&self.declared).leaves().iter().any(is_set)
+            && compare(&self.body, &self.live, self.desired.schema())
+                .iter()
+                .all(|difference| !difference.is_certain())
+    }
+
+    /// The record of the write, given what the object is to look like `after` it.
+    pub fn record(&self, after: &Value) -> Record {
+        let content = |object: &Value| {
+            let mut content = object.clone();
+            strip_server_fields(&mut content, true);
+            content
+        };
+        let finder = Finder::default();
+        let mut changes = Vec::new();
+        for difference in diff(&content(after), &content(&self.live), self.desired.schema()) {
+            let path = spell_path(
+                &difference.path,
+                &[&self.live, after],
+                self.options.hides_values,
+            );
+            let is_secret = is_secret_at(&finder, &self.live, &difference.path);
+            let author = self.owners.author(&difference.unit);
+            changes.push(Change {
+                path,
+                author,
+                ..difference.into_change(is_secret)
+            });
+        }
+        let action = match (self.is_needless(), changes.is_empty()) {
+            (true, _) => Action::InSync,
+            (false, true) => Action::Own,
+            (false, false) => Action::Update,
+        };
+        let is_refused = !self.conflicts.is_empty() && !self.options.force_conflicts;
+        Record {
+            uid: Some(metadata::uid(&self.live).into()),
+            changes,
+            refusal: is_refused
+                .then(|| Refusal::Conflict(self.conflicts.iter().cloned().collect())),
+            ..self.desired.record(action)
+        }
+    }
+
+    /// What the object would look like, for a user who may not ask the server.
+    pub fn estimate(&self) -> Value {
+        let mut after = self.live.clone();
+        merge(&mut after, &self.body, self.desired.schema());
+        after
+    }
+
+    /// `written` with the fields that have left the patch in the hands of their former owners, if
+    /// there are any.
+    pub fn handed_back(&self, written: &Value) -> Option<Value> {
+        (!self.returned.is_empty()).then(|| {
+            hand_back(
+                written,
+                &self.options.field_manager,
+                &self.declared,
+                &self.returned,
+            )
+        })
+    }
+
+    /// What is left to remember once the write has gone through.
+    pub fn still_overwritten(&self) -> Overwritten {
+        let mut overwritten = self.overwritten.clone();
+        overwritten
+            .0
+            .retain(|path, _| path.parse().is_ok_and(|path| self.declared.touches(&path)));
+        overwritten
+    }
+}

@@ -1,8 +1,0 @@
-//! Terraform's plugin protocol 6: gRPC over HTTP/2 and mutual TLS.
-
-mod messages;
-mod server;
-mod service;
-mod tls;
-
-pub use server::{Server, is_started_by_terraform};

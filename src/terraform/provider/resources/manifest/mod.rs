@@ -1,0 +1,385 @@
+//! `tfsafe_manifest`: one object, held by its UID.
+
+mod generate;
+mod input;
+mod moved;
+
+use async_trait::async_trait;
+use serde_json::Value;
+
+use crate::change::{Action, Mode, Outcome, Record, Subject};
+use crate::command::{Options, set_label};
+use crate::normalize::metadata;
+use crate::terraform::provider::baseline::Live;
+use crate::terraform::provider::call::Call;
+use crate::terraform::provider::diagnostic::Failure;
+use crate::terraform::provider::kubernetes::arguments::{self, OWNING, WRITING};
+use crate::terraform::provider::kubernetes::input::{Input, declared_id};
+use crate::terraform::provider::kubernetes::object_id::ObjectId;
+use crate::terraform::provider::kubernetes::preview::Preview;
+use crate::terraform::provider::kubernetes::run;
+use crate::terraform::provider::kubernetes::single::{self, Declared};
+use crate::terraform::provider::kubernetes::target::{Located, Target};
+use crate::terraform::provider::kubernetes::values::Reads;
+use crate::terraform::provider::lifecycle::{
+    Applied, COMMON, Change, Found, Presence, Resource, Step, TakenAlong, Verdict,
+};
+use crate::terraform::provider::private::{Instance, MARK};
+use crate::terraform::provider::schema::Role::{Computed, Required, Sensitive, WriteOnly};
+use crate::terraform::provider::schema::types::{ANY, MAP, STRING};
+use crate::terraform::provider::schema::{Attribute, Schema};
+use crate::terraform::provider::state::State;
+
+#[rustfmt::skip]
+const ATTRIBUTES: &[Attribute] = &[
+    ("manifest", ANY, Required, "The object, or YAML or JSON text that holds exactly one. A new group, kind, namespace or name replaces it."),
+    ("secret_data", MAP, Sensitive, "A Secret's values, as text."),
+    ("secret_data_wo", MAP, WriteOnly, "The same, kept out of the state and the plan. Null leaves the earlier ones as they are, and `{}` removes them."),
+    ("secret_binary_data", MAP, Sensitive, "A Secret's values in base64, for bytes that are no text."),
+    ("secret_binary_data_wo", MAP, WriteOnly, "The same, kept out of the state and the plan."),
+    ("uid", STRING, Computed, "The object's UID."),
+];
+
+/// The resource.
+pub struct Manifest;
+
+#[async_trait]
+impl Resource for Manifest {
+    fn schema(&self) -> Schema {
+        Schema::new(
+            "tfsafe_manifest",
+            "Holds one Kubernetes object.",
+            &[ATTRIBUTES, OWNING, WRITING, COMMON],
+        )
+    }
+
+    fn name(&self, state: &State) -> Result<Subject, Failure> {
+        Ok(ObjectId::stored(state)?.subject)
+    }
+
+    fn move_from(&self, type_name: &str, state: &Value) -> Option<Result<Instance, Failure>> {
+        let source = moved::Source::of(type_name, state)?;
+        Some(
+            source
+                .id()
+                .and_then(|id| self.import(&id))
+                .map(|instance| source.hand_over(instance)),
+        )
+    }
+
+    async fn generate(&self, call: &Call<'_>, state: State) -> Result<State, Failure> {
+        let located = Target::require(call, &state)
+            .await?
+            .locate(ObjectId::stored(&state)?)
+            .await?;
+        Ok(generate::arguments(
+            state,
+            &located
+                .and_then(|located| located.object)
+                .unwrap_or_default(),
+        ))
+    }
+
+    async fn refresh(
+        &self,
+        call: &Call<'_>,
+        mut instance: Instance,
+    ) -> Result<Option<Instance>, Failure> {
+        let Some(target) = Target::for_refresh(call, &mut instance).await? else {
+            return Ok(Some(instance));
+        };
+        let Some(located) = single::read_held(&target, &instance).await? else {
+            return Ok(None);
+        };
+        if instance.state.text("uid").is_none()
+            && located
+                .object
+                .as_ref()
+                .and_then(set_label::set_of)
+                .is_some()
+        {
+            return Err(Failure::new(
+                format!("{} is a member of a set", located.id.subject),
+                "The set would delete it. First release it: annotate it with tfsafe/keep=true, drop it from the set's input, and apply. Then import it.",
+            ));
+        }
+        let records = plan_last_applied(call, &target, &instance)
+            .await
+            .unwrap_or_default();
+        single::refreshed(instance, &located, &records)
+    }
+
+    async fn look(&self, change: Change<'_>) -> Result<Found, Failure> {
+        let declared = Declared::read(change).await?;
+        let has_moved = declared.has_moved(change);
+        let presence = match &declared.located {
+            _ if declared.target.is_none() || declared.id.is_none() => Presence::Unknown,
+            Some(located)
+                if !has_moved && change.prior.is_some_and(|prior| located.is_held_by(prior)) =>
+            {
+                Presence::Own
+            }
+            Some(Located {
+                object: Some(live), ..
+            }) if metadata::label(live, MARK).is_some() => Presence::Marked,
+            Some(Located {
+                object: Some(_), ..
+            }) => Presence::Other,
+            _ => Presence::Absent,
+        };
+        // With no cluster to ask, a manifest that names no namespace may mean any.
+        let is_vague = |id: &ObjectId| {
+            declared.located.is_none() && change.prior.is_none() && id.subject.namespace.is_none()
+        };
+        let id = declared.id.clone().filter(|id| !is_vague(id));
+        Ok(Found {
+            id: id.as_ref().map(ToString::to_string).unwrap_or_default(),
+            name: id.map(|id| id.subject),
+            presence,
+            has_moved,
+        })
+    }
+
+    async fn plan(
+        &self,
+        change: Change<'_>,
+        step: Step,
+        planned: &mut State,
+    ) -> Result<Verdict, Failure> {
+        let Change {
+            call,
+            prior,
+            private,
+            arguments,
+            ..
+        } = change;
+        let (declared, reads) = (
+            Declared::read(change).await?,
+            Reads::parse(arguments, false)?,
+        );
+        reads.refuse_secrets(declared.id.iter().map(|id| &id.subject))?;
+        let live = declared.live();
+        let namespace = declared
+            .target
+            .as_ref()
+            .map_or("", |target| target.client.default_namespace());
+        let input = input::read(arguments, &live, namespace)?;
+        if private.was_apply_only && !arguments.flag("keep_on_destroy") {
+            call.warn(declared.id.as_ref().map_or(String::new(), |id| id.subject.to_string()), "kubectl_manifest would never have deleted it, since it had apply_only. Without keep_on_destroy, that protection ends.");
+        }
+        if step == Step::Replace && arguments.flag("keep_on_destroy") {
+            return Err(Failure::invalid(
+                "keep_on_destroy",
+                "It keeps the object, so no replacement can take its name. Remove it and apply, before you replace the resource.",
+            ));
+        }
+        let Some(target) = &declared.target else {
+            return Ok(Verdict::Write);
+        };
+        planned.set("cluster", target.attribute(prior, private));
+        let options = options_for(change, step, &input)?;
+        let preview = Preview::of(call, target, &options, &input).await?;
+        let records = &preview.outcome.records;
+        review(change, step, target, declared.id.clone(), &preview.outcome).await?;
+        preview.judge(change, step)?;
+        records
+            .iter()
+            .for_each(|record| run::warn_of_losses(call, record));
+
+        let is_uncertain = input.has_unnamed || !input.uncertain.is_empty();
+        let must_recreate = records
+            .iter()
+            .any(|record| record.action == Action::Recreate);
+        if step == Step::Update && must_recreate && call.provider.is_planning() {
+            return Ok(Verdict::Replacement);
+        }
+        let may_recreate = must_recreate || (is_uncertain && arguments.flag("recreate"));
+        if let (Some(prior), true) = (prior, may_recreate) {
+            call.warn(
+                self.name(prior)?,
+                "It may be deleted and created again, if an immutable field turns out to differ.",
+            );
+        }
+        if let Some(located) = &declared.located {
+            planned.set("id", located.id.to_string());
+            if let (Some(uid), Step::Update, false) = (located.uid(), step, may_recreate) {
+                planned.set("uid", uid);
+            }
+        }
+        planned.set("values", reads.planned(change, records, |_| is_uncertain));
+        let lines = arguments::drift(arguments, records);
+        if prior.is_some_and(State::is_imported) && !lines.is_empty() {
+            call.warn("What the first apply changes", lines.join("; "));
+        }
+        let is_settled = step == Step::Update
+            && !is_uncertain
+            && private.write_only == input::write_only_keys(arguments, private);
+        Ok(if is_settled {
+            preview.verdict()
+        } else {
+            Verdict::Write
+        })
+    }
+
+    async fn apply(
+        &self,
+        change: Change<'_>,
+        step: Step,
+        state: State,
+    ) -> Result<Applied, Failure> {
+        let Change {
+            call,
+            private,
+            arguments,
+            ..
+        } = change;
+        let target = Target::require(call, arguments).await?;
+        let input = input::read(arguments, &Live::new(), "")?;
+        let id = declared_id(arguments)?
+            .ok_or_else(|| Failure::invalid("manifest", "It is still unknown."))?;
+        let options = options_for(change, step, &input)?;
+        let planned = run::plan_apply(call, &target, &options, &input.manifests).await?;
+        review(change, step, &target, Some(id.clone()), &planned.outcome).await?;
+        let is_announced =
+            step == Step::Finish || (state.is_unknown("uid") && private.baseline.cluster.is_some());
+        if planned
+            .outcome
+            .records
+            .iter()
+            .any(|record| record.action == Action::Recreate && !record.is_blocked())
+            && !is_announced
+        {
+            return Err(Failure::outdated("The change now needs a replacement"));
+        }
+        let outcome = run::ending_of(call, step, &planned.execute().await)?;
+        let mut applied = single::applied(change, &target, id, state, outcome).await;
+        applied.instance.private.write_only = input::write_only_keys(arguments, private);
+        Ok(applied)
+    }
+
+    async fn destroy(
+        &self,
+        call: &Call<'_>,
+        instance: &Instance,
+        mode: Mode,
+    ) -> Result<TakenAlong, Failure> {
+        let Instance { state, private } = instance;
+        if state.flag("keep_on_destroy") {
+            return Ok(None);
+        }
+        let Some(target) = Target::for_destroy(call, instance, mode).await? else {
+            return Ok(None);
+        };
+        let options = arguments::options(state, private)?;
+        let planned = target
+            .client
+            .plan_delete(&options, vec![ObjectId::stored(state)?.to_manifest()])
+            .await;
+        let uids = planned
+            .outcome
+            .records
+            .iter()
+            .filter_map(|record| record.uid.as_deref());
+        if state
+            .text("uid")
+            .is_some_and(|held| uids.into_iter().any(|uid| uid != held))
+        {
+            call.warn(
+                self.name(state)?,
+                "Another object has taken its name, and is left alone.",
+            );
+            return Ok(None);
+        }
+        run::delete(call, planned, private, mode).await
+    }
+
+    async fn mark(
+        &self,
+        call: &Call<'_>,
+        state: &State,
+        mark: Option<&str>,
+    ) -> Result<(), Failure> {
+        Target::require(call, state)
+            .await?
+            .mark(ObjectId::stored(state)?, mark)
+            .await
+    }
+}
+
+/// A replacement is judged as the recreation that it is.
+fn options_for(change: Change<'_>, step: Step, input: &Input) -> Result<Options, Failure> {
+    let Change {
+        prior,
+        private,
+        arguments,
+        ..
+    } = change;
+    let replaces = step == Step::Replace && !input.manifests.is_empty();
+    let superseded = private
+        .plan
+        .replaces
+        .clone()
+        .filter(|_| prior.is_none() && !replaces && !arguments.flag("keep_on_destroy"));
+    let mut options = Options {
+        replaces,
+        superseded,
+        ..arguments::options(arguments, private)?
+    };
+    options
+        .ignore
+        .extend(input::unseen_values(arguments, private));
+    Ok(options)
+}
+
+/// Plans the arguments in the state, which lack the write-only values.
+async fn plan_last_applied(
+    call: &Call<'_>,
+    target: &Target,
+    Instance { state, private }: &Instance,
+) -> Result<Vec<Record>, Failure> {
+    let input = input::read(state, &Live::new(), "")?;
+    let mut options = Options {
+        namespace: ObjectId::stored(state)?.subject.namespace,
+        ..arguments::options(state, private)?
+    };
+    options.ignore.extend(input::unseen_values(state, private));
+    Ok(Preview::of(call, target, &options, &input)
+        .await?
+        .outcome
+        .records)
+}
+
+/// Tests what the engine found against the baseline. The objects are read after the engine has, so
+/// that no edit slips in between.
+async fn review(
+    change: Change<'_>,
+    step: Step,
+    target: &Target,
+    id: Option<ObjectId>,
+    outcome: &Outcome,
+) -> Result<(), Failure> {
+    let (baseline, Some(id)) = (&change.private.baseline, id) else {
+        return Ok(());
+    };
+    let own = Vec::from_iter(
+        outcome
+            .records
+            .iter()
+            .filter(|record| record.location.is_some())
+            .cloned(),
+    );
+    match step {
+        Step::Create if own.iter().any(|record| record.uid.is_some()) => {
+            Err(Failure::exists(&id.subject, &id.to_string()))
+        }
+        Step::Update | Step::Replace if baseline.cluster.is_some() => baseline.check(
+            &own,
+            &target
+                .locate(id)
+                .await?
+                .map(|now| now.live())
+                .unwrap_or_default(),
+        ),
+        _ => Ok(()),
+    }
+}

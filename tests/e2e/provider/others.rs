@@ -1,0 +1,105 @@
+//! Reading and patching objects that belong to others.
+
+use serde_json::json;
+
+use super::{Project, config_map, resource};
+use crate::support::Lab;
+use crate::support::manifests::{self, DEPLOYMENT};
+
+#[test]
+fn many_data_sources_share_one_connection_and_one_discovery() {
+    let lab = Lab::new();
+    let project = Project::new(&lab);
+    lab.apply(&manifests::config_map("a", "1"), "").exits(0);
+    project.configure("data \"tfsafe_object\" \"it\" {\n count = 200\n api_version = \"v1\"\n kind = \"ConfigMap\"\n name = \"a\"\n}");
+    let calls = project.plan().exits(0).calls;
+    let count = |uri: &str| {
+        calls
+            .iter()
+            .filter(|call| call.uri.split('?').next() == Some(uri))
+            .count()
+    };
+    assert_eq!(
+        (count("/api/v1"), count("/api/v1/namespaces/kube-system")),
+        (1, 1)
+    );
+    assert_eq!(calls.len(), 202);
+}
+
+#[test]
+fn a_bad_kind_rule_or_selector_is_named() {
+    let lab = Lab::new();
+    let project = Project::new(&lab);
+    for (source, arguments, complaint) in [
+        (
+            "object",
+            r#"kind = "ConfigMop"; name = "a""#,
+            "no kind ConfigMop",
+        ),
+        (
+            "object",
+            r#"kind = "ConfigMap"; name = "../secrets/a""#,
+            "cannot be a name",
+        ),
+        (
+            "object",
+            r#"kind = "ConfigMap"; name = "a"; wait_for = ["spec.size"]"#,
+            "spec.size does not fit",
+        ),
+        (
+            "objects",
+            r#"kind = "ConfigMap"; selector = "a in b""#,
+            "Invalid selector",
+        ),
+    ] {
+        project.configure(
+            &resource(source, &format!(r#"api_version = "v1"; {arguments}"#))
+                .replace("resource ", "data "),
+        );
+        project.plan().exits(1).says(complaint);
+    }
+}
+
+#[test]
+fn a_patch_gives_a_field_back_to_its_owner_with_one_rollout() {
+    let lab = Lab::new();
+    let project = Project::new(&lab);
+    lab.apply(DEPLOYMENT, "").exits(0);
+    let patch = r#"{ apiVersion = "apps/v1", kind = "Deployment", metadata = { name = "web" }, spec = { replicas = 7, minReadySeconds = 3 } }"#;
+    project.configure(&resource(
+        "patch",
+        &format!("manifest = {patch}; force_conflicts = true"),
+    ));
+    project.apply();
+    project.run("destroy -auto-approve").exits(0);
+    let live = lab.get("deployment/web");
+    assert_eq!(live["metadata"]["generation"], 3);
+    assert!(live["spec"]["minReadySeconds"].is_null());
+    lab.assert_settled(DEPLOYMENT, "");
+}
+
+#[test]
+fn the_retry_of_a_patch_still_knows_what_it_overwrote() {
+    let lab = Lab::new();
+    let project = Project::new(&lab);
+    lab.apply(&manifests::config_map("a", "theirs"), "")
+        .exits(0);
+    let configure = |more| {
+        project.configure(&resource(
+            "patch",
+            &format!(
+                "manifest = {}; force_conflicts = true; {more}",
+                config_map("a", "ours")
+            ),
+        ))
+    };
+    configure(r#"wait_for = ["data.gate"]; timeout = "1s""#);
+    project
+        .run("apply -auto-approve")
+        .exits(1)
+        .says("data.gate is not set");
+    configure("");
+    project.apply().wrote_nothing();
+    project.run("destroy -auto-approve").exits(0);
+    assert_eq!(lab.get("configmap/a")["data"], json!({"key": "theirs"}));
+}
