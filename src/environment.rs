@@ -17,6 +17,8 @@ pub struct Environment {
     /// Where the lock files are that all of this user's runs share. No flag moves it.
     pub locks: Option<PathBuf>,
     pub is_stdin_a_terminal: bool,
+    /// Whether nobody sees what this process, or a program that it starts, writes to stderr.
+    pub is_stderr_lost: bool,
 }
 
 impl Environment {
@@ -32,6 +34,7 @@ impl Environment {
             cache: dirs::cache_dir(),
             locks: dirs::cache_dir(),
             is_stdin_a_terminal: io::stdin().is_terminal(),
+            is_stderr_lost: false,
         }
     }
 

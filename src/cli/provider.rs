@@ -12,6 +12,7 @@ use crate::terraform::provider::Server;
 pub fn run(mut environment: Environment) -> Status {
     // Terraform passes its terminal on, but would show no prompt.
     environment.is_stdin_a_terminal = false;
+    environment.is_stderr_lost = true;
     let runtime = tokio::runtime::Builder::new_multi_thread()
         .thread_stack_size(STACK)
         .enable_all()

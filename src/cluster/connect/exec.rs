@@ -62,12 +62,28 @@ pub async fn run(plugin: &ExecConfig, selection: &Selection) -> Result<Credentia
     } else {
         Stdio::null()
     });
-    command.stderr(Stdio::inherit());
+    command.stderr(if selection.environment.is_stderr_lost {
+        Stdio::piped()
+    } else {
+        Stdio::inherit()
+    });
 
     let finished = tokio::task::spawn_blocking(move || command.output()).await;
     match finished.map_err(Error::new)? {
         Ok(output) if output.status.success() => read_reply(&output.stdout, plugin).map_err(failed),
-        Ok(output) => Err(failed(format!("failed ({})", output.status))),
+        Ok(output) => {
+            let said = Vec::from_iter(
+                String::from_utf8_lossy(&output.stderr)
+                    .split_whitespace()
+                    .map(String::from),
+            )
+            .join(" ");
+            let colon = if said.is_empty() { "" } else { ": " };
+            Err(failed(format!(
+                "failed ({}){colon}{said:.2000}",
+                output.status
+            )))
+        }
         Err(error) if error.kind() == io::ErrorKind::NotFound => {
             let hint = plugin.install_hint.as_deref().map(str::trim);
             let hint = hint.map(|hint| format!(": {hint}")).unwrap_or_default();

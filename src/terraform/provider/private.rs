@@ -35,6 +35,8 @@ pub struct Private {
     pub owner: Option<String>,
     /// The names of the write-only keys or objects, which a refresh leaves alone.
     pub write_only: BTreeSet<String>,
+    /// The model defaults that a failed apply was to unset.
+    pub keys_to_unset: Vec<String>,
     /// What a failed create has put in the object's label `tfsafe/unfinished`.
     pub mark: Option<String>,
     /// The field managers of the resource that this one was moved from, until its first apply.

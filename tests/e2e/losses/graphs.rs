@@ -267,6 +267,20 @@ impl Graph {
                         is_held
                     }
             };
+            if std::env::var("DBG").is_ok() {
+                for o in live.iter().filter(|o| !is_settled(o)) {
+                    eprintln!(
+                        "UNSETTLED {} {} {}",
+                        o["kind"],
+                        {
+                            let mut m = o["metadata"].clone();
+                            m["managedFields"] = Value::Null;
+                            m
+                        },
+                        o["status"]["phase"]
+                    );
+                }
+            }
             live.iter().all(is_settled) && live == self.live()
         });
         for object in &mut live {

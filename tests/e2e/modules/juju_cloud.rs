@@ -140,7 +140,7 @@ fn a_state_of_the_first_release_is_upgraded_with_no_write() {
         .write("terraform.tfstate", include_str!("juju-cloud-0.1.tfstate"));
     site.juju.take_writes();
     terraform.configure("juju-cloud", inputs, json!({}));
-    terraform.apply().says("0 destroyed");
+    terraform.apply().says("6 in sync");
     assert!(site.juju.take_writes().is_empty());
     terraform.run("destroy -auto-approve").exits(0);
     assert!(!site.juju.state().clouds.contains_key("edge"));

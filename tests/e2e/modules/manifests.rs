@@ -356,7 +356,7 @@ fn a_namespace_or_a_file_may_come_from_another_resource_of_the_run() {
     terraform
         .run("plan -out=saved")
         .exits(0)
-        .says("create the namespace");
+        .says("depend on that one");
     lab.kubectl("create namespace $NS-new");
     terraform.run("apply saved").exits(0).says("2 created");
 }

@@ -101,8 +101,11 @@ fn a_variable_of_the_kubernetes_provider_never_leads_to_the_default_cluster() {
     lab.write(".kube/config", lab.kubeconfig().to_string());
     let plan = || project.command("plan").env("KUBECONFIG", "");
     plan().run().exits(0);
-    for variable in ["KUBE_HOST", "KUBE_CONFIG_PATHS"] {
-        let ran = plan().env(variable, "elsewhere").run();
-        ran.exits(1).says(&format!("{variable} is set"));
+    for (variable, value, complaint) in [
+        ("KUBE_HOST", "ftp://127.0.0.1", "not usable"),
+        ("KUBE_CONFIG_PATHS", "elsewhere", "elsewhere"),
+        ("KUBE_TOKEN", "a", "no cluster"),
+    ] {
+        plan().env(variable, value).run().exits(1).says(complaint);
     }
 }

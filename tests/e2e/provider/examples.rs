@@ -32,7 +32,7 @@ fn a_changed_kubeconfig() {
 
 #[test]
 fn an_inherited_storage_class() {
-    let site = Site::new(Line::Juju4);
+    let site = Site::new(Line::Juju3);
     example(&site.lab, "inherited-storage")
         .apply()
         .says(r#"storage_class = "fast""#);

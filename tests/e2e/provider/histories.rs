@@ -154,14 +154,12 @@ impl History<'_> {
         if rng.u8(..3) == 0 {
             self.edit_by_hand(rng);
         }
-        self.note(
-            self.project.run(&format!(
+        self.note(self.project.run(&format!(
                 "plan -out=saved {}",
                 replaced
                     .map(|address| format!("-replace={address}"))
                     .unwrap_or_default()
-            )),
-        )
+            )))
         .exits(0)
         .wrote_nothing();
         let plan = self.project.command("show -json saved").run().json();

@@ -69,7 +69,9 @@ fn drift_is_mended_a_key_that_leaves_is_unset_and_a_new_rotate_value_rotates() {
         project.run("apply saved").exits(1).says("plan again");
 
         let token = site.attribute("Token");
-        project.configure(&cloud(&format!(r#"{config}; rotate = "1""#)));
+        project.configure(&cloud(&format!(
+            r#"{config}; rotate = "1"; config_wo = {{}}"#
+        )));
         project.apply();
         assert_eq!(
             site.defaults(),
@@ -106,24 +108,33 @@ fn a_saved_plan_moves_no_cloud_that_it_did_not_show_moving() {
     for (line, argument, file) in LINES.into_iter().flat_map(|line| {
         [
             (line, "", ".kube/config"),
-            (line, r#"kubeconfig_wo = file("edge")"#, "edge"),
+            (line, "kubeconfig_wo = var.kubeconfig", "edge"),
         ]
     }) {
         let site = Site::new(line);
         let project = Project::new(&site.lab);
         let endpoint = || site.juju.state().clouds["edge"]["endpoint"].clone();
         let configure = |value: &str| {
-            project.configure(&cloud(&format!(
-                r#"{argument}; skip_storage = true; config = {{ juju-no-proxy = "{value}" }}"#
-            )))
+            project.configure(
+                &(cloud(&format!(
+                    r#"{argument}; skip_storage = true; config = {{ juju-no-proxy = "{value}" }}"#
+                )) + "variable \"kubeconfig\" { ephemeral = true }"),
+            )
         };
-        site.lab.write("edge", site.lab.kubeconfig().to_string());
+        let give = |kubeconfig: String| {
+            site.lab.write(
+                "terraform.tfvars.json",
+                json!({"kubeconfig": kubeconfig}).to_string(),
+            )
+        };
+        give(site.lab.kubeconfig().to_string());
         configure("a");
         project.apply();
         let before = endpoint();
         configure("b");
         project.plan().exits(2).never_says("move from");
         site.lab.write(file, moving::new_kubeconfig());
+        give(moving::new_kubeconfig());
         site.juju.take_writes();
         // Only Terraform can tell what a write-only value was in the plan.
         project
@@ -158,8 +169,12 @@ fn a_storage_class_of_the_same_run_needs_one_apply() {
             &(resource("manifest", class)
                 + &cloud(r#"storage = "$NS"; depends_on = [tfsafe_manifest.it]"#)),
         );
-        project.apply().says("the apply decides");
-        assert_eq!(site.defaults()["workload-storage"], site.lab.namespace);
+        let applied = project.apply();
+        // Juju 4 has no such default.
+        if matches!(line, Line::Juju3) {
+            applied.says("the apply decides");
+            assert_eq!(site.defaults()["workload-storage"], site.lab.namespace);
+        }
         project.run("destroy -auto-approve").exits(0);
     }
 }

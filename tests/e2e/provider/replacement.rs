@@ -7,7 +7,7 @@ use crate::support::Lab;
 use crate::support::manifests::{CLAIM, WIDGET, WIDGET_CRD};
 
 fn immutable(name: &str, value: &str) -> String {
-    config_map(name, value).replace("data =", "immutable = true, data =")
+    config_map(name, value).replace(" data =", " immutable = true, data =")
 }
 
 fn late(value: &str) -> String {
@@ -39,7 +39,7 @@ fn a_tainted_resource_is_replaced() {
 fn replacing_a_claim_needs_consent() {
     let lab = Lab::new();
     let project = Project::new(&lab);
-    lab.write("claim.yaml", CLAIM);
+    lab.write("claim.yaml", lab.fill(CLAIM));
     project.configure(&resource("manifest", r#"manifest = file("claim.yaml")"#));
     project.apply();
     project
@@ -47,7 +47,10 @@ fn replacing_a_claim_needs_consent() {
         .exits(1)
         .says("allow_data_loss")
         .wrote_nothing();
-    lab.write("claim.yaml", CLAIM.replace("name: data", "name: other"));
+    lab.write(
+        "claim.yaml",
+        lab.fill(CLAIM).replace("name: data", "name: other"),
+    );
     project.plan().exits(1).says("allow_data_loss");
 }
 

@@ -10,7 +10,7 @@ use crate::manifest::Manifest;
 use crate::normalize::facts::{CRD, is_built_in_group};
 use crate::terraform::provider::call::Call;
 use crate::terraform::provider::diagnostic::Failure;
-use crate::terraform::provider::lifecycle::{Change, Step, Verdict};
+use crate::terraform::provider::lifecycle::{Change, Verdict};
 use crate::terraform::provider::outcome::{Occasion, differs, judge_plan};
 
 /// What a dry run found.
@@ -84,10 +84,8 @@ impl Preview {
     }
 
     /// Fails for what no other resource can mend, and warns of the rest.
-    pub fn judge(&self, change: Change<'_>, step: Step) -> Result<(), Failure> {
-        let is_replacement = change.prior.is_none()
-            && step != Step::Finish
-            && change.private.plan.replaces.is_some();
+    pub fn judge(&self, change: Change<'_>) -> Result<(), Failure> {
+        let is_replacement = change.private.plan.replaces.is_some();
         let occasion = match (change.precedes_deletion, is_replacement) {
             (true, _) => Occasion::Deletion,
             (false, true) => Occasion::Replacement,

@@ -79,10 +79,19 @@ pub async fn apply(
         outcome,
     } = match (resource.apply(change, step, planned).await, tainted.clone()) {
         (Ok(applied), _) => applied,
-        (Err(failure), Some(instance)) => Applied {
-            instance,
-            outcome: Err(failure),
-        },
+        (Err(failure), Some(mut instance)) => {
+            // Terraform takes its marks of what is sensitive from the new arguments.
+            for name in resource
+                .schema()
+                .names(&[Role::Required, Role::Optional, Role::Sensitive])
+            {
+                instance.state.set(name, arguments.get(name).clone());
+            }
+            Applied {
+                instance,
+                outcome: Err(failure),
+            }
+        }
         (Err(failure), None) => return Err(failure),
     };
     let revision = prior
@@ -102,7 +111,7 @@ pub async fn apply(
     if call.reported(outcome).is_none() {
         instance.state.set_unfinished();
         instance.private.mark = private.mark.take();
-        if prior.is_none() {
+        if prior.is_none() && resource.is_exclusive() {
             // A new mark tells any older instance of the same create that it is superseded.
             let mark = random_id();
             instance.private.mark = resource
@@ -152,21 +161,17 @@ pub async fn destroy(
         precedes_deletion: true,
     };
     let next = resource.look(change).await?.name;
-    if next
-        .as_ref()
-        .is_some_and(|next| call.ledger().created.contains(next))
+    let is_tainted = instance.private.plan.replaces.is_none();
+    // What is not exclusive loses nothing by being undone, so a doubt is no reason to keep it.
+    let may_keep = next.is_some() || resource.is_exclusive();
+    if !(may_keep
+        && is_retry(
+            &name,
+            next.as_ref(),
+            is_tainted,
+            instance.state.is_unfinished_create(),
+        ))
     {
-        return resource
-            .destroy(call, &instance, Mode::Write)
-            .await
-            .map(drop);
-    }
-    if !is_retry(
-        &name,
-        next.as_ref(),
-        instance.private.plan.replaces.is_none(),
-        instance.state.is_unfinished_create(),
-    ) {
         return make_way(call, resource, instance, &successor).await;
     }
     if next.is_none() {

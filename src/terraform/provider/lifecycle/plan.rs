@@ -123,7 +123,20 @@ async fn plan_update(
     let verdict = match Situation::of(resource, change).await?.decision {
         Decision::Take(step) => resource.plan(change, step, &mut planned).await?,
         Decision::AskForReplacement => Verdict::Replacement,
-        _ => Verdict::Write,
+        _ => {
+            let mut private = private.clone();
+            private.plan.replaces = Some(resource.name(prior)?);
+            resource
+                .plan(
+                    Change {
+                        private: &private,
+                        ..change
+                    },
+                    Step::Create,
+                    &mut planned,
+                )
+                .await?
+        }
     };
     let stored = resource
         .schema()
@@ -223,6 +236,15 @@ async fn plan_destroy(
     resource: &dyn Resource,
     instance: Instance,
 ) -> Result<ResourcePlan, Failure> {
+    // Terraform plans the destroy of a deposed object again, after its successor has been applied.
+    if resource.is_exclusive()
+        && call
+            .ledger()
+            .created
+            .contains(&resource.name(&instance.state)?)
+    {
+        return Ok(ResourcePlan::default());
+    }
     if !instance.state.flag("keep_on_destroy") {
         hold(call, resource, &instance.state)?;
     }

@@ -2,6 +2,7 @@
 
 use async_trait::async_trait;
 use parking_lot::Mutex;
+use serde_json::{Value, json};
 
 use crate::change::{Action, Mode, Outcome, Subject, digest};
 use crate::command::{Options, Overwritten, Wanted};
@@ -93,8 +94,27 @@ fn known_manifest(arguments: &State) -> Result<Manifest, Failure> {
 /// Several patches may share an object, so a patch is known by its fields too.
 fn name_of(arguments: &State, object: Subject) -> Subject {
     Subject {
-        group: digest(to_json(arguments.get("manifest")).to_string()),
+        group: digest(fields(&to_json(arguments.get("manifest"))).to_string()),
         ..object
+    }
+}
+
+/// `manifest` without its values, but for the names of a list's entries.
+fn fields(manifest: &Value) -> Value {
+    let field = |name: &str, value: &Value| {
+        if name == "name" || value.is_object() || value.is_array() {
+            fields(value)
+        } else {
+            Value::Null
+        }
+    };
+    match manifest {
+        Value::Object(entries) => entries
+            .iter()
+            .map(|(name, value)| (name, field(name, value)))
+            .collect(),
+        Value::Array(items) => items.iter().map(fields).collect(),
+        _ => manifest.clone(),
     }
 }
 
@@ -150,7 +170,6 @@ impl Resource for Patch {
         let object = declared.id.clone().map(|id| id.subject);
         let mut name = object
             .clone()
-            .filter(|_| !change.arguments.is_unknown("manifest"))
             .map(|object| name_of(change.arguments, object));
         let mut presence = if declared.target.is_some() && object.is_some() {
             Presence::Absent
@@ -283,7 +302,7 @@ impl Resource for Patch {
         state.resolve("field_manager", history.options.field_manager.as_str());
         state.set(
             "overwritten",
-            serde_json::json!(*history.overwritten.lock()).to_string(),
+            json!(*history.overwritten.lock()).to_string(),
         );
         Ok(single::applied(change, &target, id, state, outcome).await)
     }

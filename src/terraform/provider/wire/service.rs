@@ -219,16 +219,9 @@ async fn apply(call: &Call<'_>, request: ApplyRequest) -> ApplyResponse {
             }
         }
     };
-    let (new_state, private) = match call.reported(attempt.await) {
-        Some(instance) => encode_instance(instance),
-        None => (
-            request.prior_state,
-            Private::decode(&request.planned_private)
-                .unwrap_or_default()
-                .without_plan()
-                .encode(),
-        ),
-    };
+    // After an error, null keeps the prior state whole. Given that state itself, Terraform would mark
+    // as sensitive what is so in the new configuration, and might then print an old value.
+    let (new_state, private) = encode_instance(call.reported(attempt.await).flatten());
     ApplyResponse {
         new_state,
         private,

@@ -88,7 +88,7 @@ pub async fn plan(change: Change<'_>, step: Step, planned: &mut State) -> Result
     }
     let preview = Preview::of(call, &target, &set.options, &input).await?;
     let (survey, adopted) = review(change, step, &set, &preview.outcome).await?;
-    preview.judge(change, step)?;
+    preview.judge(change)?;
     let records = &preview.outcome.records;
     records
         .iter()

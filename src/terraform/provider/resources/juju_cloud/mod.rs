@@ -320,10 +320,8 @@ impl Resource for JujuCloud {
         };
         // The retry must still rotate the token, and unset the keys that have left.
         if let (Some(prior), Err(_)) = (prior, &outcome) {
-            ["rotate", "config", "inherit"]
-                .into_iter()
-                .for_each(|name| state.set(name, prior.get(name).clone()));
-            private.write_only.extend(change.private.write_only.clone());
+            state.set("rotate", prior.get("rotate").clone());
+            private.keys_to_unset = addition.options.unset.clone();
         }
         private.baseline = baseline(call, &login, survey.as_ref(), &state, &private);
         Ok(Applied {

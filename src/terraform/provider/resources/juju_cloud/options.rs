@@ -86,7 +86,8 @@ pub fn options(
             .texts("inherit")
             .chain(prior.entries("config").into_keys())
             .map(String::from)
-            .chain(private.write_only.clone());
+            .chain(private.write_only.clone())
+            .chain(private.keys_to_unset.clone());
         options.unset = last_keys
             .filter(|key| !kept.contains(key) && !options.inherit.contains(key))
             .collect();

@@ -181,7 +181,7 @@ impl Resource for Manifest {
         let preview = Preview::of(call, target, &options, &input).await?;
         let records = &preview.outcome.records;
         review(change, step, target, declared.id.clone(), &preview.outcome).await?;
-        preview.judge(change, step)?;
+        preview.judge(change)?;
         records
             .iter()
             .for_each(|record| run::warn_of_losses(call, record));
@@ -309,17 +309,14 @@ impl Resource for Manifest {
 /// A replacement is judged as the recreation that it is.
 fn options_for(change: Change<'_>, step: Step, input: &Input) -> Result<Options, Failure> {
     let Change {
-        prior,
-        private,
-        arguments,
-        ..
+        private, arguments, ..
     } = change;
     let replaces = step == Step::Replace && !input.manifests.is_empty();
     let superseded = private
         .plan
         .replaces
         .clone()
-        .filter(|_| prior.is_none() && !replaces && !arguments.flag("keep_on_destroy"));
+        .filter(|_| !replaces && !arguments.flag("keep_on_destroy"));
     let mut options = Options {
         replaces,
         superseded,
