@@ -315,7 +315,7 @@ _tfsafe() {
             return 0
             ;;
         tfsafe__subcmd__apply)
-            opts="-y -o -f -k -l -R -n -s -v -h --dry-run --yes --output --full --filename --kustomize --selector --recursive --namespace --default-namespace --applyset --expect --max-deletes --cascade --force-conflicts --ignore --revert-edits --recreate --prune --run-once --allow-data-loss --wait --wait-for --strict --server-check --field-manager --kubeconfig --context-name --context --cluster --user --server --token --certificate-authority --client-certificate --client-key --insecure-skip-tls-verify --tls-server-name --as --as-group --as-uid --cache-dir --kuberc --disable-compression --timeout --request-timeout --concurrency --all --allow-missing-template-keys --force --grace-period --openapi-patch --overwrite --prune-allowlist --record --server-side --show-managed-fields --subresource --template --validate --log-flush-frequency --match-server-version --password --profile --profile-output --username --vmodule --warnings-as-errors --verbose --help"
+            opts="-y -o -f -k -l -R -n -s -v -h --dry-run --yes --output --full --filename --kustomize --selector --recursive --namespace --default-namespace --applyset --expect --max-deletes --cascade --chart --chart-version --repo --values --set --set-string --create-namespace --force-conflicts --ignore --revert-edits --recreate --prune --run-once --allow-data-loss --wait --wait-for --strict --server-check --field-manager --kubeconfig --context-name --context --cluster --user --server --token --certificate-authority --client-certificate --client-key --insecure-skip-tls-verify --tls-server-name --as --as-group --as-uid --cache-dir --kuberc --disable-compression --timeout --request-timeout --concurrency --all --allow-missing-template-keys --force --grace-period --openapi-patch --overwrite --prune-allowlist --record --server-side --show-managed-fields --subresource --template --validate --log-flush-frequency --match-server-version --password --profile --profile-output --username --vmodule --warnings-as-errors --verbose --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -400,6 +400,41 @@ _tfsafe() {
                     ;;
                 --cascade)
                     COMPREPLY=($(compgen -W "background foreground orphan" -- "${cur}"))
+                    return 0
+                    ;;
+                --chart)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --chart-version)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --repo)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --values)
+                    local oldifs
+                    if [ -n "${IFS+x}" ]; then
+                        oldifs="$IFS"
+                    fi
+                    IFS=$'\n'
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    if [ -n "${oldifs+x}" ]; then
+                        IFS="$oldifs"
+                    fi
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o filenames
+                    fi
+                    return 0
+                    ;;
+                --set)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --set-string)
+                    COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
                 --ignore)
@@ -979,7 +1014,7 @@ _tfsafe() {
             return 0
             ;;
         tfsafe__subcmd__diff)
-            opts="-y -o -f -k -l -R -n -s -v -h --dry-run --yes --output --full --filename --kustomize --selector --recursive --namespace --default-namespace --applyset --expect --max-deletes --cascade --force-conflicts --ignore --revert-edits --recreate --prune --run-once --allow-data-loss --wait --wait-for --strict --server-check --field-manager --kubeconfig --context-name --context --cluster --user --server --token --certificate-authority --client-certificate --client-key --insecure-skip-tls-verify --tls-server-name --as --as-group --as-uid --cache-dir --kuberc --disable-compression --timeout --request-timeout --concurrency --all --allow-missing-template-keys --force --grace-period --openapi-patch --overwrite --prune-allowlist --record --server-side --show-managed-fields --subresource --template --validate --log-flush-frequency --match-server-version --password --profile --profile-output --username --vmodule --warnings-as-errors --verbose --help"
+            opts="-y -o -f -k -l -R -n -s -v -h --dry-run --yes --output --full --filename --kustomize --selector --recursive --namespace --default-namespace --applyset --expect --max-deletes --cascade --chart --chart-version --repo --values --set --set-string --create-namespace --force-conflicts --ignore --revert-edits --recreate --prune --run-once --allow-data-loss --wait --wait-for --strict --server-check --field-manager --kubeconfig --context-name --context --cluster --user --server --token --certificate-authority --client-certificate --client-key --insecure-skip-tls-verify --tls-server-name --as --as-group --as-uid --cache-dir --kuberc --disable-compression --timeout --request-timeout --concurrency --all --allow-missing-template-keys --force --grace-period --openapi-patch --overwrite --prune-allowlist --record --server-side --show-managed-fields --subresource --template --validate --log-flush-frequency --match-server-version --password --profile --profile-output --username --vmodule --warnings-as-errors --verbose --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1064,6 +1099,41 @@ _tfsafe() {
                     ;;
                 --cascade)
                     COMPREPLY=($(compgen -W "background foreground orphan" -- "${cur}"))
+                    return 0
+                    ;;
+                --chart)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --chart-version)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --repo)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --values)
+                    local oldifs
+                    if [ -n "${IFS+x}" ]; then
+                        oldifs="$IFS"
+                    fi
+                    IFS=$'\n'
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    if [ -n "${oldifs+x}" ]; then
+                        IFS="$oldifs"
+                    fi
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o filenames
+                    fi
+                    return 0
+                    ;;
+                --set)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --set-string)
+                    COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
                 --ignore)
@@ -1766,7 +1836,7 @@ _tfsafe() {
             return 0
             ;;
         tfsafe__subcmd__verify)
-            opts="-y -o -f -k -l -R -n -c -m -s -v -h --dry-run --yes --output --full --filename --kustomize --selector --recursive --namespace --default-namespace --applyset --expect --max-deletes --cascade --force-conflicts --ignore --revert-edits --recreate --prune --run-once --allow-data-loss --wait --wait-for --strict --server-check --field-manager --cluster-name --storage --skip-storage --cloud --region --inherit --config --repair-models --skip-service-account --client --controller --model --username --kubeconfig --context-name --context --cluster --user --server --token --certificate-authority --client-certificate --client-key --insecure-skip-tls-verify --tls-server-name --as --as-group --as-uid --cache-dir --kuberc --disable-compression --timeout --request-timeout --concurrency --all --allow-missing-template-keys --force --grace-period --openapi-patch --overwrite --prune-allowlist --record --server-side --show-managed-fields --subresource --template --validate --log-flush-frequency --match-server-version --password --profile --profile-output --vmodule --warnings-as-errors --verbose --help"
+            opts="-y -o -f -k -l -R -n -c -m -s -v -h --dry-run --yes --output --full --filename --kustomize --selector --recursive --namespace --default-namespace --applyset --expect --max-deletes --cascade --chart --chart-version --repo --values --set --set-string --create-namespace --force-conflicts --ignore --revert-edits --recreate --prune --run-once --allow-data-loss --wait --wait-for --strict --server-check --field-manager --cluster-name --storage --skip-storage --cloud --region --inherit --config --repair-models --skip-service-account --client --controller --model --username --kubeconfig --context-name --context --cluster --user --server --token --certificate-authority --client-certificate --client-key --insecure-skip-tls-verify --tls-server-name --as --as-group --as-uid --cache-dir --kuberc --disable-compression --timeout --request-timeout --concurrency --all --allow-missing-template-keys --force --grace-period --openapi-patch --overwrite --prune-allowlist --record --server-side --show-managed-fields --subresource --template --validate --log-flush-frequency --match-server-version --password --profile --profile-output --vmodule --warnings-as-errors --verbose --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1851,6 +1921,41 @@ _tfsafe() {
                     ;;
                 --cascade)
                     COMPREPLY=($(compgen -W "background foreground orphan" -- "${cur}"))
+                    return 0
+                    ;;
+                --chart)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --chart-version)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --repo)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --values)
+                    local oldifs
+                    if [ -n "${IFS+x}" ]; then
+                        oldifs="$IFS"
+                    fi
+                    IFS=$'\n'
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    if [ -n "${oldifs+x}" ]; then
+                        IFS="$oldifs"
+                    fi
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o filenames
+                    fi
+                    return 0
+                    ;;
+                --set)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --set-string)
+                    COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
                 --ignore)

@@ -55,6 +55,12 @@ complete -c tfsafe -n "__fish_tfsafe_using_subcommand apply" -l max-deletes -d '
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand apply" -l cascade -d 'What becomes of the objects that a deleted one owns' -r -f -a "background\t''
 foreground\t''
 orphan\t''"
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand apply" -l chart -d 'A Helm chart: a folder, an archive, REPOSITORY/NAME or a URL; the set\'s name is the release\'s' -r -F
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand apply" -l chart-version -d 'The chart\'s version [default: the latest]' -r
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand apply" -l repo -d 'The URL of the chart\'s repository' -r
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand apply" -l values -d 'A file of values, or - for stdin; repeats' -r -F
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand apply" -l set -d 'Values, as for helm\'s --set; repeats' -r
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand apply" -l set-string -d 'The same, but each value is text' -r
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand apply" -l ignore -d 'A field to set at creation and leave alone afterwards; repeats' -r
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand apply" -l wait-for -d 'Wait until a field is set or has a value, or a condition holds; repeats' -r
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand apply" -l field-manager -d 'The name under which fields are owned' -r
@@ -101,6 +107,7 @@ complete -c tfsafe -n "__fish_tfsafe_using_subcommand apply" -l warnings-as-erro
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand apply" -s y -l yes -d 'Do not ask before deleting or recreating objects, or moving or removing a cloud'
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand apply" -l full -d 'Cut nothing from the report, and show the content of new objects'
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand apply" -s R -l recursive -d 'Read subfolders too'
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand apply" -l create-namespace -d 'Create the release\'s namespace if it is missing'
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand apply" -l force-conflicts -d 'Restore declared values that someone else changed'
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand apply" -l revert-edits -d 'Remove fields that people added with kubectl'
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand apply" -l recreate -d 'Delete and create an object whose immutable field differs'
@@ -130,6 +137,12 @@ complete -c tfsafe -n "__fish_tfsafe_using_subcommand verify" -l max-deletes -d 
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand verify" -l cascade -d 'What becomes of the objects that a deleted one owns' -r -f -a "background\t''
 foreground\t''
 orphan\t''"
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand verify" -l chart -d 'A Helm chart: a folder, an archive, REPOSITORY/NAME or a URL; the set\'s name is the release\'s' -r -F
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand verify" -l chart-version -d 'The chart\'s version [default: the latest]' -r
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand verify" -l repo -d 'The URL of the chart\'s repository' -r
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand verify" -l values -d 'A file of values, or - for stdin; repeats' -r -F
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand verify" -l set -d 'Values, as for helm\'s --set; repeats' -r
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand verify" -l set-string -d 'The same, but each value is text' -r
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand verify" -l ignore -d 'A field to set at creation and leave alone afterwards; repeats' -r
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand verify" -l wait-for -d 'Wait until a field is set or has a value, or a condition holds; repeats' -r
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand verify" -l field-manager -d 'The name under which fields are owned' -r
@@ -184,6 +197,7 @@ complete -c tfsafe -n "__fish_tfsafe_using_subcommand verify" -l warnings-as-err
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand verify" -s y -l yes -d 'Do not ask before deleting or recreating objects, or moving or removing a cloud'
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand verify" -l full -d 'Cut nothing from the report, and show the content of new objects'
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand verify" -s R -l recursive -d 'Read subfolders too'
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand verify" -l create-namespace -d 'Create the release\'s namespace if it is missing'
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand verify" -l force-conflicts -d 'Restore declared values that someone else changed'
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand verify" -l revert-edits -d 'Remove fields that people added with kubectl'
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand verify" -l recreate -d 'Delete and create an object whose immutable field differs'
@@ -217,6 +231,12 @@ complete -c tfsafe -n "__fish_tfsafe_using_subcommand diff" -l max-deletes -d 'S
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand diff" -l cascade -d 'What becomes of the objects that a deleted one owns' -r -f -a "background\t''
 foreground\t''
 orphan\t''"
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand diff" -l chart -d 'A Helm chart: a folder, an archive, REPOSITORY/NAME or a URL; the set\'s name is the release\'s' -r -F
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand diff" -l chart-version -d 'The chart\'s version [default: the latest]' -r
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand diff" -l repo -d 'The URL of the chart\'s repository' -r
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand diff" -l values -d 'A file of values, or - for stdin; repeats' -r -F
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand diff" -l set -d 'Values, as for helm\'s --set; repeats' -r
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand diff" -l set-string -d 'The same, but each value is text' -r
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand diff" -l ignore -d 'A field to set at creation and leave alone afterwards; repeats' -r
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand diff" -l wait-for -d 'Wait until a field is set or has a value, or a condition holds; repeats' -r
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand diff" -l field-manager -d 'The name under which fields are owned' -r
@@ -263,6 +283,7 @@ complete -c tfsafe -n "__fish_tfsafe_using_subcommand diff" -l warnings-as-error
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand diff" -s y -l yes -d 'Do not ask before deleting or recreating objects, or moving or removing a cloud'
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand diff" -l full -d 'Cut nothing from the report, and show the content of new objects'
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand diff" -s R -l recursive -d 'Read subfolders too'
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand diff" -l create-namespace -d 'Create the release\'s namespace if it is missing'
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand diff" -l force-conflicts -d 'Restore declared values that someone else changed'
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand diff" -l revert-edits -d 'Remove fields that people added with kubectl'
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand diff" -l recreate -d 'Delete and create an object whose immutable field differs'

@@ -19,6 +19,7 @@ mod cloud;
 mod cluster;
 mod command;
 mod environment;
+mod helm;
 mod juju;
 mod kubeconfig;
 mod manifest;

@@ -155,14 +155,19 @@ impl<J: Job> Planned<J> {
     /// Carries the plan out, unless it is refused. Whatever is planned again on the way runs only
     /// if this plan covers it.
     pub async fn execute(self) -> Outcome {
+        let approval = Approval::of(self.outcome.records.clone());
+        self.execute_under(&approval).await
+    }
+
+    /// The same, as far as `approval` goes.
+    pub async fn execute_under(self, approval: &Approval) -> Outcome {
         let outcome = Outcome {
             mode: Mode::Write,
             ..self.outcome
         };
         match &self.plan {
             Some(plan) if !outcome.stops_the_run() => {
-                let approval = Approval::of(outcome.records.clone());
-                outcome.after(self.job.execute(plan, &approval).await)
+                outcome.after(self.job.execute(plan, approval).await)
             }
             _ => outcome,
         }
@@ -175,7 +180,7 @@ fn report<J: Job>(job: &J, plan: &J::Plan, mode: Mode) -> Outcome {
     let count = outcome
         .records
         .iter()
-        .filter(|record| record.is_removal())
+        .filter(|record| record.is_removal() && !record.is_auxiliary)
         .count();
     if let Some(limit) = job.max_deletes().filter(|limit| count > *limit) {
         let excess = format!(
@@ -228,5 +233,57 @@ pub async fn unless_interrupted<T>(
             Code::Interrupted,
             "interrupted; nothing was written",
         )),
+    }
+}
+
+/// One of two jobs, or the plan of that one.
+pub enum Either<L, R> {
+    Left(L),
+    Right(R),
+}
+
+/// Evaluates `$body` for the job, and its plan, on whichever side they are.
+macro_rules! on_either_side {
+    ($pair:expr, $job:pat, $plan:pat => $body:expr, else $otherwise:expr) => {
+        match $pair {
+            (Either::Left($job), Either::Left($plan)) => $body,
+            (Either::Right($job), Either::Right($plan)) => $body,
+            _ => $otherwise,
+        }
+    };
+}
+
+impl<L: Job, R: Job> Job for Either<L, R> {
+    type Plan = Either<L::Plan, R::Plan>;
+
+    fn target(&self) -> Option<Target> {
+        on_either_side!((self, self), job, _ => job.target(), else None)
+    }
+
+    fn max_deletes(&self) -> Option<usize> {
+        on_either_side!((self, self), job, _ => job.max_deletes(), else None)
+    }
+
+    async fn plan(&self) -> Result<Self::Plan, Vec<Error>> {
+        match self {
+            Self::Left(job) => job.plan().await.map(Either::Left),
+            Self::Right(job) => Box::pin(job.plan()).await.map(Either::Right),
+        }
+    }
+
+    fn report(&self, plan: &Self::Plan, mode: Mode) -> Outcome {
+        on_either_side!((self, plan), job, plan => job.report(plan, mode), else Outcome::new(mode))
+    }
+
+    fn question(&self, plan: &Self::Plan) -> Option<String> {
+        on_either_side!((self, plan), job, plan => job.question(plan), else None)
+    }
+
+    async fn execute(&self, plan: &Self::Plan, approval: &Approval) -> Results {
+        on_either_side!((self, plan), job, plan => Box::pin(job.execute(plan, approval)).await, else Results::default())
+    }
+
+    async fn observe(&self, plan: &Self::Plan) -> Results {
+        on_either_side!((self, plan), job, plan => Box::pin(job.observe(plan)).await, else Results::default())
     }
 }

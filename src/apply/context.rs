@@ -21,7 +21,7 @@ pub struct Context<'a> {
 
 impl<'a> Context<'a> {
     /// The namespace of objects that name none.
-    pub(super) fn namespace(self) -> &'a str {
+    pub fn namespace(self) -> &'a str {
         self.options
             .namespace
             .as_deref()

@@ -32,7 +32,7 @@ pub use delete::Delete;
 pub use job::Apply;
 pub use lookup::await_object;
 pub use options::{Cascade, FIELD_MANAGER, Options};
-pub use patch::{Overwritten, Patch};
+pub use patch::{Overwritten, PATCH_MANAGER, Patch};
 pub use set_name::SetName;
 pub use set_owner::SetOwner;
 pub use wait::Wanted;

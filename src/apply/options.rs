@@ -1,12 +1,14 @@
 //! What the user asked for.
 
+use std::collections::HashMap;
+
 use kube::core::params::PropagationPolicy;
 
 use super::set_name::SetName;
 use super::set_owner::SetOwner;
 use crate::change::Subject;
 use crate::manifest::LabelSelector;
-use crate::normalize::ScopedPath;
+use crate::normalize::{Node, ScopedPath};
 use crate::readiness::WaitRule;
 
 /// The name under which fields are owned, unless the user gives another.
@@ -71,6 +73,15 @@ pub struct Options {
     pub superseded: Option<Subject>,
     /// The field managers whose fields pass to ours, as if it had written them.
     pub former_managers: Vec<String>,
+    /// What another tool last applied, and tfsafe is taken to have. Those that the input lacks are
+    /// pruned.
+    pub last_applied: HashMap<Subject, Node>,
+    /// Objects, as their manifests name them, that are applied without joining the set.
+    pub non_members: Vec<Subject>,
+    /// Members that leave the set without being deleted.
+    pub released: Vec<Subject>,
+    /// Whether the input is a Helm hook whose turn has come.
+    pub runs_hook: bool,
     /// Whether deleting a set only takes its members out of it.
     pub keeps_members: bool,
     /// Whether any value may be secret, so that no path may show one.

@@ -202,7 +202,7 @@ impl Resolver<'_> {
         );
         let depends_on = dependencies::of(&value)
             .map_err(|cause| in_annotation(dependencies::ANNOTATION, cause))?;
-        let hook = Hook::of(&manifest.node);
+        let hook = Hook::of(&manifest.node).filter(|_| !context.options.runs_hook);
         let runs_once = if hook == Some(Hook::Install) {
             ignore.push(Path(vec![Step::Any]));
             Some(AT_INSTALL.into())
@@ -211,7 +211,10 @@ impl Resolver<'_> {
                 .then(|| digest(value.to_string()))
         };
         // With no set, the object stays in whichever it is in.
-        label::path().set(&mut value, self.set.map(Into::into));
+        let set = self
+            .set
+            .filter(|_| !context.options.non_members.contains(&manifest.subject));
+        label::path().set(&mut value, set.map(Into::into));
         if self.set.is_none() {
             ignore.push(label::path());
         }

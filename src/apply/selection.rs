@@ -55,7 +55,8 @@ pub async fn leave_out(
 ) -> Result<LeftOut, Error> {
     let is_selected = |manifest: &Manifest| manifest.matches(&context.options.selector);
     let is_left_out = |manifest: &mut Manifest| {
-        !is_selected(manifest) || Hook::of(&manifest.node) == Some(Hook::Other)
+        !is_selected(manifest)
+            || (Hook::of(&manifest.node) == Some(Hook::Other) && !context.options.runs_hook)
     };
     let others: Vec<_> = manifests.extract_if(.., is_left_out).collect();
     learn_secrets(context, &others);

@@ -33,6 +33,8 @@ pub struct Record {
     pub takes_along: Option<TakesAlong>,
     /// The deletion leaves the subject's dependents in place.
     pub orphans_dependents: bool,
+    /// The subject is written beside the input, and is no member of its set: a hook, say.
+    pub is_auxiliary: bool,
     pub notes: Vec<String>,
     pub warnings: Vec<String>,
     /// Why the action may not be carried out. To `verify` this is still only drift.
@@ -56,6 +58,7 @@ impl Record {
             goes_with: None,
             takes_along: None,
             orphans_dependents: false,
+            is_auxiliary: false,
             notes: Vec::new(),
             warnings: Vec::new(),
             refusal: None,

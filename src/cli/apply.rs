@@ -3,6 +3,7 @@
 use clap::ArgGroup;
 use clap::builder::NonEmptyStringValueParser;
 
+use super::chart::ChartFlags;
 use super::console::Console;
 use super::files::Files;
 use super::flags::{ClusterFlags, OutputFlags, TimeoutFlags};
@@ -17,7 +18,7 @@ use crate::readiness::WaitRule;
 #[command(after_help = "Examples:
   {tfsafe} apply -f app/
   {tfsafe} apply -f app/ --force-conflicts --ignore Deployment/web:spec.replicas
-  helm template shop ./chart | {tfsafe} apply -f - --applyset shop --prune --wait
+  {tfsafe} apply --chart ./chart --applyset shop --prune --values prod.yaml --wait
   {tfsafe} apply -k overlays/prod --dry-run -o json > plan.json
   {tfsafe} apply -k overlays/prod --expect plan.json")]
 pub struct Args {
@@ -27,12 +28,14 @@ pub struct Args {
 
 /// All the flags of `apply`, which `diff` has too.
 #[derive(clap::Args)]
-#[command(group(ArgGroup::new("input").required(true).args(["filename", "kustomize"])))]
+#[command(group(ArgGroup::new("input").required(true).args(["filename", "kustomize", "chart"])))]
 pub struct ManifestFlags {
     #[command(flatten)]
     output: OutputFlags,
     #[command(flatten)]
     files: Files,
+    #[command(flatten)]
+    chart: ChartFlags,
     #[command(flatten)]
     flags: ApplyFlags,
     #[command(flatten)]
@@ -109,6 +112,7 @@ impl ManifestFlags {
             self.flags.options(),
             self.cluster.connection(&self.timeouts),
         );
+        let command = command.and_then(|command| self.chart.add_to(command));
         let console = adjust(console_for(&command, &self.output));
         run(command, mode, &console).await
     }

@@ -84,6 +84,7 @@ impl Files {
             CascadeFlag::Orphan => Cascade::Orphan,
         };
         Ok(ManifestCommand {
+            chart: None,
             input: Input {
                 paths: self.filename.iter().flat_map(|path| split(path)).collect(),
                 recursive: self.recursive,

@@ -2,6 +2,7 @@
 
 mod add_cloud;
 mod apply;
+mod chart;
 mod completions;
 mod console;
 mod delete;

@@ -6,6 +6,7 @@ use clap::ArgGroup;
 
 use super::add_cloud::{self, CloudFlags};
 use super::apply::{self, ApplyFlags};
+use super::chart::ChartFlags;
 use super::files::Files;
 use super::flags::{ClusterFlags, ControllerFlags, OutputFlags, TimeoutFlags};
 use crate::change::{Action, Error, Mode, Outcome, Status};
@@ -16,12 +17,13 @@ use crate::cloud::Options;
 /// Takes the arguments of apply, or those of add-cloud.
 #[derive(clap::Args)]
 #[command(
-    group(ArgGroup::new("what").required(true).args(["name", "filename", "kustomize"])),
+    group(ArgGroup::new("what").required(true).args(["name", "filename", "kustomize", "chart"])),
     mut_group("Files", |group| group.conflicts_with_all(["name", "CloudFlags", "ControllerFlags"])),
+    mut_group("ChartFlags", |group| group.conflicts_with("name")),
     mut_group("ApplyFlags", |group| group.conflicts_with("name")),
     after_help = "Examples:
   {tfsafe} verify -f app/
-  helm template shop ./chart | {tfsafe} verify -f - --applyset shop --prune -o json
+  {tfsafe} verify --chart ./chart --applyset shop --prune -o json
   {tfsafe} verify -k overlays/prod -o markdown
   {tfsafe} verify edge -c prod --kubeconfig edge.yaml"
 )]
@@ -32,6 +34,8 @@ pub struct Args {
     output: OutputFlags,
     #[command(flatten)]
     files: Files,
+    #[command(flatten)]
+    chart: ChartFlags,
     #[command(flatten)]
     apply: ApplyFlags,
     #[command(flatten)]
@@ -49,7 +53,10 @@ impl Args {
     pub async fn run(self) -> Status {
         let connection = self.cluster.connection(&self.timeouts);
         let Some(name) = self.name else {
-            let command = self.files.command(self.apply.options(), connection);
+            let command = self
+                .files
+                .command(self.apply.options(), connection)
+                .and_then(|command| self.chart.add_to(command));
             let console = apply::console_for(&command, &self.output);
             return apply::run(command, Mode::Verify, &console).await;
         };

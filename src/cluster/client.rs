@@ -9,8 +9,9 @@ use http::{HeaderMap, HeaderValue, header};
 use http_body_util::BodyExt;
 use kube::client::Body;
 use parking_lot::{Mutex, RwLock};
+use secrecy::{ExposeSecret, SecretString};
 use serde::de::DeserializeOwned;
-use serde_json::Value;
+use serde_json::{Value, json};
 use tokio::sync::Semaphore;
 use tokio_util::sync::CancellationToken;
 
@@ -137,6 +138,23 @@ impl Cluster {
     /// The server's URL, less any password in it.
     pub fn server(&self) -> String {
         self.selection.server.to_string()
+    }
+
+    /// A kubeconfig with which another program reaches this cluster as this user.
+    pub async fn kubeconfig(&self) -> Result<SecretString, Error> {
+        let user: Value = self
+            .sessions
+            .current()
+            .await?
+            .user
+            .expose_secret()
+            .parse()
+            .map_err(Error::from_json)?;
+        let mut cluster = json!(self.selection.cluster);
+        cluster["server"] = self.server().into();
+        let context = json!({"cluster": "it", "user": "it"});
+        let kubeconfig = json!({"apiVersion": "v1", "kind": "Config", "current-context": "it", "clusters": [{"name": "it", "cluster": cluster}], "users": [{"name": "it", "user": user}], "contexts": [{"name": "it", "context": context}]});
+        Ok(kubeconfig.to_string().into())
     }
 
     /// How a report names this cluster.

@@ -10,10 +10,11 @@ use tokio_util::sync::CancellationToken;
 
 use super::connection::Connection;
 use crate::apply::{
-    Apply, Context, Delete, Options, Overwritten, Patch, SetName, Survey, Wanted, await_object,
+    Context, Delete, Options, Overwritten, Patch, SetName, Survey, Wanted, await_object,
 };
 use crate::change::{Error, Mode, Progress, Record, Subject};
 use crate::cluster::{Cluster, Memo, Precondition, Resource, Run, Selector};
+use crate::helm::{Applying, Chart, Deleting, is_installed_by_helm};
 use crate::kubeconfig::Selection;
 use crate::manifest::Manifest;
 use crate::normalize::{Path, metadata};
@@ -222,7 +223,7 @@ impl Client {
     ) -> Result<Planned<impl Job + 'a>, Vec<Error>> {
         let index = self.cluster.schema_index().await.map_err(Error::from)?;
         Ok(self
-            .plan(Apply::new(self.context(options), &index, manifests).await?)
+            .plan(Applying::of_manifests(self.context(options), &index, manifests).await?)
             .await)
     }
 
@@ -238,18 +239,38 @@ impl Client {
             .await)
     }
 
+    /// Plans the release of a chart.
+    pub async fn plan_chart<'a>(
+        &'a self,
+        options: &'a Options,
+        chart: &Chart,
+    ) -> Result<Planned<impl Job + use<'a>>, Error> {
+        Ok(self
+            .plan(Applying::of_chart(self.context(options), chart).await?)
+            .await)
+    }
+
+    /// Whether Helm holds a release of this name.
+    pub async fn is_installed_by_helm(
+        &self,
+        release: &str,
+        namespace: &str,
+    ) -> Result<bool, Error> {
+        is_installed_by_helm(self.context(&Options::default()), release, namespace).await
+    }
+
     /// Plans `delete`, of the set that `options` name or else of `manifests`.
     pub async fn plan_delete<'a>(
         &'a self,
         options: &'a Options,
         manifests: Vec<Manifest>,
-    ) -> Planned<impl Job + 'a> {
+    ) -> Result<Planned<impl Job + 'a>, Vec<Error>> {
         let context = self.context(options);
         let job = match &options.applyset {
-            Some(name) => Delete::Set(context, name),
-            None => Delete::Manifests(context, manifests),
+            Some(name) => Deleting::of_set(context, name).await?,
+            None => Deleting::Left(Delete::Manifests(context, manifests)),
         };
-        self.plan(job).await
+        Ok(self.plan(job).await)
     }
 
     pub(super) async fn plan<J: Job>(&self, job: J) -> Planned<J> {

@@ -4,9 +4,10 @@ use super::client::Client;
 use super::connection::Connection;
 use super::frontend::Frontend;
 use super::input::read;
-use crate::apply::{Apply, Context, Delete, Options};
+use crate::apply::{Context, Delete, Options};
 use crate::change::{Error, Mode, Outcome};
 use crate::cluster::Cluster;
+use crate::helm::{Applying, Chart, ChartValue, Deleting, parent_name};
 use crate::kubeconfig::Source;
 use crate::manifest::{Input, is_stdin};
 use crate::workflow::{self, Approver, Reviewed, unless_interrupted};
@@ -14,6 +15,8 @@ use crate::workflow::{self, Approver, Reviewed, unless_interrupted};
 /// Manifests, a cluster, and what to do with the two.
 pub struct ManifestCommand {
     pub input: Input,
+    /// The chart to render, in place of `input`.
+    pub chart: Option<Chart>,
     pub options: Options,
     pub connection: Connection,
     /// The plan that the run is held to, if one was reviewed.
@@ -47,7 +50,12 @@ impl ManifestCommand {
             .iter()
             .filter(|path| is_stdin(path))
             .count();
-        manifests + usize::from(matches!(self.connection.source, Source::Stdin))
+        let values = self
+            .chart
+            .iter()
+            .flat_map(|chart| &chart.values)
+            .filter(|value| matches!(value, ChartValue::File(path) if is_stdin(path)));
+        manifests + values.count() + usize::from(matches!(self.connection.source, Source::Stdin))
     }
 
     async fn run(self, verb: Verb, mode: Mode, frontend: &dyn Frontend) -> Outcome {
@@ -76,7 +84,7 @@ impl ManifestCommand {
     async fn connect(&self, frontend: &dyn Frontend) -> Result<Client, Error> {
         if self.stdin_readers() > 1 {
             return Err(Error::input(
-                "stdin can be read only once; give - to one of -f and --kubeconfig",
+                "stdin can be read only once; give - to one of -f, --values and --kubeconfig",
             ));
         }
         let client = Client::connect(&self.connection, frontend.interrupt()).await?;
@@ -85,57 +93,76 @@ impl ManifestCommand {
     }
 
     async fn try_run_on(
-        self,
+        mut self,
         cluster: &Cluster,
         verb: Verb,
         mode: Mode,
         frontend: &dyn Frontend,
     ) -> Result<Outcome, Vec<Error>> {
+        let (interrupt, progress) = (frontend.interrupt(), frontend.progress());
+        let may_be_a_release =
+            self.chart.is_some() || (matches!(verb, Verb::Delete) && self.options.owner.is_none());
+        if let Some(name) = self.options.applyset.as_ref().filter(|_| may_be_a_release) {
+            let context = Context {
+                cluster,
+                options: &self.options,
+                progress,
+            };
+            self.options.applyset = Some(parent_name(context, name, self.chart.is_some()).await?);
+        }
         let context = Context {
             cluster,
             options: &self.options,
-            progress: frontend.progress(),
+            progress,
         };
         let approver = self
             .reviewed
             .map_or_else(|| frontend.approver(), Approver::Reviewed);
-        let interrupt = frontend.interrupt();
-        Ok(match (verb, &self.options.applyset) {
-            (Verb::Apply, _) => {
+        let (input, connection) = (self.input, &self.connection);
+        match verb {
+            Verb::Apply => {
                 let job = unless_interrupted(
                     interrupt,
-                    prepare_apply(context, self.input, &self.connection),
+                    prepare_apply(context, input, self.chart.as_ref(), connection),
                 )
                 .await??;
-                workflow::run(&job, mode, approver, interrupt).await
+                Ok(workflow::run(&job, mode, approver, interrupt).await)
             }
-            (Verb::Delete, Some(set)) => {
-                workflow::run(&Delete::Set(context, set), mode, approver, interrupt).await
+            Verb::Delete => {
+                let job = unless_interrupted(interrupt, prepare_delete(context, input, connection))
+                    .await??;
+                Ok(workflow::run(&job, mode, approver, interrupt).await)
             }
-            (Verb::Delete, None) => {
-                let manifests =
-                    unless_interrupted(interrupt, read(self.input, &self.connection, false))
-                        .await??;
-                workflow::run(
-                    &Delete::Manifests(context, manifests),
-                    mode,
-                    approver,
-                    interrupt,
-                )
-                .await
-            }
-        })
+        }
     }
 }
 
 async fn prepare_apply<'a>(
     context: Context<'a>,
     input: Input,
+    chart: Option<&Chart>,
     connection: &Connection,
-) -> Result<Apply<'a>, Vec<Error>> {
+) -> Result<Applying<'a>, Vec<Error>> {
+    if let Some(chart) = chart {
+        return Ok(Applying::of_chart(context, chart).await?);
+    }
     // The first request, handshake and all, is made while the input is parsed.
     let index = async { Ok(context.cluster.schema_index().await) };
     let (manifests, index) =
         futures::try_join!(read(input, connection, context.options.prune), index)?;
-    Apply::new(context, &index.map_err(Error::from)?, manifests).await
+    Applying::of_manifests(context, &index.map_err(Error::from)?, manifests).await
+}
+
+async fn prepare_delete<'a>(
+    context: Context<'a>,
+    input: Input,
+    connection: &Connection,
+) -> Result<Deleting<'a>, Vec<Error>> {
+    match &context.options.applyset {
+        Some(name) => Deleting::of_set(context, name).await,
+        None => Ok(Deleting::Left(Delete::Manifests(
+            context,
+            read(input, connection, false).await?,
+        ))),
+    }
 }

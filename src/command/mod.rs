@@ -18,11 +18,13 @@ pub use manifests::{ManifestCommand, Verb};
 
 // The engine's own types, as far as commands take or give them.
 pub use crate::apply::{
-    FIELD_MANAGER, Options, Overwritten, SetName, SetOwner, Survey, Wanted, set_label,
+    FIELD_MANAGER, Options, Overwritten, PATCH_MANAGER, SetName, SetOwner, Survey, Wanted,
+    set_label,
 };
 pub use crate::cloud::{
     Host, Options as CloudOptions, Survey as CloudSurvey, looks_secret, same_endpoint,
 };
 pub use crate::cluster::Resource as Kind;
+pub use crate::helm::{Chart, ChartValue, PREFIX as RELEASE_PREFIX};
 pub use crate::juju::{Choice, CloudName};
 pub use crate::workflow::{Job, Planned, Reviewed, unless_interrupted};

@@ -222,7 +222,7 @@ impl Reader<'_> {
         }
         let name = match (metadata("name"), metadata("generateName")) {
             (Some(name), _) => name,
-            (None, Some(prefix)) if Hook::of(&node) == Some(Hook::Other) => prefix,
+            (None, Some(prefix)) if Hook::of(&node).is_some() => &format!("{prefix}hook"),
             (None, Some(_)) => {
                 return Err(error(&format!(
                     "{kind} needs a metadata.name; a generated one could not be found again"
@@ -235,9 +235,17 @@ impl Reader<'_> {
         self.budget
             .object()
             .map_err(|limit| error(&limit.to_string()))?;
+        let (version, mut node) = (version.to_owned(), node);
+        // A hook is replaced in each run, so one name serves it as well as a generated one.
+        if node
+            .get("metadata")
+            .is_some_and(|metadata| metadata.get("generateName").is_some())
+        {
+            node.set_text(&["metadata", "name"], &subject.name);
+        }
         self.manifests.push(Manifest {
             subject,
-            version: version.into(),
+            version,
             location,
             node,
         });

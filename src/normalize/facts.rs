@@ -249,3 +249,6 @@ pub fn is_built_in_group(group: &str) -> bool {
             .strip_suffix(".k8s.io")
             .is_some_and(|name| UNDER_K8S_IO.contains(&name))
 }
+
+/// How the names of the Secret and the ConfigMap begin in which tfsafe records a Helm release.
+pub const RELEASE_PREFIX: &str = "tfsafe.release.";

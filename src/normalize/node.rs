@@ -54,6 +54,50 @@ impl Node {
         }
     }
 
+    /// Sets the text at the end of `keys`, and makes the maps on the way.
+    pub fn set_text(&mut self, keys: &[&str], text: &str) {
+        let Some((key, rest)) = keys.split_first() else {
+            self.content = Content::Scalar(Scalar::quoted(text));
+            return;
+        };
+        let mut entries = match std::mem::replace(&mut self.content, Content::List(Box::default()))
+        {
+            Content::Map(entries) => entries.into_vec(),
+            _ => Vec::new(),
+        };
+        if !entries.iter().any(|(name, _)| name == key) {
+            entries.push(((*key).into(), self.clone()));
+        }
+        entries
+            .iter_mut()
+            .filter(|(name, _)| name == key)
+            .for_each(|(_, child)| child.set_text(rest, text));
+        self.content = Content::Map(entries.into());
+    }
+
+    /// The node as YAML on one line, which reads back with every scalar as it was written.
+    pub fn to_yaml(&self) -> String {
+        let quoted = |text: &str| Value::from(text).to_string();
+        match &self.content {
+            _ if self.is_null() => "null".into(),
+            Content::Scalar(scalar) if scalar.kind == ScalarKind::Text => quoted(&scalar.text),
+            Content::Scalar(scalar) => scalar.text.to_string(),
+            Content::List(items) => format!(
+                "[{}]",
+                Vec::from_iter(items.iter().map(Self::to_yaml)).join(", ")
+            ),
+            Content::Map(entries) => format!(
+                "{{{}}}",
+                Vec::from_iter(entries.iter().map(|(key, node)| format!(
+                    "{}: {}",
+                    quoted(key),
+                    node.to_yaml()
+                )))
+                .join(", ")
+            ),
+        }
+    }
+
     /// Whether this is a null, however it is spelled.
     pub fn is_null(&self) -> bool {
         matches!(&self.content, Content::Scalar(scalar) if scalar.kind == ScalarKind::Null)

@@ -21,7 +21,11 @@ const LONG_PART: usize = 12;
 
 /// Whether `text` is a plain word or a small number.
 fn is_harmless(text: &str) -> bool {
+    let is_capitalized_word = text
+        .strip_prefix(|c: char| c.is_ascii_uppercase())
+        .is_some_and(is_plain_word);
     is_plain_word(text)
+        || is_capitalized_word
         || text
             .parse::<i16>()
             .is_ok_and(|number| (-999..=999).contains(&number))

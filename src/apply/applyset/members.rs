@@ -38,6 +38,8 @@ pub struct Membership {
     pub declared: HashSet<Subject>,
     /// Their UIDs. Two API groups can serve the same object, as they do an Event.
     pub declared_uids: HashSet<String>,
+    /// The objects that count as members although another tool made them.
+    pub inherited: HashSet<Subject>,
 }
 
 impl Membership {

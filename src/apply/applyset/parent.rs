@@ -114,6 +114,16 @@ impl Parent {
         Ok(parents)
     }
 
+    /// Whether the ConfigMap exists and is this parent.
+    pub async fn is_there(self, cluster: &Cluster) -> Result<bool, Error> {
+        let live = self
+            .object(cluster)
+            .get()
+            .await
+            .map_err(|error| self.error(error))?;
+        Ok(Self { live, ..self }.is_ours())
+    }
+
     fn is_ours(&self) -> bool {
         self.label(ID) == Some(&self.id)
             && self

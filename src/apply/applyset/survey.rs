@@ -56,6 +56,14 @@ impl Survey {
         })
     }
 
+    /// Whether the set has a parent that tfsafe made, under this name or a former one.
+    pub async fn exists(context: Context<'_>, name: &SetName) -> Result<bool, Error> {
+        Ok(Parent::named(context, name)
+            .is_there(context.cluster)
+            .await?
+            || !Parent::owned(context).await?.is_empty())
+    }
+
     /// Names the parent.
     pub fn parent(&self) -> &Subject {
         &self.parent.subject

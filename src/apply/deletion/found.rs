@@ -7,7 +7,7 @@ use super::marks::keep_mark;
 use crate::apply::applyset::{Membership, label};
 use crate::apply::dependencies;
 use crate::change::Subject;
-use crate::normalize::facts::{CLAIM, CRD, NAMESPACE, SECRET, SERVICE, VOLUME};
+use crate::normalize::facts::{CLAIM, CRD, NAMESPACE, RELEASE_PREFIX, SECRET, SERVICE, VOLUME};
 use crate::normalize::metadata;
 
 /// A live object, as far as it matters to a deletion.
@@ -75,7 +75,7 @@ impl Found {
             set: label::set_of(object)
                 .or(metadata::label(object, label::ID))
                 .map(Into::into),
-            is_member: membership.has(object),
+            is_member: membership.has(object) || membership.inherited.contains(&subject),
             is_being_deleted: metadata::is_being_deleted(object),
             depends_on: dependencies::of(object).unwrap_or_default(),
             has_finalizers: object["metadata"]["finalizers"][0].is_string(),
@@ -143,10 +143,11 @@ impl Found {
         }
     }
 
-    /// Whether Kubernetes keeps it in any namespace by itself.
+    /// Whether Kubernetes keeps it in any namespace by itself, or tfsafe for a release there.
     pub fn is_housekeeping(&self) -> bool {
         match self.subject.group_kind() {
             ("", "ServiceAccount") => self.subject.name == "default",
+            SECRET => self.subject.name.starts_with(RELEASE_PREFIX),
             ("", "ConfigMap") => self.subject.name == "kube-root-ca.crt",
             ("", "Endpoints")
             | ("discovery.k8s.io", "EndpointSlice")

@@ -169,6 +169,9 @@ impl Case<'_> {
         if !object.is_member {
             return Some(Verdict::Spare("it has left the set".into()));
         }
+        if self.options.released.contains(&object.subject) {
+            return Some(Verdict::Release("it is a Helm hook".into()));
+        }
         if self.options.keeps_members {
             return Some(Verdict::Release("it is to outlive its set".into()));
         }

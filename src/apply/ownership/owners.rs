@@ -6,7 +6,7 @@ use super::entry::{self, Entry, Role};
 use crate::apply::desired::Desired;
 use crate::apply::options::Options;
 use crate::change::Author;
-use crate::normalize::{FieldSet, Finder, LAST_APPLIED, Path, Step, metadata, normalize};
+use crate::normalize::{FieldSet, Finder, LAST_APPLIED, Node, Path, Step, metadata, normalize};
 
 /// How far our entry in `managedFields` can be relied on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -36,8 +36,17 @@ impl Owners {
             .entries
             .iter()
             .any(|entry| entry.role == Role::OurApply);
-        if !has_applied && let Some(last_applied) = metadata::annotation(live, LAST_APPLIED) {
+        if has_applied {
+            return owners;
+        }
+        if let Some(last_applied) = options.last_applied.get(&desired.subject) {
             owners.adopt(last_applied, live, desired);
+        } else if let Some(text) = metadata::annotation(live, LAST_APPLIED) {
+            owners.adopt(
+                &Node::from(&text.parse::<Value>().unwrap_or_default()),
+                live,
+                desired,
+            );
         }
         owners
     }
@@ -87,7 +96,7 @@ impl Owners {
 
     /// What was ours is what was last applied, less what others have taken since. The
     /// client-side entry cannot say, because it also owns every default.
-    fn adopt(&mut self, last_applied: &str, live: &Value, desired: &Desired) {
+    fn adopt(&mut self, last_applied: &Node, live: &Value, desired: &Desired) {
         let annotation = Path::fields(&["metadata", "annotations", LAST_APPLIED]);
         for entry in self
             .entries
@@ -96,9 +105,9 @@ impl Owners {
         {
             entry.role = Role::Nobody;
         }
-        let manifest: Value = serde_json::from_str(last_applied).unwrap_or_default();
+
         let (value, _) = normalize(
-            &(&manifest).into(),
+            last_applied,
             &desired.subject,
             desired.schema(),
             desired.kind.resource.has_status,

@@ -147,7 +147,13 @@ impl<'a> Patch<'a> {
         match write.handed_back(&written) {
             Some(target) => {
                 object
-                    .rewrite(&written, &target, Precondition::Version, manager, Run::Real)
+                    .rewrite(
+                        &written,
+                        &target,
+                        Precondition::Version,
+                        "tfsafe-patches",
+                        Run::Real,
+                    )
                     .await
             }
             None => Ok(written),

@@ -5,4 +5,4 @@ mod job;
 mod write;
 
 pub use job::Patch;
-pub use write::Overwritten;
+pub use write::{MANAGER_PREFIX as PATCH_MANAGER, Overwritten};

@@ -14,15 +14,32 @@ use crate::normalize::{
 };
 use crate::secrets::{is_secret_at, spell_path};
 
+/// How the name of each patch's field manager begins.
+pub const MANAGER_PREFIX: &str = "tfsafe-patch-";
+/// Where a patch leaves what it overwrote, if another patch still holds that field when it goes.
+const BEQUEST: &str = "tfsafe/overwritten";
+
 /// The values that a patch has overwritten, by their paths. Terraform's state holds them, so this
 /// is a released format.
-#[derive(Clone, Default, Serialize, Deserialize)]
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Overwritten(BTreeMap<String, Former>);
 
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
 struct Former {
     value: Value,
     manager: Option<String>,
+}
+
+impl Overwritten {
+    fn left_on(live: &Value) -> Self {
+        metadata::annotation(live, BEQUEST)
+            .and_then(|text| serde_json::from_str(text).ok())
+            .unwrap_or_default()
+    }
+}
+
+fn is_patch(manager: Option<&str>) -> bool {
+    manager.is_some_and(|name| name.starts_with(MANAGER_PREFIX))
 }
 
 /// One apply, by the patch's own field manager.
@@ -39,6 +56,8 @@ pub struct Write<'a> {
     returned: Vec<(Path, Option<String>)>,
     /// What must be remembered from this write on.
     pub overwritten: Overwritten,
+    /// What the annotation is to hold for the other patches.
+    bequest: Overwritten,
 }
 
 impl<'a> Write<'a> {
@@ -83,9 +102,32 @@ impl<'a> Write<'a> {
         // What someone has changed since is no longer ours, and so is not among these.
         let mut sent = declared.clone();
         let mut returned = Vec::new();
+        let mut bequest = Overwritten::left_on(&live);
+        for (text, former) in &earlier.0 {
+            let path: Path = text.parse().unwrap_or_default();
+            if !declared.touches(&path)
+                && is_patch(
+                    owners
+                        .author(&path)
+                        .as_ref()
+                        .map(|author| author.manager.as_str()),
+                )
+            {
+                bequest.0.entry(text.clone()).or_insert(former.clone());
+            }
+        }
         for path in owners.ours.difference(&declared).leaves() {
-            match earlier.0.get(&path.to_string()) {
-                Some(former) if owners.author(&path).is_none() => {
+            let (own, is_ours_alone) = (
+                earlier.0.get(&path.to_string()),
+                owners.author(&path).is_none(),
+            );
+            let inherited = is_ours_alone
+                .then(|| bequest.0.remove(&path.to_string()))
+                .flatten();
+            let inherited =
+                inherited.filter(|_| own.is_none_or(|own| is_patch(own.manager.as_deref())));
+            match inherited.as_ref().or(own) {
+                Some(former) if is_ours_alone => {
                     path.set(&mut target, Some(former.value.clone()));
                     returned.push((path.clone(), former.manager.clone()));
                 }
@@ -111,6 +153,7 @@ impl<'a> Write<'a> {
             conflicts,
             returned,
             overwritten,
+            bequest,
         }
     }
 
@@ -118,7 +161,8 @@ impl<'a> Write<'a> {
     pub fn is_needless(&self) -> bool {
         let ours = &self.owners.ours;
         let is_set = |path: &Path| path.get(&self.live).is_some();
-        !self.declared.difference(ours).leaves().iter().any(is_set)
+        self.bequest == Overwritten::left_on(&self.live)
+            && !self.declared.difference(ours).leaves().iter().any(is_set)
             && !ours.difference(&self.declared).leaves().iter().any(is_set)
             && compare(&self.body, &self.live, self.desired.schema())
                 .iter()
@@ -173,14 +217,19 @@ impl<'a> Write<'a> {
     /// `written` with the fields that have left the patch in the hands of their former owners, if
     /// there are any.
     pub fn handed_back(&self, written: &Value) -> Option<Value> {
-        (!self.returned.is_empty()).then(|| {
-            hand_back(
-                written,
-                &self.options.field_manager,
-                &self.declared,
-                &self.returned,
-            )
-        })
+        if self.returned.is_empty() && self.bequest == Overwritten::left_on(written) {
+            return None;
+        }
+        let mut target = hand_back(
+            written,
+            &self.options.field_manager,
+            &self.declared,
+            &self.returned,
+        );
+        let bequest = (!self.bequest.0.is_empty())
+            .then(|| serde_json::json!(self.bequest).to_string().into());
+        Path::fields(&["metadata", "annotations", BEQUEST]).set(&mut target, bequest);
+        Some(target)
     }
 
     /// What is left to remember once the write has gone through.

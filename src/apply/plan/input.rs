@@ -2,6 +2,8 @@
 
 use std::collections::{BTreeMap, HashMap};
 
+use serde_json::Value;
+
 use super::blockers::defer_blocked;
 use super::create::plan_create_in_new_namespace;
 use super::decide::decide;
@@ -13,7 +15,7 @@ use super::once::skip_finished;
 use super::planned::{Operation, PlannedChange};
 use super::read::{Reading, read};
 use super::set::{LiveSet, SetPlan, refuse_trade_for_namesakes};
-use crate::apply::applyset::{Membership, Parent};
+use crate::apply::applyset::{Membership, Parent, label};
 use crate::apply::context::Context;
 use crate::apply::deletion::{Candidate, Deletion, Intent, Purpose};
 use crate::apply::desired::Desired;
@@ -90,7 +92,7 @@ impl Input {
             Some(live_set) => live_set.take_members(&self.former_parents, context.options.prune),
             None => Default::default(),
         };
-        candidates.extend(superseded(context).await?);
+        candidates.extend(outside_candidates(context, &mut membership).await?);
         if !candidates.is_empty() {
             membership.declared_uids = changes
                 .iter()
@@ -252,26 +254,48 @@ async fn plan_unsettled(
     planned
 }
 
-/// The object that makes way for the input, if there is one and it exists.
-async fn superseded(context: Context<'_>) -> Result<Option<Candidate>, Error> {
-    let Some(subject) = &context.options.superseded else {
-        return Ok(None);
-    };
-    let Some(resource) = context
-        .cluster
-        .find_kind(&subject.group, &subject.kind)
-        .await?
-    else {
-        return Ok(None);
-    };
-    let live = context
-        .cluster
-        .object(&resource, subject.namespace.as_deref(), &subject.name)
-        .get()
-        .await?;
-    Ok(live.map(|live| Candidate {
-        purpose: Purpose::Recreate,
-        resource,
-        live,
-    }))
+/// The objects that go although they are no members: one that makes way for the input, and those
+/// that another tool applied and the input lacks.
+async fn outside_candidates(
+    context: Context<'_>,
+    membership: &mut Membership,
+) -> Result<Vec<Candidate>, Error> {
+    let options = context.options;
+    let dropped = options
+        .last_applied
+        .keys()
+        .filter(|subject| options.prune && !membership.declared.contains(subject));
+    let dropped = Vec::from_iter(dropped.map(|subject| (Purpose::Orphan, subject)));
+    let mut candidates = Vec::new();
+    for (purpose, subject) in dropped.into_iter().chain(
+        options
+            .superseded
+            .iter()
+            .map(|subject| (Purpose::Recreate, subject)),
+    ) {
+        let Some(resource) = context
+            .cluster
+            .find_kind(&subject.group, &subject.kind)
+            .await?
+        else {
+            continue;
+        };
+        let live = context
+            .cluster
+            .object(&resource, subject.namespace.as_deref(), &subject.name)
+            .get()
+            .await?;
+        let is_free = |live: &Value| purpose == Purpose::Recreate || label::set_of(live).is_none();
+        if let Some(live) = live.filter(is_free) {
+            membership
+                .inherited
+                .extend((purpose == Purpose::Orphan).then(|| subject.clone()));
+            candidates.push(Candidate {
+                purpose,
+                resource,
+                live,
+            });
+        }
+    }
+    Ok(candidates)
 }

@@ -248,7 +248,7 @@ impl<'a> LocalDiff<'a> {
     /// A record of `action`, with a note for each field that a person added.
     pub fn record(&self, action: Action) -> Record {
         let mut record = self.desired.record(action);
-        if self.owners.ours.is_empty() {
+        if self.owners.ours.is_empty() && self.options.former_managers.is_empty() {
             record.warn(helm_advice(self.live));
         }
         let is_edit =
@@ -284,8 +284,7 @@ fn helm_advice(live: &Value) -> Option<String> {
     let release = metadata::annotation(live, "meta.helm.sh/release-name")?;
     let namespace = metadata::annotation(live, "meta.helm.sh/release-namespace")?;
     Some(format!(
-        "Helm installed this, and a field that the chart has dropped since would stay. Unless this input \
-         is that very manifest, first run `helm get manifest {release} -n {namespace} | tfsafe apply -f - \
-         --default-namespace {namespace}`"
+        "Helm installed this, and a field that the chart has dropped since would stay. To take the release \
+         over, apply it with --chart and --applyset {namespace}/{release}"
     ))
 }

@@ -51,6 +51,13 @@ pub async fn until_ready(
         (Some((desired, _)), Some(live)) if !desired.wait_for.is_empty() => {
             readiness_by(&desired.wait_for, live, desired.schema())
         }
+        (Some((desired, _)), Some(live))
+            if context.options.runs_hook
+                && desired.subject.group_kind() == ("", "Pod")
+                && live["status"]["phase"] == "Running" =>
+        {
+            Readiness::Pending("the Pod has not ended".into())
+        }
         (Some((desired, _)), Some(live)) if is_suspended_on_purpose(desired, live) => {
             Readiness::Ready
         }

@@ -2,10 +2,13 @@
 
 use std::sync::Arc;
 
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
 use http::{HeaderValue, header};
 use k8s_openapi::jiff::Timestamp;
 use kube::client::ConfigExt;
-use secrecy::ExposeSecret;
+use secrecy::{ExposeSecret, SecretString};
+use serde_json::json;
 use tokio::sync::Mutex;
 use tokio_rustls::rustls::pki_types::ServerName;
 use tower::{BoxError, ServiceBuilder};
@@ -25,6 +28,8 @@ const USER_AGENT: &str = concat!("tfsafe/", env!("CARGO_PKG_VERSION"));
 /// A client, for as long as its credentials last.
 pub struct Session {
     pub client: kube::Client,
+    /// The user as a kubeconfig has one, with the credentials that were obtained.
+    pub user: SecretString,
     expiry: Option<Timestamp>,
 }
 
@@ -95,6 +100,7 @@ impl Session {
         if let (None, Some((user, password))) = (&credentials.authorization, &server.login) {
             credentials.authorization = Some(basic(user, password.expose_secret())?);
         }
+        let user = resolved_user(selection, &credentials);
         let dialer = dialer(selection, credentials.identity.as_ref())?;
         // On loopback, compressing takes longer than sending.
         let is_far = !server.is_loopback() || dialer.proxy.is_some();
@@ -128,12 +134,31 @@ impl Session {
             .service(dialer.pool());
         Ok(Self {
             client: kube::Client::new(service, "default"),
+            user,
             // If our clock says that new credentials have expired, the server decides.
             expiry: credentials
                 .expiry
                 .filter(|expiry| *expiry > Timestamp::now()),
         })
     }
+}
+
+/// Another program must not run the plugin again, or use up a refresh token.
+fn resolved_user(selection: &Selection, credentials: &Credentials) -> SecretString {
+    let token = credentials
+        .authorization
+        .as_ref()
+        .and_then(|header| header.to_str().ok()?.strip_prefix("Bearer "));
+    let (identity, user) = (credentials.identity.as_ref(), &selection.user);
+    let entry = json!({
+    "token": token,
+    "client-certificate-data": identity.map(|identity| BASE64_STANDARD.encode(&identity.certificate)),
+    "client-key-data": identity.map(|identity| BASE64_STANDARD.encode(identity.key.expose_secret())),
+    "as": user.impersonate,
+    "as-uid": user.impersonate_uid,
+    "as-groups": user.impersonate_groups,
+    });
+    entry.to_string().into()
 }
 
 /// Reads the user's files afresh, or asks its plugin or issuer.

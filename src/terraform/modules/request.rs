@@ -104,6 +104,7 @@ impl Request {
                 Command::Set(SetCommand {
                     command: ManifestCommand {
                         input,
+                        chart: None,
                         options,
                         connection,
                         reviewed: None,

@@ -1,7 +1,7 @@
 //! Errors and warnings as Terraform shows them. They name objects and fields, and never
 //! a value, since a provider is not told which values are sensitive.
 
-use crate::change::{Code, Error, Record, SourceLocation};
+use crate::change::{Code, Error, Record, Refusal, SourceLocation};
 use crate::report::{Dialect, printable};
 
 /// The attributes whose name begins the name of each text that they hold.
@@ -67,7 +67,7 @@ impl Failure {
     pub fn outdated(cause: impl std::fmt::Display) -> Self {
         Self::new(
             "The plan is out of date; plan again",
-            format!("{cause}. Make a new plan, without -refresh=false."),
+            format!("{cause}. Make a new plan that refreshes, so not with -refresh=false."),
         )
     }
 
@@ -100,7 +100,17 @@ impl Failure {
             .iter()
             .map(|error| Dialect::Terraform.error(error))
             .chain(Dialect::Terraform.refusal(record));
-        let errors = causes.map(|cause| Diagnostic::error(&record.subject, cause));
+        let advice = match record.refusal {
+            // `terraform destroy` makes an ordinary plan first.
+            Some(Refusal::Conflict(_) | Refusal::Immutable { .. }) => {
+                ". To destroy it instead, add -refresh=false."
+            }
+            Some(Refusal::OtherSet(_)) => {
+                ". If that set is this resource's own and its create has failed, run `terraform untaint`."
+            }
+            _ => "",
+        };
+        let errors = causes.map(|cause| Diagnostic::error(&record.subject, cause + advice));
         Self(errors.collect()).on(record.location.as_ref().map(attribute_of))
     }
 

@@ -220,6 +220,33 @@ impl Graph {
             assert_eq!(code, 200, "{position}");
         }
         self.add_limited_users();
+        self.await_the_collector();
+    }
+
+    /// The garbage collector looks for new kinds twice a minute. What an object owned stays for good if
+    /// its CRD goes before that.
+    fn await_the_collector(&self) {
+        let gone = json!([{"apiVersion": "v1", "kind": "Namespace", "name": "gone", "uid": "0"}]);
+        for (kind, namespace) in [
+            ("Tenant", None),
+            ("Widget", Some("$NS")),
+            ("Shard", Some("$NS")),
+        ] {
+            let mut probe = Object::new(kind, namespace, "probe", json!({}));
+            probe.manifest["metadata"]["ownerReferences"] = gone.clone();
+            assert_eq!(
+                self.send(
+                    "POST",
+                    &probe.collection,
+                    "application/json",
+                    &probe.manifest
+                ),
+                201
+            );
+            eventually("the probe is collected", || {
+                self.lab.cluster.get(&self.lab.fill(&probe.url())).is_null()
+            });
+        }
     }
 
     /// For each of two kinds, a user who may do everything but list that kind.
@@ -267,20 +294,6 @@ impl Graph {
                         is_held
                     }
             };
-            if std::env::var("DBG").is_ok() {
-                for o in live.iter().filter(|o| !is_settled(o)) {
-                    eprintln!(
-                        "UNSETTLED {} {} {}",
-                        o["kind"],
-                        {
-                            let mut m = o["metadata"].clone();
-                            m["managedFields"] = Value::Null;
-                            m
-                        },
-                        o["status"]["phase"]
-                    );
-                }
-            }
             live.iter().all(is_settled) && live == self.live()
         });
         for object in &mut live {
@@ -338,7 +351,7 @@ impl Graph {
         );
         self.lab.write("app.yaml", self.lab.fill(&input));
         let plan = self.lab.tfsafe(&format!("{args} --dry-run -o json")).run();
-        // A wait for the garbage collector of a new CRD takes up to half a minute.
+
         let ran = self.lab.tfsafe(&format!("{args} --timeout 50s")).run();
         let after = self.settled();
         let story = format!("{args}\n{run:?}\n{}\n{}", ran.output(), self.describe());

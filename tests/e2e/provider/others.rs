@@ -103,3 +103,37 @@ fn the_retry_of_a_patch_still_knows_what_it_overwrote() {
     project.run("destroy -auto-approve").exits(0);
     assert_eq!(lab.get("configmap/a")["data"], json!({"key": "theirs"}));
 }
+
+#[test]
+fn the_last_of_two_patches_of_one_field_puts_back_the_original() {
+    for second in ["first", "second"] {
+        let lab = Lab::new();
+        let project = Project::new(&lab);
+        lab.apply(&manifests::config_map("a", "theirs"), "")
+            .exits(0);
+        let patch = |label: &str, value| {
+            resource(
+                "patch",
+                &format!(
+                    "manifest = {}; force_conflicts = true",
+                    config_map("a", value)
+                ),
+            )
+            .replace("\"it\"", label)
+        };
+        for blocks in [
+            patch("one", "first"),
+            patch("one", "first") + &patch("two", second),
+            patch("two", second),
+            String::new(),
+        ] {
+            project.configure(&blocks);
+            project.run("apply -auto-approve").exits(0);
+        }
+        let live = lab.get("configmap/a");
+        assert_eq!(
+            (&live["data"]["key"], &live["metadata"]["annotations"]),
+            (&json!("theirs"), &json!(null))
+        );
+    }
+}

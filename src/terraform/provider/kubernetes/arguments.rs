@@ -18,7 +18,7 @@ pub const WRITING: &[Attribute] = &[
     ("wait_for", LIST, Optional, "Rules to wait for, such as `status.phase=Bound` or `condition=Ready`."),
     ("timeout", STRING, Optional, "How long to wait, and to retry. By default `5m`."),
     ("read", MAP, Optional, "Field paths, by any name. In a set each follows `Kind/name:`."),
-    ("show_values", BOOL, Optional, "Show the old and the new value in each line of `drift`. What the command line hides stays hidden."),
+    ("show_values", BOOL, Optional, "Show the old and the new value in each line of `drift`. Secrets stay hidden, but a `sensitive` value in any other object is shown."),
     ("values", MAP, Computed, "The live values at the paths of `read`, or null."),
     ("cluster", STRING, Computed, "The cluster that it lives on."),
 ];

@@ -64,6 +64,14 @@ impl Files {
         files
     }
 
+    /// Files that another program reads.
+    pub fn with_digests(digests: BTreeMap<String, String>) -> Self {
+        Self {
+            digests,
+            ..Self::default()
+        }
+    }
+
     /// Fails if an entry cannot be read.
     pub fn require_readable(&self) -> Result<(), Failure> {
         self.faults

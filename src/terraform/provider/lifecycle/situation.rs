@@ -44,7 +44,7 @@ impl Situation {
         match decision {
             Decision::RefuseExisting => Err(found.exists()),
             Decision::RefuseVanished => Err(Failure::outdated(format!(
-                "{} was deleted or replaced",
+                "{} was deleted or replaced. If this run replaces what a patch is for, give the patch a replace_triggered_by",
                 found.title()
             ))),
             Decision::RefuseRename => Err(Failure::outdated(

@@ -4,14 +4,16 @@ mod applyset;
 mod juju_cloud;
 mod manifest;
 mod patch;
+mod release;
 
 use super::diagnostic::Failure;
 use super::lifecycle::Resource;
 
 /// Every type.
-pub const ALL: [&dyn Resource; 4] = [
+pub const ALL: [&dyn Resource; 5] = [
     &manifest::Manifest,
     &applyset::ApplySet,
+    &release::Release,
     &patch::Patch,
     &juju_cloud::JujuCloud,
 ];

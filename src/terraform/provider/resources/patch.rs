@@ -5,7 +5,7 @@ use parking_lot::Mutex;
 use serde_json::{Value, json};
 
 use crate::change::{Action, Mode, Outcome, Subject, digest};
-use crate::command::{Options, Overwritten, Wanted};
+use crate::command::{Options, Overwritten, PATCH_MANAGER, Wanted};
 use crate::manifest::Manifest;
 use crate::terraform::provider::baseline::Live;
 use crate::terraform::provider::call::Call;
@@ -52,7 +52,7 @@ impl History {
     fn of(arguments: &State, prior: Option<&State>) -> Result<Self, Failure> {
         let text = |name| prior.and_then(|prior| prior.text(name));
         let field_manager = text("field_manager")
-            .map_or_else(|| format!("tfsafe-patch-{:.8}", random_id()), Into::into);
+            .map_or_else(|| format!("{PATCH_MANAGER}{:.8}", random_id()), Into::into);
         let overwritten = text("overwritten")
             .map(serde_json::from_str)
             .transpose()
@@ -254,7 +254,7 @@ impl Resource for Patch {
             reads.planned(change, &outcome.records, |_| !input.uncertain.is_empty()),
         );
         let lines = arguments::drift(arguments, &outcome.records);
-        if step == Step::Create && !lines.is_empty() {
+        if !lines.is_empty() {
             call.warn("What the patch changes", lines.join("; "));
         }
         Ok(
@@ -316,7 +316,7 @@ impl Resource for Patch {
         let Some(target) = Target::for_destroy(call, instance, mode).await? else {
             return Ok(None);
         };
-        if let (Mode::Write, Some(located)) = (mode, single::read_held(&target, instance).await?) {
+        if let Some(located) = single::read_held(&target, instance).await? {
             let history = History::of(&State::default(), Some(&instance.state))?;
             let planned = target
                 .client
@@ -326,7 +326,12 @@ impl Resource for Patch {
                     &history.overwritten,
                 )
                 .await?;
-            ending(call, &planned.execute().await)??;
+            let lines = arguments::drift(&instance.state, &planned.outcome.records);
+            if mode == Mode::Write {
+                ending(call, &planned.execute().await)??;
+            } else if !lines.is_empty() {
+                call.warn("What the patch puts back", lines.join("; "));
+            }
         }
         Ok(None)
     }

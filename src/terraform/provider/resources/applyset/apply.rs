@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::input;
 use super::plan::{REMAINS, member_actions, require_objects, review};
 use super::set::{Set, declared_id, names, parents_and_members};
-use crate::change::{Mode, Record};
+use crate::change::{Mode, Record, Subject};
 use crate::command::Options;
 use crate::terraform::provider::baseline::Live;
 use crate::terraform::provider::call::Call;
@@ -64,7 +64,12 @@ pub async fn apply(change: Change<'_>, step: Step, mut state: State) -> Result<A
             .outcome
             .records
             .iter()
-            .filter(|record| record.action.deletes() && !record.is_blocked() && !is_named(record))
+            .filter(|record| {
+                record.action.deletes()
+                    && !record.is_auxiliary
+                    && !record.is_blocked()
+                    && !is_named(record)
+            })
             .cloned(),
     );
 
@@ -77,6 +82,16 @@ pub async fn apply(change: Change<'_>, step: Step, mut state: State) -> Result<A
 
         planned = run::plan_apply(call, &target, &cautious, &manifests).await?;
         review(change, step, &set, &planned.outcome).await?;
+    }
+    let is_left_over = |member: &&Subject| {
+        step == Step::Finish
+            && !input
+                .manifests
+                .iter()
+                .any(|manifest| is_about(&manifest.subject, member, set.namespace()))
+    };
+    for member in before.members.keys().filter(is_left_over) {
+        call.warn(member, "It is left as it is, since the retry of a create prunes nothing. The next plan names it for removal.");
     }
     let outcome = run::ending_of(call, step, &planned.execute().await)?;
 
@@ -141,7 +156,7 @@ pub async fn destroy(
             .restore_parent(&set.options, &mut survey)
             .await?;
     }
-    let planned = target.client.plan_delete(&set.options, Vec::new()).await;
+    let planned = target.client.plan_delete(&set.options, Vec::new()).await?;
     let named: BTreeSet<_> = state.texts("objects").collect();
     let seen: BTreeMap<_, _> = private
         .baseline
@@ -153,7 +168,7 @@ pub async fn destroy(
         .outcome
         .records
         .iter()
-        .filter(|record| record.action.deletes())
+        .filter(|record| record.action.deletes() && !record.is_auxiliary)
     {
         let was_named = match seen.get(subject) {
             _ if subject == survey.parent() || survey.parents.contains_key(subject) => true,

@@ -1,9 +1,9 @@
 //! `tfsafe_applyset`: a pruned set, held by a label on its parent.
 
-mod apply;
+pub mod apply;
 mod input;
-mod plan;
-mod set;
+pub mod plan;
+pub mod set;
 
 use async_trait::async_trait;
 

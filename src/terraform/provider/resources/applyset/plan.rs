@@ -93,6 +93,15 @@ pub async fn plan(change: Change<'_>, step: Step, planned: &mut State) -> Result
     records
         .iter()
         .for_each(|record| warn_of_losses(call, record));
+    let hooks = Vec::from_iter(
+        records
+            .iter()
+            .filter(|record| record.is_auxiliary && record.location.is_some())
+            .map(|record| record.subject.to_string()),
+    );
+    if !hooks.is_empty() {
+        call.warn(format!("Hooks run in the set {id}"), hooks.join(", "));
+    }
     if input.has_unnamed && step == Step::Update {
         call.warn(
             format!("Part of the input of the set {id} is not known yet"),
@@ -179,7 +188,9 @@ pub async fn plan(change: Change<'_>, step: Step, planned: &mut State) -> Result
                     .is_none()))
     {
         let stays = |record: &&Record| {
-            record.action != Action::Skip && (record.location.is_some() || !differs(record))
+            !record.is_auxiliary
+                && record.action != Action::Skip
+                && (record.location.is_some() || !differs(record))
         };
         let spared = set
             .options
@@ -218,8 +229,10 @@ pub fn member_actions(
     map(names.into_iter().map(|name| (name.clone(), action(&name))))
 }
 
-fn removals(records: &[Record]) -> BTreeMap<String, &'static str> {
+/// What the attribute `removals` says of `records`.
+pub fn removals(records: &[Record]) -> BTreeMap<String, &'static str> {
     let fate = |record: &Record| match record.action {
+        _ if record.is_auxiliary => None,
         Action::Delete => Some(DELETED),
         _ => record.is_removal().then_some("will be recreated"),
     };
@@ -284,7 +297,7 @@ async fn prepare_replacement(
         .target
         .client
         .plan_delete(&options, Vec::new())
-        .await
+        .await?
         .outcome;
     judge_plan(call, &deletion, Occasion::Replacement)?;
     let namespace = set.namespace().to_owned();
@@ -328,10 +341,20 @@ pub async fn review(
     let survey = set.survey(change.private).await?;
     let (baseline, live) = (&change.private.baseline, parents_and_members(&survey));
     if matches!(step, Step::Update | Step::Replace) && baseline.cluster.is_some() {
-        baseline.check(&outcome.records, &live)?;
+        baseline.check(
+            &Vec::from_iter(
+                outcome
+                    .records
+                    .iter()
+                    .filter(|record| !record.is_auxiliary)
+                    .cloned(),
+            ),
+            &live,
+        )?;
     }
     let is_stranger = |record: &&Record| {
-        record.uid.is_some()
+        !record.is_auxiliary
+            && record.uid.is_some()
             && record.location.is_some()
             && !live.contains_key(&record.subject)
             && !matches!(record.refusal, Some(Refusal::OtherSet(_)))
@@ -345,6 +368,9 @@ pub async fn review(
     );
     let refuse = |subject: &Subject| {
         let advice = match change.arguments.flag("adopt") {
+            false if !change.arguments.get("chart").is_nil() => {
+                "A release takes over only what Helm has installed under its name. Delete the object, or keep the chart from making it."
+            }
             false => "Set `adopt` to take it in.",
             true if change.call.ledger().claim(subject, Claim::Taken) => return None,
             true => {

@@ -42,6 +42,14 @@ pub fn arguments(mut state: State, live: &Value) -> State {
         secret.iter().for_each(|path| path.remove(&mut manifest));
         state.set("ignore", list(secret));
     }
+    let annotations = Path::fields(&["metadata", "annotations"]);
+    if annotations
+        .get(&manifest)
+        .and_then(Value::as_object)
+        .is_some_and(|entries| entries.is_empty())
+    {
+        annotations.remove(&mut manifest);
+    }
     state.set("manifest", from_json(&manifest));
     state
 }

@@ -274,7 +274,7 @@ impl Resource for Manifest {
         let planned = target
             .client
             .plan_delete(&options, vec![ObjectId::stored(state)?.to_manifest()])
-            .await;
+            .await?;
         let uids = planned
             .outcome
             .records

@@ -1,0 +1,136 @@
+//! A release that Helm has installed, and that passes to tfsafe.
+//!
+//! Reference: `pkg/storage/driver/secrets.go` of <https://github.com/helm/helm>
+
+use std::collections::HashMap;
+
+use k8s_openapi::api::core::v1::Secret;
+use serde_json::Value;
+
+use super::record::unpack;
+use super::render::Render;
+use crate::apply::Context;
+use crate::change::{Code, Error, Subject};
+use crate::cluster::{Resource, Selector};
+use crate::manifest::Hook;
+use crate::normalize::{Node, decode_bytes, metadata};
+
+/// The names under which Helm and its Terraform provider write.
+pub const MANAGERS: [&str; 2] = ["helm", "terraform-provider-helm"];
+
+/// What Helm has stored.
+#[derive(Clone)]
+pub struct Takeover {
+    /// The last revision, whatever became of it.
+    pub revision: u64,
+    /// That revision, if it was deployed.
+    pub deployed: Option<Render>,
+    /// The objects of the last deployed revision, and of any failed ones since.
+    pub applied: HashMap<Subject, Node>,
+    /// Helm's Secrets.
+    pub secrets: Vec<Value>,
+}
+
+async fn secrets(
+    context: Context<'_>,
+    release: &str,
+    namespace: &str,
+) -> Result<Vec<Value>, Error> {
+    let (resource, labels) = (
+        Resource::of::<Secret>(),
+        format!("owner=helm,name={release}"),
+    );
+    Ok(context
+        .cluster
+        .collection(&resource, Some(namespace))
+        .list(Selector::Labels(&labels), |_| true)
+        .await?)
+}
+
+/// Whether Helm holds a release of this name.
+pub async fn is_installed_by_helm(
+    context: Context<'_>,
+    release: &str,
+    namespace: &str,
+) -> Result<bool, Error> {
+    Ok(secrets(context, release, namespace)
+        .await?
+        .iter()
+        .any(|secret| metadata::label(secret, "status") != Some("uninstalled")))
+}
+
+fn decode(secret: &Value) -> Option<Value> {
+    let packed =
+        decode_bytes(str::from_utf8(&decode_bytes(secret["data"]["release"].as_str()?)?).ok()?)?;
+    // Helm's first releases were not compressed.
+    unpack(&packed).or_else(|| serde_json::from_slice(&packed).ok())
+}
+
+impl Takeover {
+    /// Reads the release, if Helm holds one.
+    pub async fn read(
+        context: Context<'_>,
+        release: &str,
+        namespace: &str,
+    ) -> Result<Option<Self>, Vec<Error>> {
+        let mut secrets = secrets(context, release, namespace).await?;
+        let revision_of = |secret: &Value| {
+            metadata::label(secret, "version")
+                .and_then(|text| text.parse().ok())
+                .unwrap_or(0_u64)
+        };
+        let has_status = |secret: &Value, status: &str| {
+            metadata::label(secret, "status").is_some_and(|found| found.starts_with(status))
+        };
+        secrets.sort_by_key(revision_of);
+        let Some(last) = secrets
+            .last()
+            .filter(|last| !has_status(last, "uninstalled"))
+        else {
+            return Ok(None);
+        };
+        if has_status(last, "pending") || has_status(last, "uninstalling") {
+            return Err(Error::new(Code::Contended, format!("Helm is still working on the release {release}; let it finish, or run `helm rollback`")).into());
+        }
+        let mut takeover = Self {
+            revision: revision_of(last),
+            deployed: None,
+            applied: HashMap::new(),
+            secrets: Vec::new(),
+        };
+        let base = secrets
+            .iter()
+            .rposition(|secret| has_status(secret, "deployed"))
+            .unwrap_or(0);
+        for secret in secrets.iter().skip(base) {
+            let stored = decode(secret).ok_or_else(|| {
+                Error::new(
+                    Code::Unreadable,
+                    format!("Helm's Secret {} cannot be read", metadata::name(secret)),
+                )
+            })?;
+            let render = Render::of(&stored)?;
+            for manifest in render
+                .manifests
+                .iter()
+                .filter(|manifest| Hook::of(&manifest.node).is_none())
+            {
+                let mut subject = manifest.subject.clone();
+                let served = context
+                    .cluster
+                    .find_kind(&subject.group, &subject.kind)
+                    .await
+                    .map_err(Error::from)?;
+                subject.namespace = served
+                    .filter(|kind| kind.is_namespaced)
+                    .map(|_| subject.namespace.take().unwrap_or(namespace.into()));
+                takeover.applied.insert(subject, manifest.node.clone());
+            }
+            takeover.deployed = has_status(secret, "deployed").then_some(render);
+        }
+        Ok(Some(Self {
+            secrets,
+            ..takeover
+        }))
+    }
+}
