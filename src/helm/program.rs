@@ -1,10 +1,11 @@
 //! Runs `helm`. Whatever may be secret reaches it in a private folder, and never as an argument.
 
 use std::ffi::OsStr;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::{Command, Stdio};
 use std::{env, fs, io};
 
+use serde_json::{Value, json};
 use tempfile::TempDir;
 
 use crate::change::{Code, Error};
@@ -59,13 +60,21 @@ impl Helm {
         self.variables.push((name, path));
     }
 
-    /// Runs Helm, and gives what it printed. It keeps its releases in memory, and starts with those
-    /// in the file `releases`.
-    pub async fn run(
+    /// Runs Helm, and gives what it printed.
+    pub async fn run(&self, args: &[impl AsRef<OsStr>]) -> Result<String, Error> {
+        self.run_with(args, &json!([])).await
+    }
+
+    /// The same, but its store of releases, which is in memory, starts with `releases`.
+    pub async fn run_with(
         &self,
         args: &[impl AsRef<OsStr>],
-        releases: Option<&Path>,
+        releases: &Value,
     ) -> Result<String, Error> {
+        let releases = self.write(
+            &format!("releases-{}", fastrand::u64(..)),
+            releases.to_string(),
+        )?;
         let mut command = Command::new("helm");
         let inherited = env::vars_os().map(|(name, _)| name);
         for name in inherited.filter(|name| {
@@ -79,7 +88,7 @@ impl Helm {
             .args(args)
             .env("HELM_DRIVER", "memory")
             .envs(self.variables.clone())
-            .envs(releases.map(|path| ("HELM_MEMORY_DRIVER_DATA", path)))
+            .env("HELM_MEMORY_DRIVER_DATA", releases)
             .stdin(Stdio::null());
         let finished = tokio::task::spawn_blocking(move || command.output())
             .await
@@ -103,7 +112,7 @@ impl Helm {
 
     /// Helm's major version. This fails if it is too old.
     pub async fn major_version(&self) -> Result<u32, Error> {
-        let version = self.run(&["version", "--short"], None).await?;
+        let version = self.run(&["version", "--short"]).await?;
         let mut numbers = version
             .trim()
             .trim_start_matches('v')

@@ -265,7 +265,12 @@ impl Release<'_> {
                 Some(_) => record
                     .shown(Action::Update)
                     .with_note("the last run did not finish"),
-                None => record.shown(Action::Own),
+                // What changes no object is no drift.
+                None if !records.iter().any(|record| record.action.is_drift()) => {
+                    record.shown(Action::Own)
+                }
+                None if record.live.is_some() => record.shown(Action::Update),
+                None => record.shown(Action::Create),
             });
         }
         if let Some(revision) = &draft.chart {
@@ -312,9 +317,16 @@ impl Release<'_> {
             tally
                 .check(record.store(context, owe(record, None)).await)
                 .then_some(())?;
-            tally.results.insert(Record {
-                done: true,
-                ..record.shown(Action::Own)
+            let shown = plan
+                .outcome
+                .records
+                .iter()
+                .filter(|shown| shown.subject == record.subject);
+            shown.for_each(|shown| {
+                tally.results.insert(Record {
+                    done: true,
+                    ..shown.clone()
+                })
             });
         }
         pre.run(context, tally).await.then_some(())?;

@@ -224,7 +224,7 @@ impl Renderer {
                 );
                 self.helm
                     .set("HELM_REPOSITORY_CACHE", self.helm.path("cache"));
-                self.helm.run(&["repo", "update"], None).await?;
+                self.helm.run(&["repo", "update"]).await?;
                 reference = format!("chart/{reference}");
             }
             None => {}
@@ -237,7 +237,7 @@ impl Renderer {
             );
         }
         args.extend(["--".into(), reference.into()]);
-        self.helm.run(&args, None).await.map_err(|error| {
+        self.helm.run(&args).await.map_err(|error| {
             error.context(format_args!(
                 "there is no file or folder {}, and no such chart can be fetched",
                 chart.reference
@@ -259,10 +259,6 @@ impl Renderer {
     async fn run(&self, command: &[&str], revision: u64) -> Result<String, Error> {
         let chart = json!({"metadata": {"name": "x", "version": "0.0.0", "apiVersion": "v2"}});
         let previous = (revision > 1).then(|| json!({"name": self.release, "namespace": self.namespace, "version": revision - 1, "info": {"status": "deployed"}, "chart": chart}));
-        let releases = self.helm.write(
-            &format!("releases-{}", fastrand::u64(..)),
-            json!(previous.as_slice()).to_string(),
-        )?;
         let mut args = Vec::from_iter(
             command
                 .iter()
@@ -274,7 +270,7 @@ impl Renderer {
             self.release.clone().into(),
             self.path.clone(),
         ]));
-        match self.helm.run(&args, Some(&releases)).await {
+        match self.helm.run_with(&args, &json!(previous.as_slice())).await {
             Ok(output) => Ok(output),
             Err(error) => Err(self
                 .helm
@@ -313,10 +309,7 @@ impl Renderer {
     pub async fn crds(&self) -> Result<Vec<Manifest>, Vec<Error>> {
         let all = self
             .helm
-            .run(
-                &["show".into(), "crds".into(), "--".into(), self.path.clone()],
-                None,
-            )
+            .run(&["show".into(), "crds".into(), "--".into(), self.path.clone()])
             .await?;
         if all.trim().is_empty() {
             return Ok(Vec::new());

@@ -11,6 +11,7 @@ use crate::apply::applyset::label;
 use crate::apply::context::{Context, MAX_ATTEMPTS};
 use crate::apply::deletion::{Ending, Intent, Judgement, Removal, delete_guarded, judge_now};
 use crate::apply::desired::Desired;
+use crate::apply::options::Options;
 use crate::apply::ownership::without_update_entry;
 use crate::apply::plan::{Operation, PlannedChange, Update, replan};
 use crate::apply::wait::{Target, until_gone};
@@ -154,8 +155,17 @@ impl Attempt<'_> {
     }
 
     async fn replan(&self, live: Option<Value>) -> PlannedChange {
+        let context = self.writer.context;
+        // What has just been created is the replacement.
+        let settled = (context.options.replaces && self.has_written).then(|| Options {
+            replaces: false,
+            ..context.options.clone()
+        });
         replan(
-            self.writer.context,
+            Context {
+                options: settled.as_ref().unwrap_or(context.options),
+                ..context
+            },
             self.writer.intent,
             self.desired,
             live,
