@@ -198,6 +198,14 @@ pub struct ClusterFlags {
     #[arg(long, value_name = "UID")]
     as_uid: Option<String>,
 
+    /// An extra field of the user to impersonate; repeats
+    #[arg(long, value_name = "KEY=VALUE", hide_short_help = true, value_parser = key_and_value)]
+    as_user_extra: Vec<(String, String)>,
+
+    /// The proxy through which to reach the server
+    #[arg(long, value_name = "URL", hide_short_help = true)]
+    proxy_url: Option<String>,
+
     /// Cache schemas in DIR/tfsafe; empty for no cache [default: ~/.cache]
     #[arg(long, value_name = "DIR", hide_short_help = true, value_hint = ValueHint::DirPath)]
     cache_dir: Option<OsString>,
@@ -208,6 +216,11 @@ pub struct ClusterFlags {
     /// Ask the server for replies that are not compressed
     #[arg(long, hide_short_help = true)]
     disable_compression: bool,
+}
+
+fn key_and_value(text: &str) -> Result<(String, String), &'static str> {
+    let (key, value) = text.split_once('=').ok_or("write KEY=VALUE")?;
+    Ok((key.into(), value.into()))
 }
 
 impl ClusterFlags {
@@ -260,6 +273,8 @@ impl ClusterFlags {
             client_key: given(self.client_key),
             impersonate: given(self.impersonate),
             impersonate_uid: given(self.as_uid),
+            impersonate_extra: self.as_user_extra,
+            proxy: given(self.proxy_url),
             impersonate_groups: self
                 .as_group
                 .into_iter()

@@ -82,6 +82,7 @@ const APPLY: &[Flag] = &[
     switch("record", Only(OFF, "declare the annotation kubernetes.io/change-cause in the manifest")),
     switch("server-side", Only(ON, "every apply is server-side, and takes over what a client-side one made; leave this out")),
     switch("show-managed-fields", Only(OFF, "a report names the manager of each changed field; use kubectl get for the rest")),
+        switch("show-secrets", Only(OFF, "tfsafe never shows a secret; use kubectl get")),
     option("subresource", Only(EMPTY, "tfsafe applies whole objects; use kubectl apply for a subresource")),
     option("template", Only(EMPTY, "there are no output templates; use -o json or -o name")),
     switch("validate", Any("every manifest is validated, as server-side apply refuses an unknown field in any case")),

@@ -1,5 +1,7 @@
 //! kubectl's connection flags, and how they are laid over a kubeconfig's entries.
 
+use std::collections::HashMap;
+
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use kube::config::{AuthInfo, Cluster, ExecConfig};
@@ -28,6 +30,8 @@ pub struct Overrides {
     pub impersonate: Option<String>,
     pub impersonate_uid: Option<String>,
     pub impersonate_groups: Vec<String>,
+    pub impersonate_extra: Vec<(String, String)>,
+    pub proxy: Option<String>,
     /// The rest has no flag, and is for Terraform. The first three are PEM.
     pub certificate_authority_data: Option<String>,
     pub client_certificate_data: Option<String>,
@@ -73,7 +77,11 @@ impl Overrides {
             cluster.tls_server_name = self.tls_server_name.clone();
         }
         replace_if_given(&mut cluster.server, &self.server);
-        cluster.proxy_url = cluster.proxy_url.take().or(self.default_proxy.clone());
+        cluster.proxy_url = self
+            .proxy
+            .clone()
+            .or(cluster.proxy_url.take())
+            .or(self.default_proxy.clone());
         if self.disable_compression {
             cluster.disable_compression = Some(true);
         }
@@ -102,6 +110,12 @@ impl Overrides {
         replace_if_given(&mut user.exec, &self.exec);
         replace_if_given(&mut user.impersonate, &self.impersonate);
         replace_if_given(&mut user.impersonate_uid, &self.impersonate_uid);
+        if !self.impersonate_extra.is_empty() {
+            let extra = user.impersonate_user_extra.insert(HashMap::new());
+            for (key, value) in self.impersonate_extra.clone() {
+                extra.entry(key).or_default().push(value);
+            }
+        }
         if !self.impersonate_groups.is_empty() {
             user.impersonate_groups = Some(self.impersonate_groups.clone());
         }

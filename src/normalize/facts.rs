@@ -214,7 +214,7 @@ pub(super) fn defaults_zero(path: &Path) -> bool {
 
 /// The API server's own groups that end in `.k8s.io`: those of
 /// <https://github.com/kubernetes/api>, and the two extension servers'.
-const UNDER_K8S_IO: [&str; 19] = [
+const UNDER_K8S_IO: [&str; 20] = [
     "admissionregistration",
     "apiextensions",
     "apiregistration",
@@ -227,6 +227,7 @@ const UNDER_K8S_IO: [&str; 19] = [
     "flowcontrol.apiserver",
     "imagepolicy",
     "internal.apiserver",
+    "lifecycle",
     "networking",
     "node",
     "rbac.authorization",

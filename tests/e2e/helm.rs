@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use crate::support::Lab;
-use crate::support::manifests::{CLAIM, JOB, config_map};
+use crate::support::manifests::{CLAIM, JOB, config_map, namespace};
 
 const SET: &str = "--applyset shop --prune";
 
@@ -19,27 +19,42 @@ fn with_ttl(job: &str) -> String {
 }
 
 #[test]
-fn an_install_hook_is_created_once_and_then_left_alone() {
-    let lab = Lab::new();
-    let chart = |version: &str| {
-        hook(
-            &JOB.replace("migrate:1", version),
-            "migrate",
-            "post-install",
-        ) + &config_map("a", "1")
-    };
-    lab.apply(&chart("migrate:1"), SET).exits(0);
-    lab.assert_settled(&chart("migrate:2"), SET);
-    lab.verify(&chart("migrate:2"), SET).says("is left alone");
-    lab.kubectl("delete job/migrate");
-    lab.assert_settled(&chart("migrate:2"), &format!("{SET} --wait"));
-    lab.verify(&chart("migrate:2"), SET).says("1 skipped");
+fn an_install_hook_runs_once_in_a_set_and_outside_one() {
+    for flags in [SET, ""] {
+        let lab = Lab::new();
+        let chart = |version: &str| {
+            hook(&config_map("seed", version), "seed", "post-install") + &config_map("a", "1")
+        };
+        lab.apply(&chart("1"), flags)
+            .exits(0)
+            .says("it runs as a post-install hook");
+        lab.kubectl("delete configmap/seed");
+        lab.assert_settled(&chart("2"), flags);
+    }
+}
 
-    // Once it has left the chart, the set forgets it.
-    lab.apply(&config_map("a", "1"), SET).exits(0);
-    lab.apply(&chart("migrate:2"), SET)
-        .exits(0)
-        .says("1 created");
+#[test]
+fn a_hook_that_holds_data_is_not_replaced() {
+    let lab = Lab::new();
+    let chart =
+        |version| hook(CLAIM, "data", "pre-install,pre-upgrade") + &config_map("a", version);
+    lab.apply(&chart("1"), SET).exits(0);
+    let uid = lab.uid("pvc/data");
+    lab.apply(&chart("2"), SET).exits(0);
+    assert!(
+        lab.uid("pvc/data") == uid
+            && lab.get("pvc/data")["metadata"]["deletionTimestamp"].is_null()
+    );
+}
+
+#[test]
+fn a_hook_may_live_in_a_namespace_of_the_same_input() {
+    let lab = Lab::new();
+    let chart = namespace("$NS-new")
+        + &hook(&config_map("seed", "1"), "seed", "pre-install")
+        + &config_map("a", "1");
+    lab.apply(&chart, &format!("-n $NS-new {SET}")).exits(0);
+    lab.assert_settled(&chart, &format!("-n $NS-new {SET}"));
 }
 
 #[test]
@@ -58,9 +73,8 @@ fn a_test_hook_needs_no_name_and_such_hooks_alone_prune_nothing() {
     let lab = Lab::new();
     let test =
         hook(JOB, "migrate", "test").replace("{name: migrate, anno", "{generateName: check-, anno");
-    lab.apply(&(config_map("a", "1") + &test), SET)
-        .exits(0)
-        .says("1 skipped");
+    lab.apply(&(config_map("a", "1") + &test), SET).exits(0);
+    assert!(lab.names("jobs").is_empty());
     lab.apply(&test, SET)
         .exits(1)
         .says("nothing but Helm hooks")
@@ -116,14 +130,14 @@ fn taking_over_from_helm_names_the_step_that_lets_a_dropped_field_go() {
         json!({"meta.helm.sh/release-name": "shop", "meta.helm.sh/release-namespace": "$NS"});
     lab.kubectl_with("create --field-manager=helm -f -", &live.to_string());
     lab.verify(&next.to_string(), "")
-        .says(&lab.fill("helm get manifest shop -n $NS"));
+        .says(&lab.fill("--chart and --applyset $NS/shop"));
     lab.apply(&installed.to_string(), "").exits(0);
     lab.apply(&next.to_string(), "").exits(0).never_says("Helm");
     assert_eq!(lab.get("configmap/a")["data"], json!({"kept": "1"}));
 }
 
 #[test]
-fn a_member_that_becomes_a_skipped_hook_stays_until_it_leaves_the_chart() {
+fn a_member_that_becomes_a_hook_leaves_the_set_and_is_not_deleted() {
     let lab = Lab::new();
     lab.apply(&(config_map("a", "1") + JOB), SET).exits(0);
     lab.apply(
@@ -131,8 +145,7 @@ fn a_member_that_becomes_a_skipped_hook_stays_until_it_leaves_the_chart() {
         SET,
     )
     .exits(0)
-    .says("1 updated, 1 skipped");
-    lab.apply(&config_map("a", "2"), SET)
-        .exits(0)
-        .says("1 deleted");
+    .says("only leaves the set");
+    lab.apply(&config_map("a", "2"), SET).exits(0);
+    assert_eq!(lab.names("jobs"), ["job.batch/migrate"]);
 }

@@ -8,6 +8,7 @@ mod apply;
 mod approval;
 mod bad_input;
 mod busy;
+mod charts;
 mod cloud;
 mod connection;
 mod delete;

@@ -2,6 +2,7 @@
 
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
+use std::path::Path;
 
 use serde_json::json;
 use tfsafe_harness::juju::Line;
@@ -11,7 +12,7 @@ use crate::support::manifests::{DEPLOYMENT, config_map, secret};
 use crate::support::{Invocation, Lab};
 
 /// The text of each block of `page` that is fenced as `language`.
-fn blocks<'p>(page: &'p str, language: &str) -> Vec<&'p str> {
+pub fn blocks<'p>(page: &'p str, language: &str) -> Vec<&'p str> {
     let fenced = page.split("```").skip(1).step_by(2);
     fenced
         .filter_map(|block| block.strip_prefix(language)?.strip_prefix('\n'))
@@ -180,4 +181,35 @@ fn the_rights_that_the_manual_lists_are_enough_for_a_cloud() {
         as_guest("remove-cloud edge --dry-run").status == Some(0)
     });
     as_guest("remove-cloud edge").exits(0).says("5 deleted");
+}
+
+#[test]
+fn every_command_in_the_manual_has_flags_that_exist() {
+    let (lab, mut count) = (Lab::new(), 0);
+    for page in pages() {
+        for line in blocks(&page, "sh").concat().replace("\\\n", " ").lines() {
+            let Some((_, command)) = line.split_once("tfsafe ") else {
+                continue;
+            };
+            let words = command
+                .split_whitespace()
+                .take_while(|word| !["#", "|", "||", ">", "&&"].contains(word));
+            let command = Vec::from_iter(words).join(" ").replace('\'', "");
+            lab.tfsafe(&format!("{command} --help")).run().exits(0);
+            count += 1;
+        }
+    }
+    assert!(count > 25, "{count}");
+}
+
+/// The text of each page of the manual.
+pub fn pages() -> Vec<String> {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR"));
+    let paths = fs::read_dir(root.join("docs"))
+        .unwrap()
+        .map(|entry| entry.unwrap().path());
+    paths
+        .chain([root.join("README.md")])
+        .filter_map(|path| fs::read_to_string(path).ok())
+        .collect()
 }

@@ -157,6 +157,7 @@ fn resolved_user(selection: &Selection, credentials: &Credentials) -> SecretStri
     "as": user.impersonate,
     "as-uid": user.impersonate_uid,
     "as-groups": user.impersonate_groups,
+    "as-user-extra": user.impersonate_user_extra,
     });
     entry.to_string().into()
 }

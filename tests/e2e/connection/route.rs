@@ -111,3 +111,28 @@ fn a_token_is_never_sent_in_clear() {
     let sent: Vec<_> = authorizations.try_iter().collect();
     assert!(!sent.is_empty() && sent.iter().all(Option::is_none));
 }
+
+#[test]
+fn kubectls_flags_for_a_proxy_and_for_a_users_extra_fields_work() {
+    let lab = Lab::new();
+    let (sender, extras) = mpsc::channel();
+    let front = lab.proxy(move |request, _| {
+        let _ = sender.send(
+            request
+                .get_header("impersonate-extra-team")
+                .map(String::from),
+        );
+        Verdict::Relay
+    });
+    let tunnel = Tunnel::start(front.server().trim_start_matches("https://"));
+    probe(
+        &lab,
+        &format!(
+            "--proxy-url {} --as someone --as-group system:masters --as-user-extra team=blue",
+            tunnel.url()
+        ),
+    )
+    .exits(2);
+    assert!(tunnel.take_count() > 0);
+    assert_eq!(extras.try_recv(), Ok(Some("blue".into())));
+}

@@ -1,5 +1,6 @@
 //! The configurations under `examples/`.
 
+use std::collections::BTreeSet;
 use std::fs;
 
 use serde_json::json;
@@ -7,6 +8,7 @@ use tfsafe_harness::juju::Line;
 
 use super::Project;
 use crate::cloud::{Site, moving};
+use crate::manual::{blocks, pages};
 use crate::support::Lab;
 
 const EXAMPLES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/examples");
@@ -97,4 +99,45 @@ fn the_examples_of_the_reference_pages_are_valid() {
         lab.write(file, "");
     }
     Project::new(&lab).run("validate").exits(0);
+}
+
+#[test]
+fn every_configuration_in_the_manual_is_valid() {
+    let (lab, pages) = (Lab::new(), pages());
+    let project = Project::new(&lab);
+    let configurations = Vec::from_iter(pages.iter().flat_map(|page| blocks(page, "hcl")));
+    assert!(configurations.len() > 15);
+    for text in configurations {
+        project
+            .command("fmt -check -diff -")
+            .stdin(text)
+            .run()
+            .exits(0);
+        // The rest is for other providers, or for the modules.
+        if !text.contains("\"tfsafe") || text.contains("module \"") {
+            continue;
+        }
+        for rest in text.split("file(\"").skip(1) {
+            lab.write(rest.split('"').next().unwrap(), "");
+        }
+        let names: BTreeSet<_> = text
+            .split("var.")
+            .skip(1)
+            .filter_map(|rest| {
+                rest.split(|c: char| !c.is_alphanumeric() && c != '_')
+                    .next()
+            })
+            .collect();
+        let variables = String::from_iter(
+            names
+                .iter()
+                .map(|name| format!("variable \"{name}\" {{}}\n")),
+        );
+        if text.contains("required_providers") {
+            lab.write("main.tf", variables + text);
+        } else {
+            project.configure(&(variables + text));
+        }
+        project.run("validate").exits(0);
+    }
 }

@@ -9,6 +9,7 @@ mod juju_cloud;
 mod manifest;
 mod others;
 mod process;
+mod release;
 mod released;
 mod replacement;
 

@@ -8,6 +8,8 @@ use std::{env, io};
 #[derive(Clone, Copy)]
 pub enum Package {
     Kubernetes,
+    Helm3,
+    Helm4,
     OpenSsl,
     Terraform,
 }
@@ -23,6 +25,8 @@ impl Package {
                     "etcd",
                 ],
             ),
+            Self::Helm3 => ("helm-3", &["kubernetes-helm=3"]),
+            Self::Helm4 => ("helm-4", &["kubernetes-helm=4"]),
             Self::OpenSsl => ("openssl", &["openssl>=3.2"]),
             Self::Terraform => (
                 "terraform",

@@ -100,7 +100,7 @@ impl Resource for Manifest {
         {
             return Err(Failure::new(
                 format!("{} is a member of a set", located.id.subject),
-                "The set would delete it. First release it: annotate it with tfsafe/keep=true, drop it from the set's input, and apply. Then import it.",
+                "The set would delete it. First release it: annotate it with helm.sh/resource-policy=keep, drop it from the set's input, and apply. Then import it.",
             ));
         }
         let records = plan_last_applied(call, &target, &instance)

@@ -1,0 +1,59 @@
+//! `tfsafe_release`
+
+use std::fs;
+
+use tfsafe_harness::Package;
+
+use super::{Project, resource};
+use crate::charts::{prepare, repository};
+use crate::support::Lab;
+
+#[test]
+fn a_chart_comes_from_a_private_repository_and_no_secret_is_an_argument() {
+    for helm in [Package::Helm3, Package::Helm4] {
+        let lab = Lab::new();
+        let (project, path) = (Project::new(&lab), prepare(&lab, helm));
+        let server = repository(&lab, &path);
+        let run = |args: &str| {
+            project
+                .command(args)
+                .env("PATH", &path)
+                .env("SSL_CERT_FILE", lab.home().join("repo.pem"))
+                .run()
+                .never_says("Provider produced")
+                .hides("hunter2-hunter2")
+        };
+        let configure = |tag: u8| {
+            let source = format!(
+                r#"chart = "tiny"; version = "1.0.0"; repository = "https://localhost:{}"; repository_username = "ci"; repository_password = "hunter2-hunter2""#,
+                server.port
+            );
+            let values = format!(
+                r#"set = [{{ name = "tag", value = {tag} }}]; set_sensitive = [{{ name = "given", value = "hunter2-hunter2" }}]"#
+            );
+            project.configure(&resource("release", &format!(r#"name = "shop"; namespace = "$NS-new"; create_namespace = true; timeout = 60; {source}; {values}"#)));
+        };
+        configure(1);
+        run("apply -auto-approve").exits(0);
+        run("plan -detailed-exitcode").exits(0);
+        configure(2);
+        run("apply -auto-approve")
+            .exits(0)
+            .says(r#"/dropped" = "will be deleted""#)
+            .says("data.tag");
+        assert_eq!(
+            lab.get("-n $NS-new secret/login")["data"]["given"],
+            "aHVudGVyMi1odW50ZXIy"
+        );
+        run("destroy -auto-approve").exits(0);
+        assert_eq!(
+            lab.names("configmaps,secrets -n $NS-new"),
+            ["configmap/farewell"]
+        );
+        assert!(
+            !fs::read_to_string(lab.home().join("arguments"))
+                .unwrap()
+                .contains("hunter2")
+        );
+    }
+}
