@@ -103,7 +103,7 @@ _tfsafe() {
             return 0
             ;;
         tfsafe__subcmd__add__subcmd__cloud)
-            opts="-y -o -c -m -s -v -h --rotate --dry-run --yes --output --full --cluster-name --storage --skip-storage --cloud --region --inherit --config --repair-models --skip-service-account --client --controller --model --username --kubeconfig --context-name --context --cluster --user --server --token --certificate-authority --client-certificate --client-key --insecure-skip-tls-verify --tls-server-name --as --as-group --as-uid --cache-dir --kuberc --disable-compression --timeout --request-timeout --concurrency --verbose --help"
+            opts="-y -o -c -m -s -v -h --rotate --dry-run --yes --output --full --cluster-name --storage --skip-storage --cloud --region --inherit --config --repair-models --skip-service-account --client --controller --model --username --kubeconfig --context-name --context --cluster --user --server --token --certificate-authority --client-certificate --client-key --insecure-skip-tls-verify --tls-server-name --as --as-group --as-uid --as-user-extra --proxy-url --cache-dir --kuberc --disable-compression --timeout --request-timeout --concurrency --verbose --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -273,6 +273,14 @@ _tfsafe() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
+                --as-user-extra)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --proxy-url)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --cache-dir)
                     COMPREPLY=()
                     if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
@@ -315,7 +323,7 @@ _tfsafe() {
             return 0
             ;;
         tfsafe__subcmd__apply)
-            opts="-y -o -f -k -l -R -n -s -v -h --dry-run --yes --output --full --filename --kustomize --selector --recursive --namespace --default-namespace --applyset --expect --max-deletes --cascade --chart --chart-version --repo --values --set --set-string --create-namespace --force-conflicts --ignore --revert-edits --recreate --prune --run-once --allow-data-loss --wait --wait-for --strict --server-check --field-manager --kubeconfig --context-name --context --cluster --user --server --token --certificate-authority --client-certificate --client-key --insecure-skip-tls-verify --tls-server-name --as --as-group --as-uid --cache-dir --kuberc --disable-compression --timeout --request-timeout --concurrency --all --allow-missing-template-keys --force --grace-period --openapi-patch --overwrite --prune-allowlist --record --server-side --show-managed-fields --subresource --template --validate --log-flush-frequency --match-server-version --password --profile --profile-output --username --vmodule --warnings-as-errors --verbose --help"
+            opts="-y -o -f -k -l -R -n -s -v -h --dry-run --yes --output --full --filename --kustomize --selector --recursive --namespace --default-namespace --applyset --expect --max-deletes --cascade --chart --chart-version --repo --values --set --set-string --create-namespace --force-conflicts --ignore --revert-edits --recreate --prune --run-once --allow-data-loss --wait --wait-for --strict --server-check --field-manager --kubeconfig --context-name --context --cluster --user --server --token --certificate-authority --client-certificate --client-key --insecure-skip-tls-verify --tls-server-name --as --as-group --as-uid --as-user-extra --proxy-url --cache-dir --kuberc --disable-compression --timeout --request-timeout --concurrency --all --allow-missing-template-keys --force --grace-period --openapi-patch --overwrite --prune-allowlist --record --server-side --show-managed-fields --show-secrets --subresource --template --validate --log-flush-frequency --match-server-version --password --profile --profile-output --username --vmodule --warnings-as-errors --verbose --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -557,6 +565,14 @@ _tfsafe() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
+                --as-user-extra)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --proxy-url)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --cache-dir)
                     COMPREPLY=()
                     if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
@@ -631,6 +647,10 @@ _tfsafe() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
+                --show-secrets)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --subresource)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
@@ -697,7 +717,7 @@ _tfsafe() {
             return 0
             ;;
         tfsafe__subcmd__delete)
-            opts="-y -o -f -k -R -n -s -l -A -i -v -h --dry-run --yes --output --full --filename --kustomize --recursive --namespace --default-namespace --applyset --expect --max-deletes --cascade --allow-data-loss --wait --kubeconfig --context-name --context --cluster --user --server --token --certificate-authority --client-certificate --client-key --insecure-skip-tls-verify --tls-server-name --as --as-group --as-uid --cache-dir --kuberc --disable-compression --timeout --request-timeout --concurrency --selector --all --all-namespaces --field-selector --force --grace-period --ignore-not-found --interactive --now --raw --log-flush-frequency --match-server-version --password --profile --profile-output --username --vmodule --warnings-as-errors --verbose --help"
+            opts="-y -o -f -k -R -n -s -l -A -i -v -h --dry-run --yes --output --full --filename --kustomize --recursive --namespace --default-namespace --applyset --expect --max-deletes --cascade --allow-data-loss --wait --kubeconfig --context-name --context --cluster --user --server --token --certificate-authority --client-certificate --client-key --insecure-skip-tls-verify --tls-server-name --as --as-group --as-uid --as-user-extra --proxy-url --cache-dir --kuberc --disable-compression --timeout --request-timeout --concurrency --selector --all --all-namespaces --field-selector --force --grace-period --ignore-not-found --interactive --now --raw --log-flush-frequency --match-server-version --password --profile --profile-output --username --vmodule --warnings-as-errors --verbose --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -888,6 +908,14 @@ _tfsafe() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
+                --as-user-extra)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --proxy-url)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --cache-dir)
                     COMPREPLY=()
                     if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
@@ -1014,7 +1042,7 @@ _tfsafe() {
             return 0
             ;;
         tfsafe__subcmd__diff)
-            opts="-y -o -f -k -l -R -n -s -v -h --dry-run --yes --output --full --filename --kustomize --selector --recursive --namespace --default-namespace --applyset --expect --max-deletes --cascade --chart --chart-version --repo --values --set --set-string --create-namespace --force-conflicts --ignore --revert-edits --recreate --prune --run-once --allow-data-loss --wait --wait-for --strict --server-check --field-manager --kubeconfig --context-name --context --cluster --user --server --token --certificate-authority --client-certificate --client-key --insecure-skip-tls-verify --tls-server-name --as --as-group --as-uid --cache-dir --kuberc --disable-compression --timeout --request-timeout --concurrency --all --allow-missing-template-keys --force --grace-period --openapi-patch --overwrite --prune-allowlist --record --server-side --show-managed-fields --subresource --template --validate --log-flush-frequency --match-server-version --password --profile --profile-output --username --vmodule --warnings-as-errors --verbose --help"
+            opts="-y -o -f -k -l -R -n -s -v -h --dry-run --yes --output --full --filename --kustomize --selector --recursive --namespace --default-namespace --applyset --expect --max-deletes --cascade --chart --chart-version --repo --values --set --set-string --create-namespace --force-conflicts --ignore --revert-edits --recreate --prune --run-once --allow-data-loss --wait --wait-for --strict --server-check --field-manager --kubeconfig --context-name --context --cluster --user --server --token --certificate-authority --client-certificate --client-key --insecure-skip-tls-verify --tls-server-name --as --as-group --as-uid --as-user-extra --proxy-url --cache-dir --kuberc --disable-compression --timeout --request-timeout --concurrency --all --allow-missing-template-keys --force --grace-period --openapi-patch --overwrite --prune-allowlist --record --server-side --show-managed-fields --show-secrets --subresource --template --validate --log-flush-frequency --match-server-version --password --profile --profile-output --username --vmodule --warnings-as-errors --verbose --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1256,6 +1284,14 @@ _tfsafe() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
+                --as-user-extra)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --proxy-url)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --cache-dir)
                     COMPREPLY=()
                     if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
@@ -1327,6 +1363,10 @@ _tfsafe() {
                     return 0
                     ;;
                 --show-managed-fields)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --show-secrets)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -1648,7 +1688,7 @@ _tfsafe() {
             return 0
             ;;
         tfsafe__subcmd__remove__subcmd__cloud)
-            opts="-y -o -c -m -s -v -h --dry-run --yes --output --full --controller --model --username --kubeconfig --context-name --context --cluster --user --server --token --certificate-authority --client-certificate --client-key --insecure-skip-tls-verify --tls-server-name --as --as-group --as-uid --cache-dir --kuberc --disable-compression --timeout --request-timeout --concurrency --verbose --help"
+            opts="-y -o -c -m -s -v -h --dry-run --yes --output --full --controller --model --username --kubeconfig --context-name --context --cluster --user --server --token --certificate-authority --client-certificate --client-key --insecure-skip-tls-verify --tls-server-name --as --as-group --as-uid --as-user-extra --proxy-url --cache-dir --kuberc --disable-compression --timeout --request-timeout --concurrency --verbose --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1794,6 +1834,14 @@ _tfsafe() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
+                --as-user-extra)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --proxy-url)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --cache-dir)
                     COMPREPLY=()
                     if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
@@ -1836,7 +1884,7 @@ _tfsafe() {
             return 0
             ;;
         tfsafe__subcmd__verify)
-            opts="-y -o -f -k -l -R -n -c -m -s -v -h --dry-run --yes --output --full --filename --kustomize --selector --recursive --namespace --default-namespace --applyset --expect --max-deletes --cascade --chart --chart-version --repo --values --set --set-string --create-namespace --force-conflicts --ignore --revert-edits --recreate --prune --run-once --allow-data-loss --wait --wait-for --strict --server-check --field-manager --cluster-name --storage --skip-storage --cloud --region --inherit --config --repair-models --skip-service-account --client --controller --model --username --kubeconfig --context-name --context --cluster --user --server --token --certificate-authority --client-certificate --client-key --insecure-skip-tls-verify --tls-server-name --as --as-group --as-uid --cache-dir --kuberc --disable-compression --timeout --request-timeout --concurrency --all --allow-missing-template-keys --force --grace-period --openapi-patch --overwrite --prune-allowlist --record --server-side --show-managed-fields --subresource --template --validate --log-flush-frequency --match-server-version --password --profile --profile-output --vmodule --warnings-as-errors --verbose --help"
+            opts="-y -o -f -k -l -R -n -c -m -s -v -h --dry-run --yes --output --full --filename --kustomize --selector --recursive --namespace --default-namespace --applyset --expect --max-deletes --cascade --chart --chart-version --repo --values --set --set-string --create-namespace --force-conflicts --ignore --revert-edits --recreate --prune --run-once --allow-data-loss --wait --wait-for --strict --server-check --field-manager --cluster-name --storage --skip-storage --cloud --region --inherit --config --repair-models --skip-service-account --client --controller --model --username --kubeconfig --context-name --context --cluster --user --server --token --certificate-authority --client-certificate --client-key --insecure-skip-tls-verify --tls-server-name --as --as-group --as-uid --as-user-extra --proxy-url --cache-dir --kuberc --disable-compression --timeout --request-timeout --concurrency --all --allow-missing-template-keys --force --grace-period --openapi-patch --overwrite --prune-allowlist --record --server-side --show-managed-fields --show-secrets --subresource --template --validate --log-flush-frequency --match-server-version --password --profile --profile-output --vmodule --warnings-as-errors --verbose --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -2122,6 +2170,14 @@ _tfsafe() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
+                --as-user-extra)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --proxy-url)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --cache-dir)
                     COMPREPLY=()
                     if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
@@ -2193,6 +2249,10 @@ _tfsafe() {
                     return 0
                     ;;
                 --show-managed-fields)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --show-secrets)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;

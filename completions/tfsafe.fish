@@ -78,6 +78,8 @@ complete -c tfsafe -n "__fish_tfsafe_using_subcommand apply" -l tls-server-name 
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand apply" -l as -d 'A user to impersonate' -r
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand apply" -l as-group -d 'A group to impersonate; repeats' -r
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand apply" -l as-uid -d 'A UID to impersonate' -r
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand apply" -l as-user-extra -d 'An extra field of the user to impersonate; repeats' -r
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand apply" -l proxy-url -d 'The proxy through which to reach the server' -r
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand apply" -l cache-dir -d 'Cache schemas in DIR/tfsafe; empty for no cache [default: ~/.cache]' -r -f -a "(__fish_complete_directories)"
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand apply" -l kuberc -d 'kubectl\'s preferences, read for their credential plugin policy [default: KUBERC, then ~/.kube/kuberc]' -r -F
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand apply" -l timeout -d 'How long to wait for an object, and to go on retrying one request; 0 is no limit' -r
@@ -93,6 +95,7 @@ complete -c tfsafe -n "__fish_tfsafe_using_subcommand apply" -l prune-allowlist 
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand apply" -l record -d 'Refused unless false: declare the annotation kubernetes.io/change-cause in the manifest' -r
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand apply" -l server-side -d 'Refused unless true: every apply is server-side, and takes over what a client-side one made; leave this out' -r
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand apply" -l show-managed-fields -d 'Refused unless false: a report names the manager of each changed field; use kubectl get for the rest' -r
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand apply" -l show-secrets -d 'Refused unless false: tfsafe never shows a secret; use kubectl get' -r
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand apply" -l subresource -d 'Refused: tfsafe applies whole objects; use kubectl apply for a subresource' -r
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand apply" -l template -d 'Refused: there are no output templates; use -o json or -o name' -r
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand apply" -l validate -d 'Changes nothing: every manifest is validated, as server-side apply refuses an unknown field in any case' -r
@@ -169,6 +172,8 @@ complete -c tfsafe -n "__fish_tfsafe_using_subcommand verify" -l tls-server-name
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand verify" -l as -d 'A user to impersonate' -r
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand verify" -l as-group -d 'A group to impersonate; repeats' -r
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand verify" -l as-uid -d 'A UID to impersonate' -r
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand verify" -l as-user-extra -d 'An extra field of the user to impersonate; repeats' -r
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand verify" -l proxy-url -d 'The proxy through which to reach the server' -r
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand verify" -l cache-dir -d 'Cache schemas in DIR/tfsafe; empty for no cache [default: ~/.cache]' -r -f -a "(__fish_complete_directories)"
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand verify" -l kuberc -d 'kubectl\'s preferences, read for their credential plugin policy [default: KUBERC, then ~/.kube/kuberc]' -r -F
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand verify" -l timeout -d 'How long to wait for an object, and to go on retrying one request; 0 is no limit' -r
@@ -184,6 +189,7 @@ complete -c tfsafe -n "__fish_tfsafe_using_subcommand verify" -l prune-allowlist
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand verify" -l record -d 'Refused unless false: declare the annotation kubernetes.io/change-cause in the manifest' -r
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand verify" -l server-side -d 'Refused unless true: every apply is server-side, and takes over what a client-side one made; leave this out' -r
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand verify" -l show-managed-fields -d 'Refused unless false: a report names the manager of each changed field; use kubectl get for the rest' -r
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand verify" -l show-secrets -d 'Refused unless false: tfsafe never shows a secret; use kubectl get' -r
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand verify" -l subresource -d 'Refused: tfsafe applies whole objects; use kubectl apply for a subresource' -r
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand verify" -l template -d 'Refused: there are no output templates; use -o json or -o name' -r
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand verify" -l validate -d 'Changes nothing: every manifest is validated, as server-side apply refuses an unknown field in any case' -r
@@ -254,6 +260,8 @@ complete -c tfsafe -n "__fish_tfsafe_using_subcommand diff" -l tls-server-name -
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand diff" -l as -d 'A user to impersonate' -r
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand diff" -l as-group -d 'A group to impersonate; repeats' -r
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand diff" -l as-uid -d 'A UID to impersonate' -r
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand diff" -l as-user-extra -d 'An extra field of the user to impersonate; repeats' -r
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand diff" -l proxy-url -d 'The proxy through which to reach the server' -r
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand diff" -l cache-dir -d 'Cache schemas in DIR/tfsafe; empty for no cache [default: ~/.cache]' -r -f -a "(__fish_complete_directories)"
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand diff" -l kuberc -d 'kubectl\'s preferences, read for their credential plugin policy [default: KUBERC, then ~/.kube/kuberc]' -r -F
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand diff" -l timeout -d 'How long to wait for an object, and to go on retrying one request; 0 is no limit' -r
@@ -269,6 +277,7 @@ complete -c tfsafe -n "__fish_tfsafe_using_subcommand diff" -l prune-allowlist -
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand diff" -l record -d 'Refused unless false: declare the annotation kubernetes.io/change-cause in the manifest' -r
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand diff" -l server-side -d 'Refused unless true: every apply is server-side, and takes over what a client-side one made; leave this out' -r
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand diff" -l show-managed-fields -d 'Refused unless false: a report names the manager of each changed field; use kubectl get for the rest' -r
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand diff" -l show-secrets -d 'Refused unless false: tfsafe never shows a secret; use kubectl get' -r
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand diff" -l subresource -d 'Refused: tfsafe applies whole objects; use kubectl apply for a subresource' -r
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand diff" -l template -d 'Refused: there are no output templates; use -o json or -o name' -r
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand diff" -l validate -d 'Changes nothing: every manifest is validated, as server-side apply refuses an unknown field in any case' -r
@@ -327,6 +336,8 @@ complete -c tfsafe -n "__fish_tfsafe_using_subcommand delete" -l tls-server-name
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand delete" -l as -d 'A user to impersonate' -r
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand delete" -l as-group -d 'A group to impersonate; repeats' -r
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand delete" -l as-uid -d 'A UID to impersonate' -r
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand delete" -l as-user-extra -d 'An extra field of the user to impersonate; repeats' -r
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand delete" -l proxy-url -d 'The proxy through which to reach the server' -r
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand delete" -l cache-dir -d 'Cache schemas in DIR/tfsafe; empty for no cache [default: ~/.cache]' -r -f -a "(__fish_complete_directories)"
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand delete" -l kuberc -d 'kubectl\'s preferences, read for their credential plugin policy [default: KUBERC, then ~/.kube/kuberc]' -r -F
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand delete" -l timeout -d 'How long to wait for an object, and to go on retrying one request; 0 is no limit' -r
@@ -386,6 +397,8 @@ complete -c tfsafe -n "__fish_tfsafe_using_subcommand add-cloud" -l tls-server-n
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand add-cloud" -l as -d 'A user to impersonate' -r
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand add-cloud" -l as-group -d 'A group to impersonate; repeats' -r
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand add-cloud" -l as-uid -d 'A UID to impersonate' -r
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand add-cloud" -l as-user-extra -d 'An extra field of the user to impersonate; repeats' -r
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand add-cloud" -l proxy-url -d 'The proxy through which to reach the server' -r
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand add-cloud" -l cache-dir -d 'Cache schemas in DIR/tfsafe; empty for no cache [default: ~/.cache]' -r -f -a "(__fish_complete_directories)"
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand add-cloud" -l kuberc -d 'kubectl\'s preferences, read for their credential plugin policy [default: KUBERC, then ~/.kube/kuberc]' -r -F
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand add-cloud" -l timeout -d 'How long to wait for an object, and to go on retrying one request; 0 is no limit' -r
@@ -424,6 +437,8 @@ complete -c tfsafe -n "__fish_tfsafe_using_subcommand remove-cloud" -l tls-serve
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand remove-cloud" -l as -d 'A user to impersonate' -r
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand remove-cloud" -l as-group -d 'A group to impersonate; repeats' -r
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand remove-cloud" -l as-uid -d 'A UID to impersonate' -r
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand remove-cloud" -l as-user-extra -d 'An extra field of the user to impersonate; repeats' -r
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand remove-cloud" -l proxy-url -d 'The proxy through which to reach the server' -r
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand remove-cloud" -l cache-dir -d 'Cache schemas in DIR/tfsafe; empty for no cache [default: ~/.cache]' -r -f -a "(__fish_complete_directories)"
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand remove-cloud" -l kuberc -d 'kubectl\'s preferences, read for their credential plugin policy [default: KUBERC, then ~/.kube/kuberc]' -r -F
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand remove-cloud" -l timeout -d 'How long to wait for an object, and to go on retrying one request; 0 is no limit' -r
