@@ -18,7 +18,8 @@ const LONGEST_PAUSE: Duration = Duration::from_secs(4);
 /// How long, and how hard, a server is asked.
 #[derive(Clone, Copy, Debug)]
 pub struct Limits {
-    pub concurrency: usize,
+    /// How many requests may be under way at once, if the user has said.
+    pub concurrency: Option<usize>,
     /// For one attempt.
     pub request_timeout: Duration,
     /// For all attempts of one request, and for each wait.
@@ -28,7 +29,7 @@ pub struct Limits {
 impl Default for Limits {
     fn default() -> Self {
         Self {
-            concurrency: 32,
+            concurrency: None,
             // Longer than the 30 s that a webhook may take, and short enough for eight
             // attempts within `timeout`.
             request_timeout: Duration::from_secs(35),

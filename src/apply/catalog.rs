@@ -114,7 +114,10 @@ impl Catalog {
                 }
             });
         }
-        Ok(Self(try_join_all(loads).await?.into_iter().collect()))
+        // If the server cannot be reached at all, no manifest is to blame.
+        let (loaded, kinds) = futures::join!(index.load(cluster), try_join_all(loads));
+        loaded?;
+        Ok(Self(kinds?.into_iter().collect()))
     }
 
     /// Lets a CRD of the input speak for its kind, at the versions that the input uses.

@@ -49,7 +49,7 @@ impl<'a> Context<'a> {
         let tasks = stream::iter(items)
             .map(move |(position, item)| task(item).map(move |result| (position, result)));
         let finished = tasks
-            .buffer_unordered(self.cluster.limits.concurrency)
+            .buffer_unordered(self.cluster.concurrency())
             .collect::<Vec<_>>();
         let in_order = |mut results: Vec<(usize, F::Output)>| {
             results.sort_by_key(|(position, _)| *position);

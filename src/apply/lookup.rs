@@ -10,7 +10,7 @@ use super::dependencies::ANNOTATION;
 use super::desired::Desired;
 use super::wait::{Target, Wanted, until_there};
 use crate::change::{Code, Error, Subject};
-use crate::cluster::Resource;
+use crate::cluster::{Resource, SchemaIndex};
 use crate::manifest::Manifest;
 
 /// Waits until the object that `manifest` names, with its namespace, is as `wanted`.
@@ -19,7 +19,7 @@ pub async fn await_object(
     manifest: &Manifest,
     wanted: Wanted<'_>,
 ) -> Result<Value, Error> {
-    let index = context.cluster.schema_index().await?;
+    let index = SchemaIndex::default();
     let catalog = Catalog::load(context.cluster, &index, std::slice::from_ref(manifest)).await?;
     let (kind, subject) = (
         catalog.kind_of(manifest).map_err(Error::input)?,

@@ -108,16 +108,16 @@ pub struct TimeoutFlags {
     #[arg(long, value_name = "DURATION", default_value = spelled(Limits::default().request_timeout), value_parser = parse_request_timeout)]
     request_timeout: Duration,
 
-    /// How many requests may be under way at once
-    #[arg(long, value_name = "N", default_value_t = Limits::default().concurrency as u16, value_parser = clap::value_parser!(u16).range(1..=512))]
-    concurrency: u16,
+    /// How many requests may be under way at once [default: 32, or 96 if the server is far away]
+    #[arg(long, value_name = "N",  value_parser = clap::value_parser!(u16).range(1..=512))]
+    concurrency: Option<u16>,
 }
 
 impl TimeoutFlags {
     /// The limits that these flags set.
     pub fn limits(&self) -> Limits {
         Limits {
-            concurrency: self.concurrency.into(),
+            concurrency: self.concurrency.map(usize::from),
             request_timeout: self.request_timeout,
             timeout: self.timeout,
         }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use bytes::Bytes;
-use http::{HeaderMap, HeaderValue, header};
+use http::{HeaderMap, HeaderValue, StatusCode, header};
 use http_body_util::BodyExt;
 use kube::client::Body;
 use parking_lot::{Mutex, RwLock};
@@ -18,6 +18,8 @@ use tokio_util::sync::CancellationToken;
 use super::connect::{Sessions, transport_error};
 use super::error::Error;
 use super::memo::Memo;
+use super::replies::Replies;
+use super::throttle::Throttle;
 use crate::change::Target;
 use crate::kubeconfig::Selection;
 use crate::normalize::Schemas;
@@ -36,7 +38,7 @@ pub struct Cluster {
     /// The secret values of this run, which any message of the server might quote.
     pub secrets: RwLock<Secrets>,
     sessions: Sessions,
-    requests: Semaphore,
+    requests: Throttle,
     pub(super) watches: Semaphore,
     /// Failures that outlasted one request's retries, so that the next thousand do not
     /// each wait them out.
@@ -45,7 +47,7 @@ pub struct Cluster {
     /// The schemas that have been parsed, by a URL that holds a hash of their content.
     pub(super) parsed_schemas: Arc<Memo<Arc<Schemas>>>,
     /// If this is set, nothing is read twice.
-    replies: Option<Arc<Memo<Bytes>>>,
+    pub(super) replies: Option<Arc<Replies>>,
     hides_every_value: bool,
 }
 
@@ -96,7 +98,7 @@ impl Cluster {
             selection,
             limits,
             interrupt,
-            requests: Semaphore::new(limits.concurrency),
+            requests: Throttle::new(limits.concurrency),
             watches: Semaphore::new(MAX_WATCHES),
             secrets: RwLock::default(),
             lasting_failures: Mutex::default(),
@@ -118,14 +120,14 @@ impl Cluster {
 
     /// The same connection and schemas, for another run. Only runs that write nothing
     /// may share `replies`.
-    pub fn for_another_run(&self, limits: Limits, replies: Option<Arc<Memo<Bytes>>>) -> Self {
+    pub fn for_another_run(&self, limits: Limits, replies: Option<Arc<Replies>>) -> Self {
         Self {
             selection: self.selection.clone(),
             limits,
             interrupt: self.interrupt.clone(),
             secrets: RwLock::default(),
             sessions: self.sessions.clone(),
-            requests: Semaphore::new(limits.concurrency),
+            requests: Throttle::new(limits.concurrency),
             watches: Semaphore::new(MAX_WATCHES),
             lasting_failures: Mutex::default(),
             warnings: Mutex::default(),
@@ -133,6 +135,11 @@ impl Cluster {
             replies,
             hides_every_value: self.hides_every_value,
         }
+    }
+
+    /// How many requests may be under way at once, as things stand.
+    pub fn concurrency(&self) -> usize {
+        self.requests.limit()
     }
 
     /// The server's URL, less any password in it.
@@ -197,7 +204,7 @@ impl Cluster {
 
     /// The client for requests that stream, and so cannot go through `send`.
     pub(super) async fn client(&self) -> Result<kube::Client, Error> {
-        Ok(self.sessions.current().await?.client.clone())
+        Ok(self.sessions.current().await?.streaming_client.clone())
     }
 
     /// Sends a read, and keeps its warnings for the report.
@@ -216,6 +223,7 @@ impl Cluster {
         // One URL gives whole objects or only their metadata, as the header asks.
         let accept = request.http.headers().get(header::ACCEPT);
         replies
+            .bodies
             .get(&format!("{} {accept:?}", request.http.uri()), fetch)
             .await
     }
@@ -261,7 +269,7 @@ impl Cluster {
             if let Some(replies) = &self.replies
                 && (error.is_conflict() || error.is_gone())
             {
-                replies.forget(request.http.uri().path());
+                replies.bodies.forget(request.http.uri().path());
             }
             if error.is_unauthorized() && std::mem::take(&mut may_renew) {
                 self.sessions.discard(&session).await;
@@ -325,6 +333,10 @@ impl Cluster {
             head.status.as_u16(),
             started.elapsed()
         );
+        self.requests.replied_in(started.elapsed());
+        if head.status == StatusCode::TOO_MANY_REQUESTS {
+            self.requests.slow_down();
+        }
         let body = body.ok_or(Error::TooLarge)?;
         let mask = |text: &str| self.mask(text, request.objects);
         if head.status.is_success() {

@@ -14,6 +14,7 @@ use serde_json::value::RawValue;
 use super::client::{Cluster, Request};
 use super::error::Error;
 use super::object::checked;
+use super::replies::Listed;
 use super::resource::Resource;
 use crate::normalize::facts::CRD;
 
@@ -157,7 +158,7 @@ impl Collection<'_> {
         }
         let gets: Vec<_> = names.into_iter().map(|name| self.get(name)).collect();
         let mut replies = stream::iter(gets)
-            .buffer_unordered(self.cluster.limits.concurrency)
+            .buffer_unordered(self.cluster.concurrency())
             .boxed();
         while let Some(reply) = replies.try_next().await? {
             each(vec![reply]);
@@ -170,11 +171,48 @@ impl Collection<'_> {
             .resource
             .requests(self.namespace)
             .get(name, &GetParams::default())?;
-        match self.cluster.read(request).await {
+        match self.read_or_share(name, request).await {
             Ok(body) => Ok((name, Some(Stored(body)))),
             Err(error) if error.is_not_found() => Ok((name, None)),
             Err(error) => Err(error),
         }
+    }
+
+    /// Runs that share their replies read one object each, so they share a list too.
+    async fn read_or_share(&self, name: &str, get: http::Request<Vec<u8>>) -> Result<Bytes, Error> {
+        let shared = self
+            .cluster
+            .replies
+            .as_ref()
+            .filter(|_| self.resource.group_kind() != CRD);
+        let Some(replies) = shared else {
+            return self.cluster.read(get).await;
+        };
+        // An item of a list lacks its kind, so it must not pass for the reply to a GET.
+        let key = format!("{} listed", get.uri());
+        let read = async {
+            let collection = self.resource.requests(self.namespace).url_path;
+            match replies
+                .take_listed(&collection, name, self.first_page())
+                .await
+            {
+                Some(body) => Ok(body),
+                None => self.cluster.read(get).await,
+            }
+        };
+        replies.bodies.get(&key, read).await
+    }
+
+    async fn first_page(&self) -> Result<Listed, Error> {
+        let request = Request {
+            max_bytes: MAX_PAGE_BYTES,
+            ..self.list_request(Selector::All, PAGE, &Cursor::default())?
+        };
+        let (_, items) = self.fetch_page(request).await?;
+        items
+            .into_iter()
+            .map(|stored| Ok((stored.name()?.name, stored.0)))
+            .collect()
     }
 
     /// Lists for as long as that is cheaper than GETs, and leaves in `names` what it

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use serde::Deserialize;
+use tokio::sync::OnceCell;
 
 use super::cache;
 use super::client::Cluster;
@@ -11,9 +12,14 @@ use super::error::Error;
 use super::resource::root;
 use crate::normalize::Schemas;
 
-/// Where each API version's schemas are. Every URL carries a hash of its content.
-#[derive(Default, Deserialize)]
-pub struct SchemaIndex {
+/// Where each API version's schemas are. It is read on first use, so that discovery need not
+/// wait for it.
+#[derive(Default)]
+pub struct SchemaIndex(OnceCell<Result<Locations, Error>>);
+
+/// Every URL carries a hash of its content.
+#[derive(Deserialize)]
+struct Locations {
     paths: HashMap<String, Location>,
 }
 
@@ -23,13 +29,28 @@ struct Location {
     url: String,
 }
 
-impl Cluster {
-    /// Reads where the schemas are.
-    pub async fn schema_index(&self) -> Result<SchemaIndex, Error> {
-        let index = self.get_json("/openapi/v3").await?;
-        index.ok_or_else(|| Error::Garbled(format!("{} serves no /openapi/v3", self.server())))
+impl SchemaIndex {
+    /// Reads the index, unless that has been done.
+    pub async fn load(&self, cluster: &Cluster) -> Result<(), Error> {
+        self.locations(cluster).await.map(drop)
     }
 
+    async fn locations(&self, cluster: &Cluster) -> Result<&Locations, Error> {
+        let read = async || {
+            let index = cluster.get_json("/openapi/v3").await?;
+            index.ok_or_else(|| {
+                Error::Garbled(format!("{} serves no /openapi/v3", cluster.server()))
+            })
+        };
+        self.0
+            .get_or_init(read)
+            .await
+            .as_ref()
+            .map_err(Clone::clone)
+    }
+}
+
+impl Cluster {
     /// Empty if the server publishes none for this version.
     pub async fn schemas(
         &self,
@@ -37,7 +58,12 @@ impl Cluster {
         group: &str,
         version: &str,
     ) -> Result<Arc<Schemas>, Error> {
-        let Some(Location { url }) = index.paths.get(&root(group, version)) else {
+        let Some(Location { url }) = index
+            .locations(self)
+            .await?
+            .paths
+            .get(&root(group, version))
+        else {
             return Ok(Arc::default());
         };
         // A gateway may put its own prefix here, which the server's URL already has.

@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use bytes::Bytes;
 use k8s_openapi::api::core::v1::Namespace;
 use parking_lot::Mutex;
 use serde_json::{Value, json};
@@ -13,7 +12,7 @@ use crate::apply::{
     Context, Delete, Options, Overwritten, Patch, SetName, Survey, Wanted, await_object,
 };
 use crate::change::{Error, Mode, Progress, Record, Subject};
-use crate::cluster::{Cluster, Memo, Precondition, Resource, Run, Selector};
+use crate::cluster::{self, Cluster, Precondition, Resource, Run, SchemaIndex, Selector};
 use crate::helm::{Applying, Chart, Deleting, is_installed_by_helm};
 use crate::kubeconfig::Selection;
 use crate::manifest::Manifest;
@@ -29,7 +28,7 @@ pub struct Client {
 /// Replies that several runs share, so that nothing is read twice. Only runs that write
 /// nothing may use them.
 #[derive(Clone, Default)]
-pub struct Replies(Arc<Memo<Bytes>>);
+pub struct Replies(Arc<cluster::Replies>);
 
 /// Such a front end shows progress itself.
 struct Silent;
@@ -221,7 +220,7 @@ impl Client {
         options: &'a Options,
         manifests: Vec<Manifest>,
     ) -> Result<Planned<impl Job + 'a>, Vec<Error>> {
-        let index = self.cluster.schema_index().await.map_err(Error::from)?;
+        let index = SchemaIndex::default();
         Ok(self
             .plan(Applying::of_manifests(self.context(options), &index, manifests).await?)
             .await)

@@ -6,7 +6,7 @@ use super::frontend::Frontend;
 use super::input::read;
 use crate::apply::{Context, Delete, Options};
 use crate::change::{Error, Mode, Outcome};
-use crate::cluster::Cluster;
+use crate::cluster::{Cluster, SchemaIndex};
 use crate::helm::{Applying, Chart, ChartValue, Deleting, parent_name};
 use crate::kubeconfig::Source;
 use crate::manifest::{Input, is_stdin};
@@ -147,10 +147,15 @@ async fn prepare_apply<'a>(
         return Ok(Applying::of_chart(context, chart).await?);
     }
     // The first request, handshake and all, is made while the input is parsed.
-    let index = async { Ok(context.cluster.schema_index().await) };
-    let (manifests, index) =
-        futures::try_join!(read(input, connection, context.options.prune), index)?;
-    Applying::of_manifests(context, &index.map_err(Error::from)?, manifests).await
+    let index = SchemaIndex::default();
+    let load_early = async { Ok(index.load(context.cluster).await) };
+    let job = async {
+        let manifests = read(input, connection, context.options.prune).await?;
+        Applying::of_manifests(context, &index, manifests).await
+    };
+    let (job, loaded) = futures::try_join!(job, load_early)?;
+    loaded.map_err(Error::from)?;
+    Ok(job)
 }
 
 async fn prepare_delete<'a>(

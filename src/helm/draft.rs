@@ -133,7 +133,17 @@ impl Draft {
 
     /// The input of the run that writes the ordinary objects.
     pub fn manifests(&self) -> Vec<Manifest> {
-        [self.foundations.clone(), self.ordinary.clone()].concat()
+        // That run reports these as skipped: whoever piped them in may expect them to be applied.
+        let is_skipped = |hook: &&Manifest| {
+            self.chart.is_none() && manifest::Hook::of(&hook.node) == Some(manifest::Hook::Other)
+        };
+        let skipped = self.hooks.iter().map(|hook| &hook.0).filter(is_skipped);
+        self.foundations
+            .iter()
+            .chain(&self.ordinary)
+            .chain(skipped)
+            .cloned()
+            .collect()
     }
 
     /// The options for that run.

@@ -8,6 +8,7 @@ use super::record::{Debt, Memory, ReleaseRecord};
 use super::runs::{Tally, bare, outside_the_set, plan_apply};
 use crate::apply::{Apply, Context, Survey, set_label};
 use crate::change::{Action, Approval, Error, Mode, Outcome, Record, Results, Subject, Target};
+use crate::cluster::SchemaIndex;
 use crate::manifest::Manifest;
 use crate::normalize::facts::{CRD, NAMESPACE};
 use crate::normalize::metadata;
@@ -156,7 +157,7 @@ impl Job for Release<'_> {
         };
         if options.wait || !options.wait_for.is_empty() {
             let verified = async {
-                let index = context.cluster.schema_index().await.map_err(Error::from)?;
+                let index = SchemaIndex::default();
                 let job = Apply::new(context, &index, plan.draft.manifests()).await?;
                 Ok::<_, Vec<Error>>(
                     workflow::run(

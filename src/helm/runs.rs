@@ -7,6 +7,7 @@ use crate::apply::{Apply, Context, Delete, Options};
 use crate::change::{
     Action, Approval, Error, Mode, Outcome, Record, Results, SourceLocation, Subject,
 };
+use crate::cluster::SchemaIndex;
 use crate::manifest::Manifest;
 use crate::normalize::Node;
 use crate::workflow::{Job, Planned};
@@ -16,7 +17,7 @@ pub async fn plan_apply<'a>(
     context: Context<'a>,
     manifests: Vec<Manifest>,
 ) -> Result<Planned<Apply<'a>>, Vec<Error>> {
-    let index = context.cluster.schema_index().await.map_err(Error::from)?;
+    let index = SchemaIndex::default();
     Ok(Planned::of(
         Apply::new(context, &index, manifests).await?,
         Mode::DryRun,

@@ -9,7 +9,7 @@ use crate::apply::desired::Desired;
 use crate::apply::resolve::resolve;
 use crate::apply::wait::until_ready;
 use crate::change::{Action, Approval, Code, Error, Mode, Outcome, Record, Results, Target};
-use crate::cluster::{self, Precondition, Run};
+use crate::cluster::{self, Precondition, Run, SchemaIndex};
 use crate::manifest::Manifest;
 use crate::workflow::Job;
 
@@ -28,7 +28,7 @@ impl<'a> Patch<'a> {
         manifest: Manifest,
         overwritten: &'a Mutex<Overwritten>,
     ) -> Result<Self, Vec<Error>> {
-        let index = context.cluster.schema_index().await.map_err(Error::from)?;
+        let index = SchemaIndex::default();
         let desired = resolve(context, &index, vec![manifest], None)
             .await?
             .pop()

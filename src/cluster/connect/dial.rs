@@ -1,5 +1,7 @@
 //! Opens a TCP stream to a server, directly or through a proxy.
 
+use std::time::Duration;
+
 use http::Uri;
 use hyper_rustls::{
     FixedServerNameResolver, HttpsConnector, HttpsConnectorBuilder, MaybeHttpsStream,
@@ -7,7 +9,7 @@ use hyper_rustls::{
 use hyper_util::client::legacy::Client;
 use hyper_util::client::legacy::connect::proxy::{SocksV5, Tunnel};
 use hyper_util::client::legacy::connect::{Connect, HttpConnector};
-use hyper_util::rt::{TokioExecutor, TokioIo};
+use hyper_util::rt::{TokioExecutor, TokioIo, TokioTimer};
 use kube::client::Body;
 use secrecy::ExposeSecret;
 use tokio::net::TcpStream;
@@ -21,6 +23,20 @@ use crate::kubeconfig::Address;
 use crate::retry::CONNECT_TIMEOUT;
 
 const SOCKS_PORT: u16 = 1080;
+/// Go's HTTP/2 windows. With smaller ones, a long list would wait for round trips of its own.
+const STREAM_WINDOW: u32 = 4 << 20;
+const CONNECTION_WINDOW: u32 = 1 << 30;
+/// All requests share one HTTP/2 connection, so a dead one must be noticed before they time out.
+const PING_AFTER: Duration = Duration::from_secs(10);
+const PING_TIMEOUT: Duration = Duration::from_secs(15);
+
+/// The versions of HTTP that a pool speaks.
+#[derive(Clone, Copy)]
+pub(super) enum Protocols {
+    Http1,
+    /// Requests then share a connection, and so one handshake.
+    Http2IfOffered,
+}
 
 /// A stream to the server. It is wrapped in TLS only on its way to an `https://` proxy.
 type Stream = MaybeHttpsStream<TokioIo<TcpStream>>;
@@ -52,10 +68,19 @@ impl Dialer {
     }
 
     /// A pool of HTTP connections that go this way.
-    pub(super) fn pool(self) -> Client<impl Connect + Clone + Send + Sync + 'static, Body> {
+    pub(super) fn pool(
+        self,
+        protocols: Protocols,
+    ) -> Client<impl Connect + Clone + Send + Sync + 'static, Body> {
         let dialer = self.clone();
         let dial = tower::service_fn(move |target| dialer.clone().dial(target));
-        Client::builder(TokioExecutor::new()).build(self.with_tls(dial))
+        Client::builder(TokioExecutor::new())
+            .timer(TokioTimer::new())
+            .http2_initial_stream_window_size(STREAM_WINDOW)
+            .http2_initial_connection_window_size(CONNECTION_WINDOW)
+            .http2_keep_alive_interval(PING_AFTER)
+            .http2_keep_alive_timeout(PING_TIMEOUT)
+            .build(self.with_tls(dial, protocols))
     }
 
     async fn dial(self, target: Uri) -> Result<Stream, BoxError> {
@@ -74,21 +99,24 @@ impl Dialer {
     }
 
     async fn through_tunnel(&self, proxy: &Address, target: Uri) -> Result<Stream, BoxError> {
-        let mut tunnel = Tunnel::new(proxy.url.clone(), self.with_tls(tcp()));
+        let mut tunnel = Tunnel::new(proxy.url.clone(), self.with_tls(tcp(), Protocols::Http1));
         if let Some((user, password)) = &proxy.login {
             tunnel = tunnel.with_auth(basic(user, password.expose_secret())?);
         }
         Ok(tunnel.oneshot(target).await?)
     }
 
-    fn with_tls<C>(&self, connector: C) -> HttpsConnector<C> {
+    fn with_tls<C>(&self, connector: C, protocols: Protocols) -> HttpsConnector<C> {
         let mut builder = HttpsConnectorBuilder::new()
             .with_tls_config(self.tls.clone())
             .https_or_http();
         if let Some(name) = self.server_name.clone() {
             builder = builder.with_server_name_resolver(FixedServerNameResolver::new(name));
         }
-        builder.enable_http1().wrap_connector(connector)
+        match protocols {
+            Protocols::Http1 => builder.enable_http1().wrap_connector(connector),
+            Protocols::Http2IfOffered => builder.enable_all_versions().wrap_connector(connector),
+        }
     }
 }
 

@@ -15,7 +15,7 @@ use tower::{BoxError, ServiceBuilder};
 use tower_http::decompression::DecompressionLayer;
 
 use super::credentials::{Credentials, basic, bearer};
-use super::dial::Dialer;
+use super::dial::{Dialer, Protocols};
 use super::error::Error;
 use super::identity::Identity;
 use super::tls::{Trust, client_config};
@@ -28,6 +28,8 @@ const USER_AGENT: &str = concat!("tfsafe/", env!("CARGO_PKG_VERSION"));
 /// A client, for as long as its credentials last.
 pub struct Session {
     pub client: kube::Client,
+    /// For watches, which would use up an HTTP/2 connection's streams, and for WebSockets.
+    pub streaming_client: kube::Client,
     /// The user as a kubeconfig has one, with the credentials that were obtained.
     pub user: SecretString,
     expiry: Option<Timestamp>,
@@ -111,7 +113,7 @@ impl Session {
         let agent = HeaderValue::from_static(USER_AGENT);
         config.headers.push((header::USER_AGENT, agent));
         // kubectl has dropped its other auth providers. `kube` still has `gcp`.
-        let mut other_provider = None;
+        let mut has_other_provider = false;
         match credentials.authorization {
             Some(value) => config.headers.push((header::AUTHORIZATION, value)),
             None if uses_tls && config.auth_info.auth_provider.is_some() => {
@@ -121,19 +123,28 @@ impl Session {
                         .plugin(command)
                         .map_err(|cause| Error::new(format!("the command {command} {cause}")))?;
                 }
-                other_provider = config.auth_layer()?;
+                has_other_provider = true;
             }
             None => {}
         }
-        let service = ServiceBuilder::new()
-            .layer(config.base_uri_layer())
-            .layer(DecompressionLayer::new().gzip(wants_gzip))
-            .option_layer(other_provider)
-            .layer(config.extra_headers_layer()?)
-            .map_err(BoxError::from)
-            .service(dialer.pool());
+        let client = |protocols| {
+            let other_provider = if has_other_provider {
+                config.auth_layer()?
+            } else {
+                None
+            };
+            let service = ServiceBuilder::new()
+                .layer(config.base_uri_layer())
+                .layer(DecompressionLayer::new().gzip(wants_gzip))
+                .option_layer(other_provider)
+                .layer(config.extra_headers_layer()?)
+                .map_err(BoxError::from)
+                .service(dialer.clone().pool(protocols));
+            Ok::<_, Error>(kube::Client::new(service, "default"))
+        };
         Ok(Self {
-            client: kube::Client::new(service, "default"),
+            client: client(Protocols::Http2IfOffered)?,
+            streaming_client: client(Protocols::Http1)?,
             user,
             // If our clock says that new credentials have expired, the server decides.
             expiry: credentials

@@ -9,7 +9,7 @@ use secrecy::ExposeSecret;
 use tokio_rustls::rustls::ClientConfig;
 
 use super::credentials::basic;
-use super::dial::Dialer;
+use super::dial::{Dialer, Protocols};
 use super::error::{Error, root_cause};
 use super::proxy;
 use super::tls::{Trust, client_config};
@@ -26,7 +26,7 @@ pub async fn send(
     environment: &Environment,
 ) -> Result<Response<Body>, Error> {
     let proxy = proxy::from_environment(request.uri(), environment);
-    let client = kube::Client::new(Dialer::new(tls.clone(), proxy).pool(), "");
+    let client = kube::Client::new(Dialer::new(tls.clone(), proxy).pool(Protocols::Http1), "");
     Ok(client.send(request).await?)
 }
 
