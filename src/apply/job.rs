@@ -10,7 +10,7 @@ use super::plan::{ApplyPlan, Input};
 use super::resolve::resolve;
 use super::selection::leave_out;
 use super::steps::order;
-use crate::change::{Approval, Code, Error, Mode, Outcome, Record, Results, Target};
+use crate::change::{Approval, Error, Mode, Outcome, Record, Results, Target};
 use crate::cluster::SchemaIndex;
 use crate::manifest::Manifest;
 use crate::readiness::WaitRule;
@@ -147,13 +147,8 @@ impl Job for Apply<'_> {
                 outcome.records.push(hook.clone());
             }
         }
-        if mode == Mode::DryRun && self.context.options.strict {
-            let is_unconfirmed =
-                |record: &&mut Record| record.is_unconfirmed() && !record.is_blocked();
-            for record in outcome.records.iter_mut().filter(is_unconfirmed) {
-                let cause = "the server could not confirm this write, and --strict forbids that";
-                record.error = Some(Error::new(Code::Unconfirmed, cause));
-            }
+        if self.context.options.strict {
+            outcome.require_confirmation();
         }
         outcome.warnings.extend(
             self.unused_ignore_rules()

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use serde::Serialize;
 
 use super::action::Action;
-use super::error::Error;
+use super::error::{Code, Error};
 use super::record::Record;
 use super::subject::Subject;
 
@@ -84,6 +84,17 @@ impl Results {
 }
 
 impl Outcome {
+    /// Fails each write of a dry run that the server could not confirm, as `--strict` asks.
+    pub fn require_confirmation(&mut self) {
+        let is_dry_run = self.mode == Mode::DryRun;
+        for record in &mut self.records {
+            if is_dry_run && record.is_unconfirmed() && !record.is_blocked() {
+                let cause = "the server could not confirm this write, and --strict forbids that";
+                record.error = Some(Error::new(Code::Unconfirmed, cause));
+            }
+        }
+    }
+
     /// The same outcome with the values of every change hidden.
     pub fn without_values(mut self) -> Self {
         for change in self

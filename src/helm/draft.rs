@@ -3,7 +3,7 @@
 use k8s_openapi::api::core::v1::Namespace;
 use serde_json::json;
 
-use super::generated::Renewed;
+use super::generated::{Generated, Renewed};
 use super::hook::Hook;
 use super::record::ReleaseRecord;
 use super::render::{Render, Renderer};
@@ -33,6 +33,8 @@ pub struct Revision {
     /// Whether the chart or its values are others than were applied.
     pub is_new: bool,
     pub renewed: Renewed,
+    /// What puts this render's generated values into another.
+    pub generated: Generated,
     pub takeover: Option<Takeover>,
 }
 
@@ -148,7 +150,11 @@ impl Draft {
 
     /// The options for that run.
     pub fn options(&self, context: Context<'_>) -> Options {
-        let mut options = context.options.clone();
+        // The release judges that itself, together with its hooks.
+        let mut options = Options {
+            strict: false,
+            ..context.options.clone()
+        };
         options.non_members.extend(
             self.foundations
                 .iter()
@@ -227,9 +233,23 @@ async fn revision(
                 render,
                 is_new: false,
                 renewed: Renewed::default(),
+                generated: memory.generated.clone(),
                 takeover,
             });
         }
+    }
+    if let Some(debt) = memory.owed.as_ref().filter(|debt| debt.revision > 0)
+        && let Ok(fresh) = renderer.render(debt.revision).await
+        && let Some(render) = debt.generated.restore(fresh)
+    {
+        return Ok(Revision {
+            number: debt.revision,
+            render,
+            is_new: debt.revision > last,
+            renewed: Renewed::default(),
+            generated: debt.generated.clone(),
+            takeover,
+        });
     }
     Revision::next(renderer, last + 1, takeover).await
 }
@@ -242,12 +262,13 @@ impl Revision {
         takeover: Option<Takeover>,
     ) -> Result<Self, Vec<Error>> {
         let render = renderer.render(number).await?;
-        let renewed = Renewed::between(&render, &renderer.render_again(number).await?);
+        let again = renderer.render_again(number).await?;
         Ok(Self {
             number,
-            render,
             is_new: true,
-            renewed,
+            renewed: Renewed::between(&render, &again),
+            generated: Generated::learn(&render, &again, &render),
+            render,
             takeover,
         })
     }

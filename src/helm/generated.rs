@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::render::Render;
-use crate::change::{Content as Declared, Record, Side, digest};
+use crate::change::{Content as Declared, Record, Side, Subject, digest};
 use crate::manifest::Manifest;
 use crate::normalize::{Content, Node, Scalar, ScalarKind};
 
@@ -151,6 +151,12 @@ impl Renewed {
             renewed.texts.insert(text);
         }
         renewed
+    }
+
+    /// Whether the object has such a value.
+    pub fn covers(&self, subject: &Subject) -> bool {
+        self.fields
+            .contains_key(&(subject.kind.clone(), subject.name.clone()))
     }
 
     /// Hides those values in `record`, and names their fields.

@@ -42,6 +42,10 @@ pub struct Debt {
     pub is_install: bool,
     /// A digest of the pre hooks, once they have all succeeded.
     pub finished_hooks: Option<String>,
+    /// The revision of the chart that was being written.
+    pub revision: u64,
+    /// What that revision generated. A database may have taken its password before the run failed.
+    pub generated: Generated,
 }
 
 /// The Secret of one set, as it was last read or written.

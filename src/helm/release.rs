@@ -3,14 +3,18 @@
 
 use super::draft::{Draft, Revision, Source};
 use super::generated::Generated;
+use super::hook::Hook;
 use super::phase::{Phase, hopeful, merge};
 use super::record::{Debt, Memory, ReleaseRecord};
 use super::runs::{Tally, bare, outside_the_set, plan_apply};
 use crate::apply::{Apply, Context, Survey, set_label};
-use crate::change::{Action, Approval, Error, Mode, Outcome, Record, Results, Subject, Target};
+use crate::change::{
+    Action, Approval, Change, Error, Mode, Outcome, Record, Refusal, Results, Side, Subject,
+    Target, digest,
+};
 use crate::cluster::SchemaIndex;
 use crate::manifest::Manifest;
-use crate::normalize::facts::{CRD, NAMESPACE};
+use crate::normalize::facts::{CRD, NAMESPACE, SECRET};
 use crate::normalize::metadata;
 use crate::workflow::{self, Approver, Job};
 
@@ -117,10 +121,14 @@ impl Job for Release<'_> {
     }
 
     fn report(&self, plan: &ReleasePlan, mode: Mode) -> Outcome {
-        Outcome {
+        let mut outcome = Outcome {
             mode,
             ..plan.outcome.clone()
+        };
+        if self.context.options.strict {
+            outcome.require_confirmation();
         }
+        outcome
     }
 
     fn question(&self, plan: &ReleasePlan) -> Option<String> {
@@ -251,7 +259,15 @@ impl Release<'_> {
         let mut records = std::mem::take(&mut plan.outcome.records);
         // A hook may bring the namespace, account or class that an ordinary object needs.
         if pre.hooks.iter().any(|hook| !hook.is_awaited()) {
-            records = records.into_iter().map(hopeful).collect();
+            let brings_namespace = pre
+                .hooks
+                .iter()
+                .any(|hook| hook.0.subject.group_kind() == NAMESPACE);
+            let hope = |record: Record| match record.refusal {
+                Some(Refusal::MissingNamespace(_)) if !brings_namespace => record,
+                _ => hopeful(record),
+            };
+            records = records.into_iter().map(hope).collect();
         }
         for record in &mut records {
             record.is_auxiliary = draft
@@ -262,17 +278,8 @@ impl Release<'_> {
         merge(&mut records, first, true);
         merge(&mut records, last, false);
         if let Some(record) = plan.record.as_ref().filter(|_| plan.writes_record) {
-            records.push(match &record.memory.owed {
-                Some(_) => record
-                    .shown(Action::Update)
-                    .with_note("the last run did not finish"),
-                // What changes no object is no drift.
-                None if !records.iter().any(|record| record.action.is_drift()) => {
-                    record.shown(Action::Own)
-                }
-                None if record.live.is_some() => record.shown(Action::Update),
-                None => record.shown(Action::Create),
-            });
+            let has_drift = records.iter().any(|record| record.action.is_drift());
+            records.push(show_record(record, draft, has_drift));
         }
         if let Some(revision) = &draft.chart {
             records
@@ -311,6 +318,12 @@ impl Release<'_> {
             owed: Some(Debt {
                 is_install: plan.is_install,
                 finished_hooks,
+                revision: draft.chart.as_ref().map_or(0, |revision| revision.number),
+                generated: draft
+                    .chart
+                    .as_ref()
+                    .map(|revision| revision.generated.clone())
+                    .unwrap_or_default(),
             }),
             ..record.memory.clone()
         };
@@ -518,6 +531,49 @@ impl Release<'_> {
             Generated::default()
         })
     }
+}
+
+/// How a plan shows the write of the release's record. The delete hooks that it keeps run much
+/// later, so this is where they are reviewed.
+fn show_record(record: &ReleaseRecord, draft: &Draft, has_drift: bool) -> Record {
+    let mut shown = match &record.memory.owed {
+        Some(_) => record
+            .shown(Action::Update)
+            .with_note("the last run did not finish"),
+        // What changes no object is no drift.
+        None if !has_drift => record.shown(Action::Own),
+        None if record.live.is_some() => record.shown(Action::Update),
+        None => record.shown(Action::Create),
+    };
+    let delete_hooks = draft
+        .hooks
+        .iter()
+        .filter(|hook| DELETE.iter().any(|event| hook.runs_at(event)));
+    for Hook(Manifest { subject, node, .. }) in delete_hooks {
+        let text = node.to_yaml();
+        if record.memory.delete_hooks.contains(&text) {
+            continue;
+        }
+        let is_generated = draft
+            .chart
+            .as_ref()
+            .is_some_and(|revision| revision.renewed.covers(subject));
+        let content = if is_generated || subject.group_kind() == SECRET {
+            "stored".into()
+        } else {
+            digest(text)
+        };
+        let name = format!("{} {}", subject.kind, subject.name);
+        shown.changes.push(Change::new(
+            format!("the delete hook {name}"),
+            Side::Absent,
+            Side::Shown(content.into()),
+        ));
+        shown
+            .notes
+            .push(format!("a later deletion runs the hook {name}"));
+    }
+    shown
 }
 
 /// The name and UID of each of Helm's Secrets that the run deletes.

@@ -1,4 +1,4 @@
-//! Puts a loopback server a round trip of 20 ms away.
+//! Puts a loopback server far away.
 
 use std::io::{Read, Write};
 use std::net::{Shutdown, TcpListener, TcpStream};
@@ -6,10 +6,8 @@ use std::sync::mpsc;
 use std::thread;
 use std::time::{Duration, Instant};
 
-const ONE_WAY: Duration = Duration::from_millis(10);
-
-/// The URL of a relay to `address`.
-pub fn relay(address: &str) -> String {
+/// The URL of a relay to `address`, which makes each round trip take `round_trip` longer.
+pub fn relay(address: &str, round_trip: Duration) -> String {
     let (listener, address) = (
         TcpListener::bind("127.0.0.1:0").unwrap(),
         address.to_owned(),
@@ -18,20 +16,24 @@ pub fn relay(address: &str) -> String {
     thread::spawn(move || {
         for client in listener.incoming().flatten() {
             let server = TcpStream::connect(&address).unwrap();
-            delay(client.try_clone().unwrap(), server.try_clone().unwrap());
-            delay(server, client);
+            delay(
+                client.try_clone().unwrap(),
+                server.try_clone().unwrap(),
+                round_trip / 2,
+            );
+            delay(server, client, round_trip / 2);
         }
     });
     url
 }
 
-fn delay(mut from: TcpStream, mut to: TcpStream) {
+fn delay(mut from: TcpStream, mut to: TcpStream, one_way: Duration) {
     let (sender, in_flight) = mpsc::channel::<(Instant, Vec<u8>)>();
     to.set_nodelay(true).unwrap();
     thread::spawn(move || {
         let mut buffer = vec![0; 1 << 18];
         while let Ok(count @ 1..) = from.read(&mut buffer) {
-            let _ = sender.send((Instant::now() + ONE_WAY, buffer[..count].into()));
+            let _ = sender.send((Instant::now() + one_way, buffer[..count].into()));
         }
     });
     thread::spawn(move || {

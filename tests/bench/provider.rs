@@ -1,9 +1,12 @@
 //! `cargo bench --bench provider`: what `terraform plan` costs for 200 objects with no
 //! change. `docs/performance.md` has the method.
 
+mod distance;
+
 use std::fs;
 use std::path::Path;
 use std::process::Command;
+use std::time::{Duration, Instant};
 
 use tfsafe_harness::{Cluster, Package, program, terraform_mirror};
 
@@ -92,7 +95,16 @@ fn measure(cluster: &Cluster, (provider, source): (&str, &str), r#type: &str, bo
 
     let audit = cluster.audit(&user);
     let seconds = terraform(home, "plan -detailed-exitcode");
-    println!("| `{type}` | {seconds:.2} s | {} |", audit.calls().len());
+    let requests = audit.calls().len();
+
+    let mut kubeconfig = cluster.kubeconfig(&user);
+    kubeconfig["clusters"][0]["cluster"]["server"] =
+        distance::relay(&cluster.endpoint.address, Duration::from_millis(50)).into();
+    fs::write(home.join("kubeconfig"), kubeconfig.to_string()).unwrap();
+    let started = Instant::now();
+    terraform(home, "plan");
+    let from_afar = started.elapsed().as_secs_f64();
+    println!("| `{type}` | {seconds:.2} s | {requests} | {from_afar:.2} s |");
 }
 
 fn main() {
@@ -107,12 +119,21 @@ fn main() {
             kind.to_lowercase(),
             object.replace("NUMBER", "n")
         );
-        println!("\n| 200 {kind}s as | CPU | Requests |\n| --- | --- | --- |");
+        println!(
+            "\n| 200 {kind}s as | CPU | Requests | Time, 50 ms away |\n| --- | --- | --- | --- |"
+        );
         // This is Terraform's own share: the same values, with no cluster behind them.
         let bare = format!("count = 200\ninput = {counted}");
         measure(&cluster, ours, "terraform_data", &bare);
         measure(&cluster, ours, "tfsafe_manifest", &each);
         measure(&cluster, ours, "tfsafe_applyset", &all);
+        let text = format!("count = 200\nyaml_body = yamlencode({counted})");
+        measure(
+            &cluster,
+            ("kubectl", "hashicorp/kubectl"),
+            "kubectl_manifest",
+            &text,
+        );
         measure(&cluster, theirs, "kubernetes_manifest", &each);
     }
 }

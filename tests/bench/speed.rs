@@ -154,7 +154,7 @@ fn main() {
     };
     let (near, far) = (
         bench.cluster.server(),
-        distance::relay(&bench.cluster.endpoint.address),
+        distance::relay(&bench.cluster.endpoint.address, Duration::from_millis(20)),
     );
     println!("| Work | tfsafe | kubectl | Ratio |\n| --- | --- | --- | --- |");
     bench.compare("create 1,000", &near, "apply", 1, |tool, run| {

@@ -7,7 +7,7 @@ use serde_json::json;
 use tfsafe_harness::http::{Request, Response};
 use tfsafe_harness::{Identity, Package, Server, free_port, program};
 
-use crate::support::manifests::WIDGET_CRD;
+use crate::support::manifests::{JOB, WIDGET_CRD};
 use crate::support::{Invocation, Lab, Ran};
 
 const HELMS: [Package; 2] = [Package::Helm3, Package::Helm4];
@@ -222,4 +222,76 @@ fn a_helm_that_will_not_do_is_named() {
             .says(complaint)
             .wrote_nothing();
     }
+}
+
+#[test]
+fn a_run_that_failed_is_taken_up_with_the_passwords_that_it_wrote() {
+    let lab = Lab::new();
+    let path = prepare(&lab, Package::Helm4);
+    // No node runs it, so it never ends.
+    let job = JOB.replacen(
+        "metadata: {",
+        "metadata: {annotations: {helm.sh/hook: post-install}, ",
+        1,
+    );
+    lab.write("chart/templates/job.yaml", job);
+    run(&lab, &path, "apply", "--timeout 2s").exits(1);
+    let login = lab.get("secret/login")["data"].clone();
+    run(&lab, &path, "apply", "--timeout 2s")
+        .exits(1)
+        .says("the last run did not finish");
+    assert_eq!(lab.get("secret/login")["data"], login);
+}
+
+#[test]
+fn a_delete_hook_is_reviewed_when_it_is_stored() {
+    let lab = Lab::new();
+    let path = prepare(&lab, Package::Helm4);
+    let run = |verb, flags| run(&lab, &path, verb, flags);
+    run("apply", "")
+        .exits(0)
+        .says("a later deletion runs the hook ConfigMap farewell");
+    lab.write(
+        "plan.json",
+        run("apply", "--set tag=2 --dry-run -o json")
+            .exits(0)
+            .stdout,
+    );
+    lab.write("chart/templates/wipe.yaml", "{apiVersion: v1, kind: ConfigMap, metadata: {name: wipe, annotations: {helm.sh/hook: pre-delete}}}");
+    run("apply", "--set tag=2 --expect plan.json")
+        .exits(1)
+        .says("ConfigMap wipe")
+        .wrote_nothing();
+    lab.write(
+        "plan.json",
+        run("apply", "--set tag=2 --dry-run -o json")
+            .exits(0)
+            .stdout,
+    );
+    run("apply", "--set tag=2 --expect plan.json").exits(0);
+}
+
+#[test]
+fn a_dry_run_fails_if_nothing_brings_the_namespace() {
+    let lab = Lab::new();
+    let path = prepare(&lab, Package::Helm4);
+    lab.write("chart/templates/seed.yaml", "{apiVersion: v1, kind: ConfigMap, metadata: {name: seed, annotations: {helm.sh/hook: pre-install}}}");
+    run(&lab, &path, "apply", "-n $NS-new --dry-run")
+        .exits(1)
+        .says("namespace");
+    run(
+        &lab,
+        &path,
+        "apply",
+        "-n $NS-new --dry-run --create-namespace",
+    )
+    .exits(0);
+    run(
+        &lab,
+        &path,
+        "apply",
+        "-n $NS-new --dry-run --create-namespace --strict",
+    )
+    .exits(1)
+    .says("--strict");
 }

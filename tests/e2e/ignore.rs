@@ -112,7 +112,7 @@ fn ignoring_all_labels_keeps_no_object_out_of_its_set() {
 fn a_path_that_fits_nothing_is_pointed_out() {
     Lab::new()
         .verify(DEPLOYMENT, "--ignore spec.replcas")
-        .says("--ignore spec.replcas fits no object");
+        .says("the ignored path spec.replcas fits no object");
 }
 
 #[test]

@@ -188,12 +188,13 @@ fn every_command_in_the_manual_has_flags_that_exist() {
     let (lab, mut count) = (Lab::new(), 0);
     for page in pages() {
         for line in blocks(&page, "sh").concat().replace("\\\n", " ").lines() {
-            let Some((_, command)) = line.split_once("tfsafe ") else {
+            let code = line.split(" #").next().unwrap();
+            let Some((_, command)) = code.split_once("tfsafe ") else {
                 continue;
             };
             let words = command
                 .split_whitespace()
-                .take_while(|word| !["#", "|", "||", ">", "&&"].contains(word));
+                .take_while(|word| !["|", "||", ">", "&&"].contains(word));
             let command = Vec::from_iter(words).join(" ").replace('\'', "");
             lab.tfsafe(&format!("{command} --help")).run().exits(0);
             count += 1;

@@ -125,7 +125,7 @@ fn juju_4_has_no_storage_keys_and_storage_says_so() {
     let site = Site::new(Line::Juju4);
     site.run("add-cloud edge --storage archive")
         .exits(0)
-        .says("--storage is ignored");
+        .says("the storage class is ignored");
     assert_eq!(site.defaults(), json!({}));
     site.juju.state().add_model("web", "edge");
     site.assert_settled("--repair-models");

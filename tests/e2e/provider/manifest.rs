@@ -243,3 +243,21 @@ fn a_destroy_that_timed_out_can_be_run_again() {
             .says("example.com/hold");
     }
 }
+
+#[test]
+fn many_resources_share_a_list_and_each_finds_its_own_drift() {
+    let lab = Lab::new();
+    let project = Project::new(&lab);
+    let each = format!(
+        "count = 40; manifest = {}",
+        config_map("a-${count.index}", "one")
+    );
+    project.configure(&resource("manifest", &each));
+    project.run("apply -auto-approve").exits(0);
+    let requests = project.plan().exits(0).calls.len();
+    assert!(requests <= 15, "{requests} requests");
+
+    lab.kubectl("delete configmap/a-20 configmap/a-39");
+    lab.kubectl("label configmap/a-30 team=other");
+    project.plan().exits(2).says("2 to add, 0 to change");
+}

@@ -57,3 +57,37 @@ fn a_chart_comes_from_a_private_repository_and_no_secret_is_an_argument() {
         );
     }
 }
+
+#[test]
+fn a_replaced_release_names_its_delete_hooks_and_takes_back_what_it_kept() {
+    let lab = Lab::new();
+    let (project, path) = (Project::new(&lab), prepare(&lab, Package::Helm4));
+    let kept = "{apiVersion: v1, kind: ConfigMap, metadata: {name: kept, annotations: {helm.sh/resource-policy: keep}}, data: {token: '{{ .Values.given }}'}}";
+    lab.write("chart/templates/kept.yaml", kept);
+    let run = |args: &str| {
+        project
+            .command(args)
+            .env("PATH", &path)
+            .run()
+            .hides("hunter2")
+    };
+    let configure = |token: &str| {
+        let (chart, values) = (
+            lab.home().join("chart"),
+            format!(r#"[{{ name = "given", value = "{token}" }}]"#),
+        );
+        project.configure(&resource("release", &format!(r#"name = "shop"; namespace = "$NS"; chart = {chart:?}; show_values = true; set_sensitive = {values}"#)));
+    };
+    configure("old-hunter2");
+    run("apply -auto-approve").exits(0);
+    let uid = lab.uid("configmap/kept");
+    configure("new-hunter2");
+    run("apply -auto-approve").exits(0).says("data.token");
+    run("apply -auto-approve -replace=tfsafe_release.it")
+        .exits(0)
+        .says("Hooks run")
+        .says("/farewell");
+    assert_eq!(lab.uid("configmap/kept"), uid);
+    run("plan -detailed-exitcode").exits(0);
+    run("plan -destroy").exits(0).says("Hooks run");
+}

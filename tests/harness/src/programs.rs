@@ -29,10 +29,11 @@ impl Package {
             Self::Helm4 => ("helm-4", &["kubernetes-helm=4"]),
             Self::OpenSsl => ("openssl", &["openssl>=3.2"]),
             Self::Terraform => (
-                "terraform",
+                "terraform-and-providers",
                 &[
                     "terraform",
                     "terraform-provider-external",
+                    "terraform-provider-kubectl",
                     "terraform-provider-kubernetes",
                 ],
             ),

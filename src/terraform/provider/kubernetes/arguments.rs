@@ -67,6 +67,12 @@ pub fn options(arguments: &State, private: &Private) -> Result<Options, Failure>
     })
 }
 
+/// Whether drift is shown with its values. A chart may put a sensitive value anywhere, in any
+/// encoding.
+pub fn shows_values(arguments: &State) -> bool {
+    arguments.flag("show_values") && arguments.get("set_sensitive").is_nil()
+}
+
 /// The lines of `drift` for `records`.
 pub fn drift(arguments: &State, records: &[Record]) -> Vec<String> {
     let is_sensitive = |record: &Record| {
@@ -76,6 +82,6 @@ pub fn drift(arguments: &State, records: &[Record]) -> Vec<String> {
             .is_some_and(|location| attribute_of(location).starts_with("secret_"))
     };
     outcome::drift(records, |record| {
-        arguments.flag("show_values") && !is_sensitive(record)
+        shows_values(arguments) && !is_sensitive(record)
     })
 }

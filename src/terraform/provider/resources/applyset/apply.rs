@@ -181,5 +181,8 @@ pub async fn destroy(
             )));
         }
     }
+    if mode == Mode::DryRun {
+        super::plan::warn_of_hooks(call, &set.id, &planned.outcome.records);
+    }
     run::delete(call, planned, private, mode).await
 }

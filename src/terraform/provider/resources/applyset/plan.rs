@@ -8,7 +8,8 @@ use rmpv::Value as Packed;
 use super::input;
 use super::set::{Set, declared_id, names, parents_and_members, parse_id};
 use crate::change::{Action, Outcome, Record, Refusal, Subject};
-use crate::command::{Options, Survey};
+use crate::command::{Options, SetName, Survey};
+use crate::terraform::provider::call::Call;
 use crate::terraform::provider::diagnostic::Failure;
 use crate::terraform::provider::kubernetes::arguments::are_usable;
 use crate::terraform::provider::kubernetes::files::Files;
@@ -93,15 +94,7 @@ pub async fn plan(change: Change<'_>, step: Step, planned: &mut State) -> Result
     records
         .iter()
         .for_each(|record| warn_of_losses(call, record));
-    let hooks = Vec::from_iter(
-        records
-            .iter()
-            .filter(|record| record.is_auxiliary && record.location.is_some())
-            .map(|record| record.subject.to_string()),
-    );
-    if !hooks.is_empty() {
-        call.warn(format!("Hooks run in the set {id}"), hooks.join(", "));
-    }
+    warn_of_hooks(call, &id, records);
     if input.has_unnamed && step == Step::Update {
         call.warn(
             format!("Part of the input of the set {id} is not known yet"),
@@ -216,6 +209,17 @@ pub async fn plan(change: Change<'_>, step: Step, planned: &mut State) -> Result
     })
 }
 
+/// Names the hooks among `records`, which no attribute shows.
+pub fn warn_of_hooks(call: &Call<'_>, id: &str, records: &[Record]) {
+    let hooks = records
+        .iter()
+        .filter(|record| record.is_auxiliary && record.location.is_some());
+    let hooks = Vec::from_iter(hooks.map(|record| record.subject.to_string()));
+    if !hooks.is_empty() {
+        call.warn(format!("Hooks run in the set {id}"), hooks.join(", "));
+    }
+}
+
 /// The attribute `member_actions`. Its keys come from the baseline, so both plan calls have the same.
 pub fn member_actions(
     arguments: &State,
@@ -265,10 +269,7 @@ async fn prepare_replacement(
     input: &mut Input,
 ) -> Result<(), Failure> {
     let Change {
-        call,
-        private,
-        arguments,
-        ..
+        private, arguments, ..
     } = change;
     let former = private
         .plan
@@ -282,24 +283,7 @@ async fn prepare_replacement(
             ))
         })
         .transpose()?;
-    let owner = set
-        .options
-        .owner
-        .clone()
-        .filter(|_| private.owner.is_some());
-    let options = Options {
-        applyset: former,
-        owner,
-        keeps_members: arguments.flag("keep_on_destroy"),
-        ..set.options.clone()
-    };
-    let deletion = set
-        .target
-        .client
-        .plan_delete(&options, Vec::new())
-        .await?
-        .outcome;
-    judge_plan(call, &deletion, Occasion::Replacement)?;
+    let deletion = judge_deletion(change, set, former.clone()).await?;
     let namespace = set.namespace().to_owned();
     for Record { subject, .. } in deletion
         .records
@@ -324,9 +308,43 @@ async fn prepare_replacement(
     set.options.replaces = true;
     set.options.wait_for.clear();
     if let (Some(owner), None) = (&mut set.options.owner, &private.owner) {
-        owner.imported = options.applyset;
+        owner.imported = former;
     }
     Ok(())
+}
+
+/// Plans the deletion of the set `former`, which `set` is to replace, and fails if that is refused.
+pub async fn judge_deletion(
+    change: Change<'_>,
+    set: &Set<'_>,
+    former: Option<SetName>,
+) -> Result<Outcome, Failure> {
+    let Change {
+        call,
+        private,
+        arguments,
+        ..
+    } = change;
+    let owner = set
+        .options
+        .owner
+        .clone()
+        .filter(|_| private.owner.is_some());
+    let options = Options {
+        applyset: former,
+        owner,
+        keeps_members: arguments.flag("keep_on_destroy"),
+        ..set.options.clone()
+    };
+    let deletion = set
+        .target
+        .client
+        .plan_delete(&options, Vec::new())
+        .await?
+        .outcome;
+    judge_plan(call, &deletion, Occasion::Replacement)?;
+    warn_of_hooks(call, &set.id, &deletion.records);
+    Ok(deletion)
 }
 
 /// Tests what the engine found against the baseline, and gives the objects that it adopts. The set
@@ -359,17 +377,16 @@ pub async fn review(
             && !live.contains_key(&record.subject)
             && !matches!(record.refusal, Some(Refusal::OtherSet(_)))
     };
-    let adopted = Vec::from_iter(
-        outcome
-            .records
-            .iter()
-            .filter(is_stranger)
-            .map(|record| record.subject.clone()),
-    );
+    let mut adopted = Vec::new();
+    for Record { subject, .. } in Vec::from_iter(outcome.records.iter().filter(is_stranger)) {
+        if !was_left_by_release(change, set, subject).await? {
+            adopted.push(subject.clone());
+        }
+    }
     let refuse = |subject: &Subject| {
         let advice = match change.arguments.flag("adopt") {
             false if !change.arguments.get("chart").is_nil() => {
-                "A release takes over only what Helm has installed under its name. Delete the object, or keep the chart from making it."
+                "A release takes in only what is marked as its own. Give the object the annotations meta.helm.sh/release-name and meta.helm.sh/release-namespace, or keep the chart from making it."
             }
             false => "Set `adopt` to take it in.",
             true if change.call.ledger().claim(subject, Claim::Taken) => return None,
@@ -388,4 +405,25 @@ pub async fn review(
         .collect::<Failure>()
         .into_result()?;
     Ok((survey, adopted))
+}
+
+/// Whether a release of this name made the object and kept it. Helm goes by the same annotations.
+async fn was_left_by_release(
+    change: Change<'_>,
+    set: &Set<'_>,
+    subject: &Subject,
+) -> Result<bool, Failure> {
+    let client = &set.target.client;
+    if change.arguments.get("chart").is_nil() {
+        return Ok(false);
+    }
+    let Some(kind) = client.kind(subject, "v1").await? else {
+        return Ok(false);
+    };
+    let live = client.get(&kind, subject).await?.unwrap_or_default();
+    let marks = &live["metadata"]["annotations"];
+    Ok(
+        marks["meta.helm.sh/release-name"] == change.arguments.text("name").unwrap_or_default()
+            && marks["meta.helm.sh/release-namespace"] == set.namespace(),
+    )
 }

@@ -74,16 +74,13 @@ fn setting(entry: &Value, is_sensitive: bool) -> Result<Vec<ChartValue>, &'stati
         (_, other) if !["", "auto", "string"].contains(&other) => {
             return Err("A type is auto, string or literal.");
         }
-        (Value::Array(items), _) => Vec::from_iter(items.iter().map(text_of)),
+        // As for `helm_release`, a comma in an item splits it.
+        (Value::Array(items), _) => split(&Vec::from_iter(items.iter().map(text_of)).join(",")),
         _ => match text
             .strip_prefix('{')
             .and_then(|rest| rest.strip_suffix('}'))
         {
-            Some(list) => list
-                .replace("\\,", "\0")
-                .split_terminator(',')
-                .map(|item| item.replace('\0', "\\,"))
-                .collect(),
+            Some(list) => split(list),
             None => return Ok(vec![one(name.into(), &text)]),
         },
     };
@@ -97,6 +94,15 @@ fn setting(entry: &Value, is_sensitive: bool) -> Result<Vec<ChartValue>, &'stati
                 .map(|(index, item)| one(format!("{name}[{index}]"), item)),
         )
         .collect())
+}
+
+/// The items of a list as `--set` writes one.
+fn split(list: &str) -> Vec<String> {
+    let items = list.replace("\\,", "\0");
+    items
+        .split_terminator(',')
+        .map(|item| item.replace('\0', "\\,"))
+        .collect()
 }
 
 /// `--set` takes the character after a backslash as it is.
@@ -170,6 +176,12 @@ mod tests {
         for (value, r#type, is_sensitive, expected) in [
             (json!("a\\,b"), "", false, "n<a,b"),
             (json!(3), "", false, "--set n=3"),
+            (
+                json!(["x,y", "a\\,b"]),
+                "",
+                false,
+                "--set-json n=[]; n[0]<x; n[1]<y; n[2]<a,b",
+            ),
             (json!("3"), "", true, "n<3"),
             (json!("007"), "", false, "n<007"),
             (json!("true"), "string", false, "n<true"),

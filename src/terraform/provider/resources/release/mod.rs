@@ -8,7 +8,7 @@ use async_trait::async_trait;
 use serde_json::Value;
 
 use super::applyset::apply::destroy;
-use super::applyset::plan::{removals, review};
+use super::applyset::plan::{judge_deletion, removals, review};
 use super::applyset::set::{Set, declared_id, names, parents_and_members, parse_id};
 use crate::change::{Action, Approval, Mode, Outcome, Record, Subject};
 use crate::command::RELEASE_PREFIX;
@@ -49,7 +49,7 @@ const ATTRIBUTES: &[Attribute] = &[
     ("wait_for", LIST, Optional, "Rules to wait for, such as `Ingress/web:status.loadBalancer.ingress[0].hostname`."),
     ("timeout", STRING, Optional, "How long to wait for the objects, and for each hook: `10m`, or seconds. By default `5m`."),
     ("force_conflicts", BOOL, Optional, "Overwrite a value that another manager has set. Without it, that fails the plan."),
-    ("show_values", BOOL, Optional, "Show the old and the new value in each line of `drift`, and in a warning for what the plan changes."),
+    ("show_values", BOOL, Optional, "Show the old and the new value in each line of `drift`, and in a warning for what the plan changes. It has no effect beside `set_sensitive`."),
     ("objects", LIST, Computed, "The release's objects, without its hooks and `crds/`."),
     ("changes", MAP, Computed, "Each object that an update writes, with its fields, and each hook that it runs."),
     ("removals", MAP, Computed, "Each object that the plan deletes or recreates. The apply deletes no other."),
@@ -325,8 +325,14 @@ impl Resource for Release {
             }
             outcome => outcome,
         };
-        if private.plan.replaces.is_some() && prior.is_none() {
+        if let (Some(former), None) = (&private.plan.replaces, prior) {
             failures(&outcome, |record| record.error.is_some())?;
+            let former = format!(
+                "{}/{}",
+                former.namespace.as_deref().unwrap_or_default(),
+                former.name
+            );
+            judge_deletion(change, &set, Some(parse_id(&set_id(&former))?)).await?;
             return Ok(Verdict::Write);
         }
         review_release(change, step, &set, &outcome).await?;
@@ -347,7 +353,8 @@ impl Resource for Release {
         }
         planned.set("changes", text_map(changes(records)));
         let lines = arguments::drift(arguments, records);
-        if arguments.flag("show_values") && !lines.is_empty() {
+        let had_secrets = prior.is_some_and(|prior| !prior.get("set_sensitive").is_nil());
+        if arguments::shows_values(arguments) && !had_secrets && !lines.is_empty() {
             call.warn(
                 format!("What changes in the release {id}"),
                 lines.join("; "),
