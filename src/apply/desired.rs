@@ -5,8 +5,7 @@ use std::sync::Arc;
 use serde_json::Value;
 
 use super::catalog::Kind;
-use super::declared::Declared;
-use crate::change::{Action, Record, SourceLocation, Subject};
+use crate::change::{Action, Declared, Record, SourceLocation, Subject};
 use crate::cluster::{Cluster, Object};
 use crate::normalize::facts::JOB;
 use crate::normalize::{Path, Schema};

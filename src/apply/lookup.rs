@@ -29,7 +29,7 @@ pub async fn await_object(
         && let Some(rule) = rules.iter().find(|rule| !rule.fits(subject, kind.schema()))
     {
         return Err(Error::input(format!(
-            "the rule {rule} does not fit {subject}"
+            "the rule {rule} does not fit {subject}; check its kind, name and field"
         )));
     }
     until_there(

@@ -4,7 +4,7 @@
 mod applyset;
 mod catalog;
 mod context;
-mod declared;
+
 mod delete;
 mod deletion;
 mod dependencies;

@@ -9,10 +9,9 @@ use serde_json::Value;
 use super::applyset::label;
 use super::catalog::Catalog;
 use super::context::Context;
-use super::declared::Declared;
 use super::dependencies;
 use super::desired::{AT_INSTALL, Desired, removes_itself};
-use crate::change::{Error, Subject, digest};
+use crate::change::{Declared, Error, Subject, digest};
 use crate::cluster::{Resource, SchemaIndex};
 use crate::manifest::{Hook, Manifest};
 use crate::normalize::facts::{CRD, folded};
@@ -188,7 +187,7 @@ impl Resolver<'_> {
         {
             return Err(in_annotation(
                 WAIT_FOR,
-                format!("{rule} does not fit this object"),
+                format!("{rule} does not fit this object; check its field"),
             ));
         }
         let own_rules = wait_for.len();

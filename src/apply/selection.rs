@@ -105,7 +105,7 @@ pub async fn leave_out(
     }
     match (manifests.is_empty(), left_out.hooks.is_empty()) {
         (true, false) => Err(Error::input(
-            "the input holds nothing but Helm hooks for a deletion, a rollback or a test",
+            "the input holds nothing but Helm hooks for a deletion, a rollback or a test, which are never applied; remove the annotation helm.sh/hook to apply one",
         )),
         (true, true) if !others.is_empty() => Err(matches_nothing()),
         _ => Ok(left_out),
@@ -140,5 +140,5 @@ async fn served_kinds(context: Context<'_>, manifests: &[Manifest]) -> Vec<Resou
 
 /// As in kubectl, a selector that matches nothing is a mistake.
 pub fn matches_nothing() -> Error {
-    Error::input("-l matches no object of the input")
+    Error::input("-l matches no object of the input; check it against their labels")
 }

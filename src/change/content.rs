@@ -2,15 +2,16 @@
 //! show.
 
 use std::collections::BTreeSet;
-use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use super::declared::Declared;
+
 /// A normalized manifest, with null in place of each secret.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Content {
-    pub object: Arc<Value>,
+    pub object: Declared,
     /// The JSON pointer of each value that was replaced by null.
     pub hidden: Vec<String>,
 }
@@ -22,13 +23,26 @@ impl Content {
         let hidden: BTreeSet<&str> = self.hidden.iter().map(String::as_str).collect();
         let mut found = Vec::new();
         find_differences(
-            Some(&self.object),
-            Some(&new.object),
+            Some(&self.object.unpacked()),
+            Some(&new.object.unpacked()),
             "",
             &hidden,
             &mut found,
         );
         found
+    }
+
+    /// Puts null in place of the value at each of `pointers`.
+    pub fn hide(&mut self, pointers: Vec<String>) {
+        if pointers.is_empty() {
+            return;
+        }
+        let mut object = Value::from(self.object.clone());
+        for pointer in &pointers {
+            object.pointer_mut(pointer).map(Value::take);
+        }
+        self.object = Declared::packed(&object);
+        self.hidden.extend(pointers);
     }
 
     /// Appends a key or an index to a JSON pointer.

@@ -1,7 +1,5 @@
 //! Digests that stand in for values, where a plan has to be stored and no value may be.
 
-use std::sync::Arc;
-
 use base64::Engine;
 use base64::prelude::BASE64_URL_SAFE_NO_PAD;
 use serde_json::Value;
@@ -30,7 +28,7 @@ impl Record {
             }
         }
         record.content = self.content.as_ref().map(|content| Content {
-            object: Arc::new(digest_of(&content.object)),
+            object: digest_of(&content.object.unpacked()).into(),
             hidden: Vec::new(),
         });
         record

@@ -4,6 +4,7 @@
 mod action;
 mod approval;
 mod content;
+mod declared;
 mod digest;
 mod error;
 mod field;
@@ -17,6 +18,7 @@ mod takes_along;
 pub use action::Action;
 pub use approval::Approval;
 pub use content::Content;
+pub use declared::Declared;
 pub use digest::digest;
 pub use error::{Advice, Code, Error};
 pub use field::{Author, Change, Side};

@@ -143,7 +143,7 @@ fn wanted(
     let skip_tls_verify = kubeconfig.is_insecure();
     if skip_tls_verify && ca.is_some() {
         return Err(kubeconfig
-            .unusable("it has both a certificate authority and insecure-skip-tls-verify")
+            .unusable("it has both a certificate authority and insecure-skip-tls-verify; remove one from the kubeconfig")
             .into());
     }
     let host = options.host.as_ref().unwrap_or(detected);

@@ -371,7 +371,7 @@ impl Cluster {
             error if error.is_unauthorized() && self.selection.server.scheme() == "http" => {
                 Err(Error::Misconfigured {
                     server: self.server(),
-                    cause: "it asks for credentials, which are never sent over http://".into(),
+                    cause: "it asks for credentials, which are never sent over http://; use its https:// address".into(),
                 })
             }
             error => Err(error),

@@ -2,13 +2,12 @@
 //! keeps those that were written, and a rerun puts them back into its own render. No I/O.
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
-use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::render::Render;
-use crate::change::{Content as Declared, Record, Side, Subject, digest};
+use crate::change::{self, Record, Side, Subject, digest};
 use crate::manifest::Manifest;
 use crate::normalize::{Content, Node, Scalar, ScalarKind};
 
@@ -23,9 +22,9 @@ fn each_scalar(node: &mut Node, place: &str, visit: &mut impl FnMut(&str, &mut S
             .iter_mut()
             .enumerate()
             .for_each(|(index, item)| each_scalar(item, &format!("{place}/{index}"), visit)),
-        Content::Map(fields) => fields
-            .iter_mut()
-            .for_each(|(key, field)| each_scalar(field, &Declared::pointer(place, key), visit)),
+        Content::Map(fields) => fields.iter_mut().for_each(|(key, field)| {
+            each_scalar(field, &change::Content::pointer(place, key), visit)
+        }),
     }
 }
 
@@ -178,12 +177,7 @@ impl Renewed {
             }
         }
         if let Some(content) = &mut record.content {
-            for pointer in self.pointers(&content.object, "") {
-                Arc::make_mut(&mut content.object)
-                    .pointer_mut(&pointer)
-                    .map(Value::take);
-                content.hidden.push(pointer);
-            }
+            content.hide(self.pointers(&content.object.unpacked(), ""));
         }
     }
 
@@ -196,7 +190,9 @@ impl Renewed {
                 .collect(),
             Value::Object(fields) => fields
                 .iter()
-                .flat_map(|(key, field)| self.pointers(field, &Declared::pointer(pointer, key)))
+                .flat_map(|(key, field)| {
+                    self.pointers(field, &change::Content::pointer(pointer, key))
+                })
                 .collect(),
             _ => Vec::from_iter(
                 self.texts

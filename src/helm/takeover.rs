@@ -106,7 +106,10 @@ impl Takeover {
             let stored = decode(secret).ok_or_else(|| {
                 Error::new(
                     Code::Unreadable,
-                    format!("Helm's Secret {} cannot be read", metadata::name(secret)),
+                    format!(
+                        "Helm's Secret {} cannot be read; check the release with `helm history`",
+                        metadata::name(secret)
+                    ),
                 )
             })?;
             let render = Render::of(&stored)?;

@@ -194,7 +194,7 @@ async fn forward(
     let mut selection = Selection {
         origin: "controllers.yaml".into(),
         server: Address::parse(&proxy.api_host, "https")
-            .ok_or_else(|| DialError::lasting("api-host is no URL"))?,
+            .ok_or_else(|| DialError::lasting("api-host is not a URL"))?,
         environment: controller.environment.clone(),
         ..Selection::default()
     };

@@ -24,7 +24,7 @@ pub fn from_environment(
     if is_exempt(&host.to_lowercase(), &exceptions) {
         return Ok(None);
     }
-    let proxy = Address::parse(&proxy, "http").ok_or("https_proxy or http_proxy is no URL")?;
+    let proxy = Address::parse(&proxy, "http").ok_or("https_proxy or http_proxy is not a URL")?;
     Ok(Some(proxy))
 }
 

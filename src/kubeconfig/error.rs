@@ -26,7 +26,9 @@ pub enum Error {
         name: String,
         known: String,
     },
-    #[error("the kubeconfig from {0} has no current context")]
+    #[error(
+        "the kubeconfig from {0} has no current context; name a context, or run `kubectl config use-context`"
+    )]
     NoContext(String),
     #[error(
         "several contexts use the cluster {cluster:?} ({contexts}); choose one with --context-name"

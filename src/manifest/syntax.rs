@@ -80,7 +80,7 @@ pub fn not_an_object(
     match (api_version, kind) {
         _ if stem == "kustomization" => KUSTOMIZATION,
         (_, None) if stem == "chart" || stem.starts_with("values") => {
-            "this is part of a Helm chart, not a manifest; run `helm template CHART | tfsafe apply -f -`"
+            "this is part of a Helm chart, not a manifest; give the chart's folder to --chart, or to a tfsafe_release"
         }
         (None, None) => "not a Kubernetes object: it has no apiVersion and no kind",
         (None, Some(_)) => "this object has no apiVersion",

@@ -28,7 +28,7 @@ pub fn lines(change: &Change, view: View) -> Vec<String> {
 
 /// Renders all that a new object declares.
 pub fn content(content: &Content, view: View) -> Vec<String> {
-    let mut object = Value::clone(&content.object);
+    let mut object = Value::from(content.object.clone());
     for pointer in &content.hidden {
         if let Some(secret) = object.pointer_mut(pointer) {
             *secret = "(hidden)".into();

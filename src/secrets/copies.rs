@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::ops::Range;
-use std::sync::{Arc, OnceLock};
+use std::sync::OnceLock;
 
 use serde_json::Value;
 
@@ -11,7 +11,7 @@ use super::fields::{
 };
 use super::matcher::{MASK, Matcher, mask};
 use super::spellings::{is_base64, is_plain_word};
-use crate::change::{Change, Content, Side, Subject};
+use crate::change::{Change, Content, Declared, Side, Subject};
 
 /// A shorter value turns up in other objects by chance.
 const SHORTEST_COPY: usize = 8;
@@ -116,15 +116,13 @@ impl Secrets {
     }
 
     /// `object` as a report may show it.
-    pub fn content(&self, object: &Arc<Value>) -> Content {
-        let hidden = self.hidden_pointers(object);
-        let mut object = object.clone();
-        for pointer in &hidden {
-            if let Some(secret) = Arc::make_mut(&mut object).pointer_mut(pointer) {
-                *secret = Value::Null;
-            }
-        }
-        Content { object, hidden }
+    pub fn content(&self, object: &Declared) -> Content {
+        let mut content = Content {
+            object: object.clone(),
+            hidden: Vec::new(),
+        };
+        content.hide(self.hidden_pointers(&object.unpacked()));
+        content
     }
 
     fn hidden_pointers(&self, value: &Value) -> Vec<String> {

@@ -44,10 +44,12 @@ pub struct Decoded {
 
 /// What an escape stands for, and how many bytes it takes.
 type Escape = (Vec<u8>, usize);
+/// Reads the escape that a text starts with, in one encoding.
+type ReadEscape = fn(&[u8]) -> Option<Escape>;
 
 /// Each way to read `text` with one encoding undone, if that changes it.
 pub fn decodings(text: &[u8]) -> impl Iterator<Item = Decoded> {
-    let encodings: [fn(&[u8]) -> Option<Escape>; 5] = [
+    let encodings: [ReadEscape; 5] = [
         url_escape,
         json_escape,
         markup_escape,

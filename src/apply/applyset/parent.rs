@@ -115,7 +115,7 @@ impl Parent {
     }
 
     /// Whether the ConfigMap exists and is this parent.
-    pub async fn is_there(self, cluster: &Cluster) -> Result<bool, Error> {
+    pub async fn exists(self, cluster: &Cluster) -> Result<bool, Error> {
         let live = self
             .object(cluster)
             .get()

@@ -58,9 +58,7 @@ impl Survey {
 
     /// Whether the set has a parent that tfsafe made, under this name or a former one.
     pub async fn exists(context: Context<'_>, name: &SetName) -> Result<bool, Error> {
-        Ok(Parent::named(context, name)
-            .is_there(context.cluster)
-            .await?
+        Ok(Parent::named(context, name).exists(context.cluster).await?
             || !Parent::owned(context).await?.is_empty())
     }
 

@@ -45,6 +45,7 @@ pub struct Written {
 impl Writer<'_> {
     /// Carries out `planned`.
     pub async fn write(self, desired: &Desired, planned: &PlannedChange) -> Written {
+        let desired = &desired.unpacked();
         let mut attempt = Attempt {
             writer: self,
             desired,
@@ -149,7 +150,7 @@ impl Attempt<'_> {
             };
         }
         Err(
-            Error::new(Code::Contended, "something else keeps changing it")
+            Error::new(Code::Contended, "something else keeps changing it; run again, or leave the contested field to that writer")
                 .with_advice(Advice::IgnoreTheField),
         )
     }

@@ -125,7 +125,7 @@ async fn extend(
 ) -> Result<Parent, Error> {
     let mut parent = set.parent.read(context.cluster).await?;
     if parent.has_another_owner() {
-        let cause = "another resource or module has taken the set meanwhile";
+        let cause = "another resource or module has taken the set meanwhile; plan again";
         return Err(parent.error(Error::new(Code::Contended, cause)));
     }
     parent

@@ -39,9 +39,11 @@ impl<'a> Patch<'a> {
             .iter()
             .find(|rule| !desired.wait_for.contains(rule))
         {
-            return Err(
-                Error::input(format!("the rule {rule} does not fit {}", desired.subject)).into(),
-            );
+            return Err(Error::input(format!(
+                "the rule {rule} does not fit {}; check its kind, name and field",
+                desired.subject
+            ))
+            .into());
         }
         Ok(Self {
             context,
@@ -117,7 +119,10 @@ impl<'a> Patch<'a> {
                 ..record
             });
         }
-        let error = Error::new(Code::Contended, "something else keeps changing it");
+        let error = Error::new(
+            Code::Contended,
+            "something else keeps changing it; run again, or leave the contested field to that writer",
+        );
         Ok(Record {
             done: has_written,
             ..self.desired.record(Action::Update).with_error(error)

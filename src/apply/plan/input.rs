@@ -184,7 +184,8 @@ impl Input {
                 .collect();
             let planned =
                 context.concurrently(unsettled, |(position, desired, stored)| async move {
-                    let planned = plan_unsettled(context, desired, stored, written).await;
+                    let planned =
+                        plan_unsettled(context, &desired.unpacked(), stored, written).await;
                     context.progress.advance();
                     (position, planned)
                 });

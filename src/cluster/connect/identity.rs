@@ -49,7 +49,9 @@ impl Identity {
     fn key_by_content(&self) -> Result<PrivateKeyDer<'static>, Error> {
         let text = self.key.expose_secret();
         if text.contains("ENCRYPTED") {
-            return Err(Error::new("the client key is encrypted with a passphrase"));
+            return Err(Error::new(
+                "the client key is encrypted with a passphrase; decrypt it with `openssl pkey`",
+            ));
         }
         x509_parser::pem::Pem::iter_from_buffer(text.as_bytes())
             .map_while(Result::ok)

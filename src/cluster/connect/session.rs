@@ -207,7 +207,7 @@ fn dialer(selection: &Selection, identity: Option<&Identity>) -> Result<Dialer, 
     // NO_PROXY does not undo `proxy-url`.
     let proxy = match &cluster.proxy_url {
         Some(url) => {
-            Some(Address::parse(url, "http").ok_or_else(|| Error::new("proxy-url is no URL"))?)
+            Some(Address::parse(url, "http").ok_or_else(|| Error::new("proxy-url is not a URL"))?)
         }
         None => proxy::from_environment(&selection.server.url, &selection.environment),
     };
@@ -228,6 +228,6 @@ fn dialer(selection: &Selection, identity: Option<&Identity>) -> Result<Dialer, 
         proxy,
         server_name: server_name
             .transpose()
-            .map_err(|_| Error::new("tls-server-name is no host name"))?,
+            .map_err(|_| Error::new("tls-server-name is not a host name"))?,
     })
 }

@@ -60,7 +60,7 @@ pub async fn download(url: &str, limit: usize, environment: &Environment) -> Res
     let mut url = url.to_owned();
     for _ in 0..=MAX_REDIRECTS {
         let address =
-            Address::parse(&url, "https").ok_or_else(|| Error::new("this is no valid URL"))?;
+            Address::parse(&url, "https").ok_or_else(|| Error::new("this is not a valid URL"))?;
         let is_secure = address.scheme() == "https";
         let mut request = Request::get(&address.url).header(header::USER_AGENT, "tfsafe");
         if let Some((user, password)) = &address.login {

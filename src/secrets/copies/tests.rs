@@ -25,7 +25,7 @@ fn content_keeps_names_and_hides_secrets_their_copies_and_checksums() {
         "yaml": "a: b\n---\n{kind: 'Secret', data: {a: Yg==}}",
         "name": "orders-production",
     });
-    let content = secrets.content(&Arc::new(object));
+    let content = secrets.content(&object.into());
     let expected = [
         "/annotations/checksum~1db",
         "/embedded/0/metadata/annotations/a~1b",
@@ -120,8 +120,5 @@ fn a_copy_is_hidden_from_eight_characters_on_unless_it_is_a_plain_word() {
 fn a_copy_is_hidden_as_a_number_and_as_a_key() {
     let secrets = knowing(json!({"pin": "48151623", "token": "otter-flint"}));
     let object = json!({"pin": 48151623, "port": 80, "roles": {"otter-flint": "admin"}});
-    assert_eq!(
-        secrets.content(&Arc::new(object)).hidden,
-        ["/pin", "/roles"]
-    );
+    assert_eq!(secrets.content(&object.into()).hidden, ["/pin", "/roles"]);
 }

@@ -83,7 +83,7 @@ pub fn schema() -> Schema {
     );
     let experiments = Schema::new(
         "experiments",
-        "Refused, since tfsafe has none.",
+        "Refused: tfsafe has no experiments.",
         &[&[(
             "manifest_resource",
             BOOL,
@@ -203,6 +203,10 @@ fn plugin(block: &State) -> Result<ExecConfig, Failure> {
         "env": Vec::from_iter(variables),
         "interactiveMode": "IfAvailable",
     });
-    serde_json::from_value(entry)
-        .map_err(|_| Failure::new("Invalid exec", "It is no credential plugin."))
+    serde_json::from_value(entry).map_err(|_| {
+        Failure::new(
+            "Invalid exec",
+            "It does not describe a credential plugin; give api_version and command.",
+        )
+    })
 }

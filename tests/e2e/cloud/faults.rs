@@ -103,7 +103,7 @@ fn a_controller_that_is_silent_or_absent_is_named() {
     site.run("verify edge --request-timeout 500ms --timeout 2s")
         .exits(1)
         .says(&site.juju.address())
-        .says("no answer in time");
+        .says("no answer within the request timeout");
     let absent = format!("127.0.0.1:{}", free_port());
     site.change_entry(|entry| entry["api-endpoints"][0] = absent.as_str().into());
     site.run("verify edge --timeout 2s")

@@ -9,12 +9,11 @@ use serde_json::json;
 use super::*;
 use crate::apply::applyset::label::PART_OF;
 use crate::apply::catalog::Kind;
-use crate::apply::declared::Declared;
 
 use crate::apply::desired::Desired;
 use crate::apply::options::Options;
 use crate::apply::plan::write::Write;
-use crate::change::{Code, Immutability, Side, SourceLocation, Subject};
+use crate::change::{Code, Declared, Immutability, Side, SourceLocation, Subject};
 use crate::cluster;
 
 fn manifest(spec: Value) -> Value {

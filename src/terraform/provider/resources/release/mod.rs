@@ -360,9 +360,9 @@ impl Resource for Release {
                 lines.join("; "),
             );
         }
-        let is_idle = records
+        let is_idle = !records
             .iter()
-            .all(|record| !differs(record) && !(record.is_auxiliary && record.writes()));
+            .any(|record| differs(record) || (record.is_auxiliary && record.writes()));
         Ok(if is_idle {
             Verdict::InSync
         } else {

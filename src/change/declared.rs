@@ -3,11 +3,13 @@
 use std::ops::Deref;
 use std::sync::{Arc, OnceLock};
 
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 /// What one manifest declares. A `Value` takes ten times the room of its JSON, and most
 /// objects are only compared once. So those of a large input are packed as JSON.
-#[derive(Clone)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(from = "Value", into = "Value")]
 pub enum Declared {
     Parsed(Arc<Value>),
     Packed {
@@ -45,6 +47,24 @@ impl Declared {
             Self::Parsed(_) => true,
             Self::Packed { json, .. } => json.contains(word),
         }
+    }
+}
+
+impl From<Value> for Declared {
+    fn from(value: Value) -> Self {
+        Self::new(value)
+    }
+}
+
+impl From<Declared> for Value {
+    fn from(declared: Declared) -> Self {
+        Arc::unwrap_or_clone(declared.unpacked())
+    }
+}
+
+impl PartialEq for Declared {
+    fn eq(&self, other: &Self) -> bool {
+        self.unpacked() == other.unpacked()
     }
 }
 
