@@ -92,7 +92,10 @@ pub async fn leave_out(
                 within
             }
         };
-        left_out.subjects.insert(subject.clone());
+        // A member that has become a hook must still leave the set.
+        if !context.options.released.contains(&subject) {
+            left_out.subjects.insert(subject.clone());
+        }
         if is_selected(manifest) {
             let record = Record {
                 location: Some(manifest.location.clone()),
