@@ -18,6 +18,7 @@ use crate::readiness::WaitRule;
 #[command(after_help = "Examples:
   {tfsafe} apply -f app/
   {tfsafe} apply -f app/ --force-conflicts --ignore Deployment/web:spec.replicas
+  envsubst < app.yaml | {tfsafe} apply -f -
   {tfsafe} apply --chart ./chart --applyset shop --prune --values prod.yaml --wait
   {tfsafe} apply -k overlays/prod --dry-run -o json > plan.json
   {tfsafe} apply -k overlays/prod --expect plan.json")]

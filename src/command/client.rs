@@ -126,11 +126,13 @@ impl Client {
 
     /// Reads one object, if it exists.
     pub async fn get(&self, kind: &Resource, subject: &Subject) -> Result<Option<Value>, Error> {
-        Ok(self
-            .cluster
-            .object(kind, subject.namespace.as_deref(), &subject.name)
-            .get()
-            .await?)
+        // The planner reads in this way, and so both get the same shared reply.
+        let mut found = None;
+        let collection = self.cluster.collection(kind, subject.namespace.as_deref());
+        collection
+            .read([subject.name.as_str()].into(), |_, stored| found = stored)
+            .await?;
+        Ok(found.map(|stored| stored.parse(kind)).transpose()?)
     }
 
     /// Lists the objects of one kind that match a label selector, in all namespaces or in one.

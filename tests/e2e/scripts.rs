@@ -299,7 +299,7 @@ fn a_selector_prunes_only_what_it_matches_and_the_set_forgets_none_of_the_rest()
 }
 
 #[test]
-fn a_set_may_be_named_as_kubectl_names_it_unless_one_lives_in_a_namespace_of_that_name() {
+fn a_set_may_be_named_as_kubectl_names_it_even_beside_a_namespace_of_that_name() {
     let lab = Lab::new();
     lab.kubectl("create namespace configmaps");
     lab.apply(&config_map("a", "1"), "--applyset configmaps/$NS")
@@ -311,7 +311,7 @@ fn a_set_may_be_named_as_kubectl_names_it_unless_one_lives_in_a_namespace_of_tha
 
     lab.apply(&config_map("b", "1"), "--applyset old -n configmaps")
         .exits(0);
-    lab.tfsafe("delete --applyset configmaps/old")
+    lab.tfsafe("delete --applyset configmaps/old -n configmaps")
         .run()
         .exits(0)
         .says("ConfigMap configmaps/b");
