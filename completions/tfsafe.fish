@@ -84,7 +84,7 @@ complete -c tfsafe -n "__fish_tfsafe_using_subcommand apply" -l cache-dir -d 'Ca
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand apply" -l kuberc -d 'kubectl\'s preferences, read for their credential plugin policy [default: KUBERC, then ~/.kube/kuberc]' -r -F
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand apply" -l timeout -d 'How long to wait for an object, and to go on retrying one request; 0 is no limit' -r
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand apply" -l request-timeout -d 'How long to wait for one reply; 0 is no limit' -r
-complete -c tfsafe -n "__fish_tfsafe_using_subcommand apply" -l concurrency -d 'How many requests may be under way at once' -r
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand apply" -l concurrency -d 'How many requests may be under way at once [default: 32, or 96 if the server is far away]' -r
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand apply" -l all -d 'Changes nothing: --prune covers the whole set' -r
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand apply" -l allow-missing-template-keys -d 'Changes nothing: there are no output templates' -r
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand apply" -l force -d 'Refused unless false: use --recreate to replace an object, or --force-conflicts to overwrite a field' -r
@@ -178,7 +178,7 @@ complete -c tfsafe -n "__fish_tfsafe_using_subcommand verify" -l cache-dir -d 'C
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand verify" -l kuberc -d 'kubectl\'s preferences, read for their credential plugin policy [default: KUBERC, then ~/.kube/kuberc]' -r -F
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand verify" -l timeout -d 'How long to wait for an object, and to go on retrying one request; 0 is no limit' -r
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand verify" -l request-timeout -d 'How long to wait for one reply; 0 is no limit' -r
-complete -c tfsafe -n "__fish_tfsafe_using_subcommand verify" -l concurrency -d 'How many requests may be under way at once' -r
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand verify" -l concurrency -d 'How many requests may be under way at once [default: 32, or 96 if the server is far away]' -r
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand verify" -l all -d 'Changes nothing: --prune covers the whole set' -r
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand verify" -l allow-missing-template-keys -d 'Changes nothing: there are no output templates' -r
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand verify" -l force -d 'Refused unless false: use --recreate to replace an object, or --force-conflicts to overwrite a field' -r
@@ -266,7 +266,7 @@ complete -c tfsafe -n "__fish_tfsafe_using_subcommand diff" -l cache-dir -d 'Cac
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand diff" -l kuberc -d 'kubectl\'s preferences, read for their credential plugin policy [default: KUBERC, then ~/.kube/kuberc]' -r -F
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand diff" -l timeout -d 'How long to wait for an object, and to go on retrying one request; 0 is no limit' -r
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand diff" -l request-timeout -d 'How long to wait for one reply; 0 is no limit' -r
-complete -c tfsafe -n "__fish_tfsafe_using_subcommand diff" -l concurrency -d 'How many requests may be under way at once' -r
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand diff" -l concurrency -d 'How many requests may be under way at once [default: 32, or 96 if the server is far away]' -r
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand diff" -l all -d 'Changes nothing: --prune covers the whole set' -r
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand diff" -l allow-missing-template-keys -d 'Changes nothing: there are no output templates' -r
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand diff" -l force -d 'Refused unless false: use --recreate to replace an object, or --force-conflicts to overwrite a field' -r
@@ -342,7 +342,7 @@ complete -c tfsafe -n "__fish_tfsafe_using_subcommand delete" -l cache-dir -d 'C
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand delete" -l kuberc -d 'kubectl\'s preferences, read for their credential plugin policy [default: KUBERC, then ~/.kube/kuberc]' -r -F
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand delete" -l timeout -d 'How long to wait for an object, and to go on retrying one request; 0 is no limit' -r
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand delete" -l request-timeout -d 'How long to wait for one reply; 0 is no limit' -r
-complete -c tfsafe -n "__fish_tfsafe_using_subcommand delete" -l concurrency -d 'How many requests may be under way at once' -r
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand delete" -l concurrency -d 'How many requests may be under way at once [default: 32, or 96 if the server is far away]' -r
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand delete" -s l -l selector -d 'Only the objects whose labels match; the others are neither changed nor pruned' -r
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand delete" -l all -d 'Refused unless false: tfsafe deletes only what -f, -k or --applyset names; use kubectl delete for anything else' -r
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand delete" -s A -l all-namespaces -d 'Refused unless false: tfsafe deletes only what -f, -k or --applyset names; use kubectl delete for anything else' -r
@@ -403,7 +403,7 @@ complete -c tfsafe -n "__fish_tfsafe_using_subcommand add-cloud" -l cache-dir -d
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand add-cloud" -l kuberc -d 'kubectl\'s preferences, read for their credential plugin policy [default: KUBERC, then ~/.kube/kuberc]' -r -F
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand add-cloud" -l timeout -d 'How long to wait for an object, and to go on retrying one request; 0 is no limit' -r
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand add-cloud" -l request-timeout -d 'How long to wait for one reply; 0 is no limit' -r
-complete -c tfsafe -n "__fish_tfsafe_using_subcommand add-cloud" -l concurrency -d 'How many requests may be under way at once' -r
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand add-cloud" -l concurrency -d 'How many requests may be under way at once [default: 32, or 96 if the server is far away]' -r
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand add-cloud" -l rotate -d 'Replace the service account\'s token, and revoke the old one'
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand add-cloud" -s y -l yes -d 'Do not ask before deleting or recreating objects, or moving or removing a cloud'
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand add-cloud" -l full -d 'Cut nothing from the report, and show the content of new objects'
@@ -443,7 +443,7 @@ complete -c tfsafe -n "__fish_tfsafe_using_subcommand remove-cloud" -l cache-dir
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand remove-cloud" -l kuberc -d 'kubectl\'s preferences, read for their credential plugin policy [default: KUBERC, then ~/.kube/kuberc]' -r -F
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand remove-cloud" -l timeout -d 'How long to wait for an object, and to go on retrying one request; 0 is no limit' -r
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand remove-cloud" -l request-timeout -d 'How long to wait for one reply; 0 is no limit' -r
-complete -c tfsafe -n "__fish_tfsafe_using_subcommand remove-cloud" -l concurrency -d 'How many requests may be under way at once' -r
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand remove-cloud" -l concurrency -d 'How many requests may be under way at once [default: 32, or 96 if the server is far away]' -r
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand remove-cloud" -s y -l yes -d 'Do not ask before deleting or recreating objects, or moving or removing a cloud'
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand remove-cloud" -l full -d 'Cut nothing from the report, and show the content of new objects'
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand remove-cloud" -l disable-compression -d 'Ask the server for replies that are not compressed'
@@ -454,7 +454,7 @@ complete -c tfsafe -n "__fish_tfsafe_using_subcommand login" -s m -l model -d 'C
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand login" -l username -d 'The Juju user [default: JUJU_USERNAME, then the one logged in]' -r
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand login" -l timeout -d 'How long to wait for an object, and to go on retrying one request; 0 is no limit' -r
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand login" -l request-timeout -d 'How long to wait for one reply; 0 is no limit' -r
-complete -c tfsafe -n "__fish_tfsafe_using_subcommand login" -l concurrency -d 'How many requests may be under way at once' -r
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand login" -l concurrency -d 'How many requests may be under way at once [default: 32, or 96 if the server is far away]' -r
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand login" -l password-stdin -d 'Read the password from stdin [default: JUJU_PASSWORD, then a prompt]'
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand login" -s v -l verbose -d 'Log each request to stderr, without its body'
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand login" -s h -l help -d 'Print help'

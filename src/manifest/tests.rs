@@ -92,7 +92,7 @@ fn files_of_other_tools_point_to_those_tools() {
     assert!(
         read_text("values-prod.yaml", "replicas: 2")
             .unwrap_err()
-            .contains("helm template")
+            .contains("--chart")
     );
 }
 

@@ -8,7 +8,7 @@ mod keyring;
 mod login;
 pub mod moving;
 mod piped;
-mod real_controller;
+pub mod real_controller;
 mod register;
 mod remove;
 mod storage;

@@ -4,7 +4,7 @@ use serde_json::json;
 use tfsafe_harness::juju::Line;
 
 use super::{Project, resource};
-use crate::cloud::{LINES, Site, moving};
+use crate::cloud::{LINES, Site, moving, real_controller};
 
 fn cloud(arguments: &str) -> String {
     resource("juju_cloud", &format!(r#"name = "edge";{arguments}"#))
@@ -213,4 +213,38 @@ fn a_cloud_moves_from_jujus_provider_with_its_credential() {
     project.apply().says("0 destroyed").hides("hunter2-hunter2");
     assert_eq!(project.attribute("credential"), "edge-credential");
     assert!(format!("{:?}", site.juju.state().credentials.keys()).contains("edge-credential"));
+}
+
+#[test]
+#[ignore = "needs a Juju controller; see docs/juju.md"]
+fn on_a_real_controller_a_cloud_is_created_changed_moved_imported_and_destroyed() {
+    let (lab, name) = (real_controller::lab(), real_controller::cloud_name());
+    let project = Project::new(&lab);
+    let run = |args: &str| real_controller::logged_in(project.command(args)).run();
+    let apply = |arguments: &str| {
+        let connection = r#"kubeconfig_wo = file("edge")"#;
+        project.configure(&resource(
+            "juju_cloud",
+            &format!("name = {name:?}; {connection}; {arguments}"),
+        ));
+        let applied = run("apply -auto-approve").exits(0);
+        run("plan -detailed-exitcode").exits(0);
+        applied
+    };
+    lab.write("edge", lab.kubeconfig().to_string());
+    apply(r#"config = { juju-no-proxy = "a" }"#).says("1 added");
+    apply(r#"rotate = "1""#).says("1 changed");
+    let endpoint = project.attribute("endpoint");
+    lab.write("edge", moving::new_kubeconfig());
+    apply(r#"rotate = "1""#).says("1 changed");
+    assert_ne!(project.attribute("endpoint"), endpoint);
+
+    run("state rm tfsafe_juju_cloud.it").exits(0);
+    run(&format!("import tfsafe_juju_cloud.it {name}")).exits(0);
+    apply("").says("0 added");
+    run("destroy -auto-approve").exits(0).says("1 destroyed");
+    real_controller::logged_in(lab.tfsafe(&format!("verify {name}")))
+        .run()
+        .exits(2)
+        .says("+ Cloud");
 }
