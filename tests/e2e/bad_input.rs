@@ -107,7 +107,7 @@ fn a_file_that_is_no_manifest_is_named_for_what_it_is() {
             1,
             "kubectl kustomize",
         ),
-        ("values.yaml", "replicas: 1".into(), 1, "helm template"),
+        ("values.yaml", "replicas: 1".into(), 1, "--chart"),
     ] {
         assert_refused(&lab, file, &content, &format!("{file}:{line}"), cause);
     }
