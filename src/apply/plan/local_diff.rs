@@ -285,6 +285,7 @@ fn helm_advice(live: &Value) -> Option<String> {
     let namespace = metadata::annotation(live, "meta.helm.sh/release-namespace")?;
     Some(format!(
         "Helm installed this, and a field that the chart has dropped since would stay. To take the release \
-         over, apply it with --chart and --applyset {namespace}/{release}"
+         over, apply it with --chart and --applyset {namespace}/{release}. If you render it yourself, first run \
+         `helm get manifest {release} -n {namespace} | tfsafe apply -f - --default-namespace {namespace}`"
     ))
 }
