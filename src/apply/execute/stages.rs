@@ -2,6 +2,7 @@
 //! that fails is the last.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::time::Duration;
 
 use super::object::{Writer, Written};
 use super::restore::{RESTORED, restore};
@@ -12,6 +13,9 @@ use crate::apply::options::Options;
 use crate::apply::plan::{Operation, PlannedChange, find_missing};
 use crate::apply::wait::{Target, until_gone};
 use crate::change::{Action, Error, Results, Subject};
+
+/// How long the controller may take to notice that a Service has gone.
+const ENDPOINTS_DELAY: Duration = Duration::from_secs(2);
 
 /// A declared object and its plan.
 pub type Item<'a> = (&'a Desired, &'a PlannedChange);
@@ -240,7 +244,13 @@ impl<'a> Stages<'a> {
             };
             Some((target, *uids.get(&desired.subject)?))
         });
-        until_gone(self.writer.context, &Vec::from_iter(doomed)).await
+        let (endpoints, dependents): (Vec<_>, Vec<_>) =
+            doomed.partition(|(target, _)| target.subject.group_kind() == ("", "Endpoints"));
+        // Newer servers leave a Service's Endpoints to a controller, which keeps them if the Service
+        // is back in time.
+        let context = self.writer.context;
+        let _ = tokio::time::timeout(ENDPOINTS_DELAY, until_gone(context, &endpoints)).await;
+        until_gone(context, &dependents).await
     }
 }
 
