@@ -19,6 +19,8 @@ pub const CRD: GroupKind = ("apiextensions.k8s.io", "CustomResourceDefinition");
 pub const SECRET: GroupKind = ("", "Secret");
 /// The kind of a Service.
 pub const SERVICE: GroupKind = ("", "Service");
+/// The kind of a Service's addresses.
+pub const ENDPOINTS: GroupKind = ("", "Endpoints");
 /// The kind of a claim.
 pub const CLAIM: GroupKind = ("", "PersistentVolumeClaim");
 /// The kind of a volume.

@@ -46,3 +46,9 @@ pub fn owners(object: &Value) -> &[Value] {
         .as_array()
         .map_or(&[], Vec::as_slice)
 }
+
+/// The namespace and the name of the release that Helm's annotations give the object to.
+pub fn helm_release(object: &Value) -> Option<(&str, &str)> {
+    annotation(object, "meta.helm.sh/release-namespace")
+        .zip(annotation(object, "meta.helm.sh/release-name"))
+}

@@ -7,7 +7,9 @@ use super::marks::keep_mark;
 use crate::apply::applyset::{Membership, label};
 use crate::apply::dependencies;
 use crate::change::Subject;
-use crate::normalize::facts::{CLAIM, CRD, NAMESPACE, RELEASE_PREFIX, SECRET, SERVICE, VOLUME};
+use crate::normalize::facts::{
+    CLAIM, CRD, ENDPOINTS, NAMESPACE, RELEASE_PREFIX, SECRET, SERVICE, VOLUME,
+};
 use crate::normalize::metadata;
 
 /// A live object, as far as it matters to a deletion.
@@ -85,7 +87,7 @@ impl Found {
             subject: subject.clone(),
         };
         match subject.group_kind() {
-            ("", "Endpoints") => found.goes_with = Some(beside(SERVICE.1, &subject.name)),
+            ENDPOINTS => found.goes_with = Some(beside(SERVICE.1, &subject.name)),
             SECRET => {
                 let account = metadata::annotation(object, "kubernetes.io/service-account.name");
                 found.goes_with = account.map(|name| beside("ServiceAccount", name));
@@ -149,7 +151,7 @@ impl Found {
             ("", "ServiceAccount") => self.subject.name == "default",
             SECRET => self.subject.name.starts_with(RELEASE_PREFIX),
             ("", "ConfigMap") => self.subject.name == "kube-root-ca.crt",
-            ("", "Endpoints")
+            ENDPOINTS
             | ("discovery.k8s.io", "EndpointSlice")
             | ("coordination.k8s.io", "Lease") => true,
             _ => false,

@@ -13,6 +13,7 @@ use crate::apply::options::Options;
 use crate::apply::plan::{Operation, PlannedChange, find_missing};
 use crate::apply::wait::{Target, until_gone};
 use crate::change::{Action, Error, Results, Subject};
+use crate::normalize::facts::ENDPOINTS;
 
 /// How long the controller may take to notice that a Service has gone.
 const ENDPOINTS_DELAY: Duration = Duration::from_secs(2);
@@ -245,7 +246,7 @@ impl<'a> Stages<'a> {
             Some((target, *uids.get(&desired.subject)?))
         });
         let (endpoints, dependents): (Vec<_>, Vec<_>) =
-            doomed.partition(|(target, _)| target.subject.group_kind() == ("", "Endpoints"));
+            doomed.partition(|(target, _)| target.subject.group_kind() == ENDPOINTS);
         // Newer servers leave a Service's Endpoints to a controller, which keeps them if the Service
         // is back in time.
         let context = self.writer.context;

@@ -281,8 +281,7 @@ impl<'a> LocalDiff<'a> {
 /// Helm keeps its last manifest in a Secret of its own, and its entry in `managedFields`
 /// may own defaults too.
 fn helm_advice(live: &Value) -> Option<String> {
-    let release = metadata::annotation(live, "meta.helm.sh/release-name")?;
-    let namespace = metadata::annotation(live, "meta.helm.sh/release-namespace")?;
+    let (namespace, release) = metadata::helm_release(live)?;
     Some(format!(
         "Helm installed this, and a field that the chart has dropped since would stay. To take the release \
          over, apply it with --chart and --applyset {namespace}/{release}. If you render it yourself, first run \

@@ -9,6 +9,7 @@ use super::input;
 use super::set::{Set, declared_id, names, parents_and_members, parse_id};
 use crate::change::{Action, Outcome, Record, Refusal, Subject};
 use crate::command::{Options, SetName, Survey};
+use crate::normalize::metadata;
 use crate::terraform::provider::call::Call;
 use crate::terraform::provider::diagnostic::Failure;
 use crate::terraform::provider::kubernetes::arguments::are_usable;
@@ -421,9 +422,6 @@ async fn was_left_by_release(
         return Ok(false);
     };
     let live = client.get(&kind, subject).await?.unwrap_or_default();
-    let marks = &live["metadata"]["annotations"];
-    Ok(
-        marks["meta.helm.sh/release-name"] == change.arguments.text("name").unwrap_or_default()
-            && marks["meta.helm.sh/release-namespace"] == set.namespace(),
-    )
+    let name = change.arguments.text("name").unwrap_or_default();
+    Ok(metadata::helm_release(&live) == Some((set.namespace(), name)))
 }
