@@ -184,7 +184,8 @@ fn report<J: Job>(job: &J, plan: &J::Plan, mode: Mode) -> Outcome {
         .count();
     if let Some(limit) = job.max_deletes().filter(|limit| count > *limit) {
         let excess = format!(
-            "the plan deletes or recreates more objects ({count}) than --max-deletes allows ({limit}); check that the input is complete, or raise the limit"
+            "the plan deletes or recreates more objects ({count}) than --max-deletes allows \
+             ({limit}); check that the input is complete, or raise the limit"
         );
         match mode {
             Mode::Verify => outcome.warnings.push(excess),
@@ -213,7 +214,8 @@ impl Reviewed {
         let server = target.map(|target| target.server).unwrap_or_default();
         if self.server.trim_end_matches('/') != server.trim_end_matches('/') {
             let message = format!(
-                "the reviewed plan is for the server {}, and this run is for {server}; use the plan's kubeconfig, or plan again",
+                "the reviewed plan is for the server {}, and this run is for {server}; use the \
+                 plan's kubeconfig, or plan again",
                 self.server
             );
             return Err(Error::new(Code::BadPlan, message));

@@ -16,7 +16,7 @@ use crate::change::{
 };
 use crate::cluster::{self, Resource, Run, Stored};
 use crate::manifest::Manifest;
-use crate::normalize::facts::{built_in_groups, is_built_in_group};
+use crate::normalize::facts::built_in_groups;
 use crate::normalize::metadata;
 use crate::workflow::Job;
 
@@ -224,7 +224,7 @@ async fn plan_manifests(context: Context<'_>, manifests: &[Manifest]) -> Result<
 /// A custom kind comes and goes with its CRD. One that is not served in a built-in
 /// group, or that a built-in group of nearly the same name has, is a typo.
 async fn is_misspelt(context: Context<'_>, subject: &Subject) -> Result<bool, cluster::Error> {
-    if is_built_in_group(&subject.group) {
+    if context.cluster.is_built_in(&subject.group).await {
         return Ok(true);
     }
     for group in
@@ -299,8 +299,8 @@ async fn read<'r>(
 async fn plan_set(context: Context<'_>, name: &SetName) -> Result<DeletePlan, Error> {
     let named = Parent::named(context, name).read(context.cluster).await?;
     let no_such_set = Record::new(named.subject.clone(), Action::Gone).with_note(
-        "there is no such set; if only its parent was deleted, apply the set again, and \
-         then delete it",
+        "there is no such set; if only its parent was deleted, apply the set again, and then \
+         delete it",
     );
     let mut parents = if context.options.owner.is_some() {
         Parent::owned(context).await?

@@ -77,7 +77,8 @@ pub async fn find_dependencies(
                 }
                 _ => {
                     let cause = format!(
-                        "{} depends on {subject}, which is neither in the input nor on the cluster; see its annotation {ANNOTATION}",
+                        "{} depends on {subject}, which is neither in the input nor on the \
+                         cluster; see its annotation {ANNOTATION}",
                         desired.subject
                     );
                     return Err(Error {

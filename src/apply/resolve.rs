@@ -278,7 +278,8 @@ pub fn identify(
         _ if !resource.is_namespaced => None,
         (Some(own), Some(flag)) if own != flag && !context.options.allow_other_namespaces => {
             return Err(format!(
-                "{written} is not in the namespace that -n gives, {flag}; drop -n or change the manifest"
+                "{written} is not in the namespace that -n gives, {flag}; drop -n or change the \
+                 manifest"
             ));
         }
         (own, _) => Some(own.as_deref().unwrap_or(context.namespace())),

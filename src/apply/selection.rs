@@ -108,7 +108,8 @@ pub async fn leave_out(
     }
     match (manifests.is_empty(), left_out.hooks.is_empty()) {
         (true, false) => Err(Error::input(
-            "the input holds nothing but Helm hooks for a deletion, a rollback or a test, which are never applied; remove the annotation helm.sh/hook to apply one",
+            "the input holds nothing but Helm hooks for a deletion, a rollback or a test, which \
+             are never applied; remove the annotation helm.sh/hook to apply one",
         )),
         (true, true) if !others.is_empty() => Err(matches_nothing()),
         _ => Ok(left_out),

@@ -56,7 +56,8 @@ pub fn order(objects: &[Desired]) -> Result<Vec<Step>, Error> {
         return Err(Error::at(
             first.location.clone(),
             format!(
-                "the annotation {ANNOTATION} makes a cycle, which these objects are in or wait for: {names}; remove one of the dependencies"
+                "the annotation {ANNOTATION} makes a cycle, which these objects are in or wait \
+                 for: {names}; remove one of the dependencies"
             ),
         ));
     }

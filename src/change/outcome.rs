@@ -89,7 +89,8 @@ impl Outcome {
         let is_dry_run = self.mode == Mode::DryRun;
         for record in &mut self.records {
             if is_dry_run && record.is_unconfirmed() && !record.is_blocked() {
-                let cause = "the server could not confirm this write, and --strict forbids that; apply what it needs first, or drop --strict";
+                let cause = "the server could not confirm this write, and --strict forbids that; \
+                             apply what it needs first, or drop --strict";
                 record.error = Some(Error::new(Code::Unconfirmed, cause));
             }
         }

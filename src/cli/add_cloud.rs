@@ -128,7 +128,8 @@ impl CloudFlags {
     ) -> Result<CloudCommand, Error> {
         if self.client {
             return Err(Error::input(
-                "tfsafe registers clouds on a controller only; for this client, run `juju add-k8s --client`",
+                "tfsafe registers clouds on a controller only; for this client, run `juju add-k8s \
+                 --client`",
             ));
         }
         // This is no value parser, since clap's error would quote what may be a password.

@@ -75,7 +75,8 @@ impl Files {
     ) -> Result<ManifestCommand, Error> {
         if options.prune && self.applyset.is_none() {
             return Err(Error::input(
-                "--prune needs --applyset NAME: only a set says what an earlier run applied, and a label alone could match another's objects",
+                "--prune needs --applyset NAME: only a set says what an earlier run applied, and \
+                 a label alone could match another's objects",
             ));
         }
         let cascade = match self.cascade {

@@ -59,7 +59,8 @@ impl TypedValueParser for FormatParser {
         arg: Option<&Arg>,
         value: &OsStr,
     ) -> Result<Format, clap::Error> {
-        let reason = "tfsafe reports changes and prints no objects; use text, markdown, json or name, or pipe the names to kubectl get";
+        let reason = "tfsafe reports changes and prints no objects; use text, markdown, json or \
+                      name, or pipe the names to kubectl get";
         let parse = move |text: &str| Format::from_str(text, false).map_err(|_| reason);
         parse.parse_ref(command, arg, value)
     }

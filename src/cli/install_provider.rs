@@ -51,8 +51,8 @@ impl Args {
         }
         copy(&program, &folder, &path).map_err(failed)?;
         let advice = match installed {
-            Some(_) => "It replaces another build of this version, so delete its entry \
-                from each .terraform.lock.hcl, and run `terraform init`."
+            Some(_) => "It replaces another build of this version, so delete its entry from each \
+                        .terraform.lock.hcl, and run `terraform init`."
                 .into(),
             None => format!("Require the provider as \"{SOURCE}\", and run `terraform init`."),
         };

@@ -49,7 +49,8 @@ use console::Console;
     args_override_self = true
 )]
 #[command(
-    after_help = "Exit status: 0 done or in sync, 1 error or refusal, 2 drift. diff exits as kubectl diff does: 1 for a difference, 2 for an error."
+    after_help = "Exit status: 0 done or in sync, 1 error or refusal, 2 drift. diff exits as \
+                  kubectl diff does: 1 for a difference, 2 for an error."
 )]
 struct Cli {
     #[command(subcommand)]

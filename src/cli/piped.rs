@@ -50,7 +50,7 @@ fn look_at_stdin() -> Result<Stdin, Error> {
         peek(PATIENCE, |text| looks_like_one(text) || is_plain_text(text)).map_err(|error| {
             Error::input(format!(
                 "cannot tell whether stdin holds a kubeconfig: {error}; give --kubeconfig - to \
-             read it, or name the cluster with --kubeconfig or --context"
+                 read it, or name the cluster with --kubeconfig or --context"
             ))
         })?;
     let finding = match waiting {
@@ -80,6 +80,9 @@ fn warn_of_an_unused_kubeconfig(console: &Console) {
     if let Ok(Waiting::Ended(text) | Waiting::Open(text)) = peek(Duration::ZERO, looks_like_one)
         && looks_like_one(&text)
     {
-        console.warn("a flag names the context, so the kubeconfig on stdin is not used; --kubeconfig - reads it");
+        console.warn(
+            "a flag names the context, so the kubeconfig on stdin is not used; --kubeconfig - \
+             reads it",
+        );
     }
 }

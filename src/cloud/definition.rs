@@ -36,7 +36,8 @@ pub async fn read(session: &Session, name: &CloudName) -> Result<Option<Cloud>, 
             if cloud.is_controller_cloud || name.as_str() == session.controller.own_cloud().0 =>
         {
             Err(Error::input(format!(
-                "{name} is the controller's own cloud, which tfsafe never changes; choose another name"
+                "{name} is the controller's own cloud, which tfsafe never changes; choose another \
+                 name"
             )))
         }
         Some(cloud) if cloud.r#type != KUBERNETES => Err(Error::input(format!(
@@ -143,7 +144,10 @@ fn wanted(
     let skip_tls_verify = kubeconfig.is_insecure();
     if skip_tls_verify && ca.is_some() {
         return Err(kubeconfig
-            .unusable("it has both a certificate authority and insecure-skip-tls-verify; remove one from the kubeconfig")
+            .unusable(
+                "it has both a certificate authority and insecure-skip-tls-verify; remove one \
+                 from the kubeconfig",
+            )
             .into());
     }
     let host = options.host.as_ref().unwrap_or(detected);
@@ -245,7 +249,8 @@ fn new_region(stored: &Cloud, wanted: &Cloud) -> Option<String> {
         .collect();
     let new = wanted.regions.get(known.len())?;
     Some(format!(
-        "the region {} is new to this cloud, which has {}; tfsafe adds regions and never removes one",
+        "the region {} is new to this cloud, which has {}; tfsafe adds regions and never removes \
+         one",
         new.name,
         known.join(", ")
     ))
@@ -254,8 +259,8 @@ fn new_region(stored: &Cloud, wanted: &Cloud) -> Option<String> {
 fn reserved_name(name: &CloudName) -> Option<String> {
     name.is_built_into_the_client().then(|| {
         format!(
-            "`juju add-k8s` refuses the name {name}, since the juju client has a built-in \
-             cloud of that name and may confuse the two"
+            "`juju add-k8s` refuses the name {name}, since the juju client has a built-in cloud \
+             of that name and may confuse the two"
         )
     })
 }

@@ -67,13 +67,16 @@ impl Move {
         match found {
             Ok(Some(found)) if belongs_to(&found, model) => {}
             Ok(Some(_)) => self.stranded.push(format!(
-                "the model {model_name} will not work on {server}, where the namespace {namespace} is not labelled as this model's"
+                "the model {model_name} will not work on {server}, where the namespace \
+                 {namespace} is not labelled as this model's"
             )),
             Ok(None) => self.stranded.push(format!(
-                "the model {model_name} will not work on {server}, where its namespace {namespace} is missing"
+                "the model {model_name} will not work on {server}, where its namespace \
+                 {namespace} is missing"
             )),
             Err(cause) => self.warnings.push(format!(
-                "it is not known whether {server} has the namespace of the model {model_name}: {cause}"
+                "it is not known whether {server} has the namespace of the model {model_name}: \
+                 {cause}"
             )),
         }
     }
@@ -86,8 +89,8 @@ impl Move {
             None => "may have",
         };
         self.warnings.push(format!(
-            "the model {} moves too, but {verb} another credential, which is not updated; \
-             see `juju set-credential`",
+            "the model {} moves too, but {verb} another credential, which is not updated; see \
+             `juju set-credential`",
             name(model)
         ));
     }

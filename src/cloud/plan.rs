@@ -216,8 +216,8 @@ impl AddCloudPlan {
     pub fn abandoned_account(&self) -> Option<String> {
         let account = self.abandoned.as_ref()?;
         Some(format!(
-            "{} is left on {}, if that cluster still has it; \
-             once no credential holds its token, delete what is labelled juju-credential={} there",
+            "{} is left on {}, if that cluster still has it; once no credential holds its token, \
+             delete what is labelled juju-credential={} there",
             account.subject(),
             self.definition
                 .moves_from()
@@ -240,7 +240,9 @@ impl AddCloudPlan {
         }
         if self.lacks_default_class && !session.is_before_4() {
             warnings.push(
-                "the cluster has no default storage class, so a volume that names none stays pending".into(),
+                "the cluster has no default storage class, so a volume that names none stays \
+                 pending"
+                    .into(),
             );
         }
         if self.settings.record.is_none() {

@@ -188,7 +188,8 @@ impl RemoveCloud<'_> {
         let named = credential.as_ref().and_then(Credential::account);
         let remains = |account: &Account, why: &str| {
             let advice = format!(
-                "it remains on {endpoint} ({why}); once no credential holds its token, delete what is labelled juju-credential={} there",
+                "it remains on {endpoint} ({why}); once no credential holds its token, delete \
+                 what is labelled juju-credential={} there",
                 account.id
             );
             Record::new(account.subject(), Action::Keep).with_note(advice)

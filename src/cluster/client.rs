@@ -9,13 +9,13 @@ use http::{HeaderMap, HeaderValue, StatusCode, header};
 use http_body_util::BodyExt;
 use kube::client::Body;
 use parking_lot::{Mutex, RwLock};
-use secrecy::{ExposeSecret, SecretString};
+use secrecy::SecretString;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 use tokio::sync::Semaphore;
 use tokio_util::sync::CancellationToken;
 
-use super::connect::{Sessions, transport_error};
+use super::connect::{Sessions, Unshared, transport_error};
 use super::error::Error;
 use super::memo::Memo;
 use super::replies::Replies;
@@ -149,18 +149,21 @@ impl Cluster {
 
     /// A kubeconfig with which another program reaches this cluster as this user.
     pub async fn kubeconfig(&self) -> Result<SecretString, Error> {
-        let user: Value = self
+        let user = self
             .sessions
             .current()
             .await?
-            .user
-            .expose_secret()
-            .parse()
-            .map_err(Error::from_json)?;
+            .kubeconfig_user(&self.selection);
         let mut cluster = json!(self.selection.cluster);
         cluster["server"] = self.server().into();
-        let context = json!({"cluster": "it", "user": "it"});
-        let kubeconfig = json!({"apiVersion": "v1", "kind": "Config", "current-context": "it", "clusters": [{"name": "it", "cluster": cluster}], "users": [{"name": "it", "user": user}], "contexts": [{"name": "it", "context": context}]});
+        let kubeconfig = json!({
+            "apiVersion": "v1",
+            "kind": "Config",
+            "current-context": "it",
+            "clusters": [{"name": "it", "cluster": cluster}],
+            "users": [{"name": "it", "user": user}],
+            "contexts": [{"name": "it", "context": {"cluster": "it", "user": "it"}}],
+        });
         Ok(kubeconfig.to_string().into())
     }
 
@@ -204,7 +207,7 @@ impl Cluster {
 
     /// The client for requests that stream, and so cannot go through `send`.
     pub(super) async fn client(&self) -> Result<kube::Client, Error> {
-        Ok(self.sessions.current().await?.streaming_client.clone())
+        Ok(self.sessions.current().await?.client.clone())
     }
 
     /// Sends a read, and keeps its warnings for the report.
@@ -309,6 +312,11 @@ impl Cluster {
             .headers_mut()
             .entry(header::ACCEPT)
             .or_insert(HeaderValue::from_static("application/json"));
+        if std::env::var_os("X_H1").is_some()
+            || (std::env::var_os("X_NEAR").is_some() && self.requests.is_near())
+        {
+            http_request.extensions_mut().insert(Unshared);
+        }
         let client = client.clone();
         let started = Instant::now();
         let limit = self.limits.request_timeout.min(time_left);
@@ -371,7 +379,9 @@ impl Cluster {
             error if error.is_unauthorized() && self.selection.server.scheme() == "http" => {
                 Err(Error::Misconfigured {
                     server: self.server(),
-                    cause: "it asks for credentials, which are never sent over http://; use its https:// address".into(),
+                    cause: "it asks for credentials, which are never sent over http://; use its \
+                            https:// address"
+                        .into(),
                 })
             }
             error => Err(error),

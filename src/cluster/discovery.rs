@@ -6,12 +6,18 @@ use base64::prelude::BASE64_STANDARD;
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::{
     APIGroup, APIGroupList, APIResource, APIResourceList,
 };
+use serde_json::Value;
 use sha2::{Digest, Sha256};
 
 use super::client::Cluster;
 use super::error::Error;
 use super::resource::{Resource, escape, root};
 use crate::normalize::facts::is_built_in_group;
+
+/// The server labels those of its own groups `onstart`, and those of CRDs `true`.
+const OWN_API_SERVICES: &str = "/apis/apiregistration.k8s.io/v1/apiservices?\
+                                labelSelector=kube-aggregator.kubernetes.io%2Fautomanaged%\
+                                3Donstart";
 
 impl Cluster {
     /// The kinds that are served at one API version. There are none if the version is
@@ -36,6 +42,22 @@ impl Cluster {
             .into_iter()
             .chain(named.into_iter().map(|group| group.name))
             .collect())
+    }
+
+    /// Whether the API server itself serves `group`, so that no CRD will ever add a kind to it. A
+    /// server that is newer than tfsafe says so in its APIServices, if the user may read those.
+    pub async fn is_built_in(&self, group: &str) -> bool {
+        if is_built_in_group(group) {
+            return true;
+        }
+        // Other names are not Kubernetes' to take.
+        if !group.ends_with(".k8s.io") {
+            return false;
+        }
+        let services = self.get_json::<Value>(OWN_API_SERVICES).await;
+        let services = services.ok().flatten().unwrap_or_default();
+        let mut items = services["items"].as_array().into_iter().flatten();
+        items.any(|service| service["spec"]["group"] == group)
     }
 
     /// Each kind of `group` that can be listed and deleted, at the version that the

@@ -146,7 +146,9 @@ impl Error {
                 ["", "api", _, "namespaces", _, "resourcequotas", ..]
             );
             if is_apply && lacks_apply {
-                answer.shown += "; either its kind is no longer served, or its API lacks server-side apply, which tfsafe needs; use kubectl create or replace for this object";
+                answer.shown += "; either its kind is no longer served, or its API lacks \
+                                 server-side apply, which tfsafe needs; use kubectl create or \
+                                 replace for this object";
             }
         }
         self

@@ -9,6 +9,7 @@ use kube::core::WatchEvent;
 use kube::core::params::WatchParams;
 use serde_json::Value;
 
+use super::connect::Unshared;
 use super::error::Error;
 use super::read::{Collection, Cursor, Selector};
 use crate::normalize::metadata;
@@ -123,11 +124,13 @@ impl Collection<'_> {
             field_selector,
             ..WatchParams::default()
         };
-        let request = self
+        let mut request = self
             .resource
             .requests(self.namespace)
             .watch(&params, since)
             .ok()?;
+        // Watches would use up the streams of an HTTP/2 connection.
+        request.extensions_mut().insert(Unshared);
         let client = self.cluster.client().await.ok()?;
         let lines = client.request_stream(request).await.ok()?.lines();
         let parse = |_: &mut (), line: std::io::Result<String>| {

@@ -109,6 +109,11 @@ impl Client {
         Ok(served.iter().any(|resource| resource.kind == subject.kind))
     }
 
+    /// Whether the API server itself serves `group`, so that no CRD will ever add a kind to it.
+    pub async fn is_built_in(&self, group: &str) -> bool {
+        self.cluster.is_built_in(group).await
+    }
+
     /// The kind of `subject`, at this version if that is served and else at any.
     pub async fn kind(&self, subject: &Subject, version: &str) -> Result<Option<Resource>, Error> {
         let served = self.cluster.resources(&subject.group, version).await?;
@@ -170,7 +175,11 @@ impl Client {
         let Subject {
             namespace, name, ..
         } = kind.subject(live);
-        let mut body = json!({"apiVersion": kind.api_version(), "kind": kind.kind, "metadata": {"name": name}});
+        let mut body = json!({
+            "apiVersion": kind.api_version(),
+            "kind": kind.kind,
+            "metadata": {"name": name},
+        });
         Path::fields(&["metadata", "labels", key]).set(&mut body, value.map(Into::into));
         let object = self.cluster.object(kind, namespace.as_deref(), &name);
         object

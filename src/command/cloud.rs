@@ -166,7 +166,8 @@ impl CloudCommand {
         let stored = session.cloud(name).await?;
         if !stored.is_some_and(|cloud| same_endpoint(&cloud.endpoint, server)) {
             return Err(Error::input(format!(
-                "{doubt}, and there is no cloud {name} on the current context's cluster, {server}; {advice}"
+                "{doubt}, and there is no cloud {name} on the current context's cluster, \
+                 {server}; {advice}"
             )));
         }
         frontend.warn(&format!(

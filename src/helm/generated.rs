@@ -209,7 +209,8 @@ mod tests {
 
     fn render(name: &str, data: &str) -> Render {
         let manifest = format!(
-            "---\n# Source: a/templates/a.yaml\n{{apiVersion: v1, kind: ConfigMap, metadata: {{name: {name}}}, data: {{{data}}}}}"
+            "---\n# Source: a/templates/a.yaml\n{{apiVersion: v1, kind: ConfigMap, metadata: \
+             {{name: {name}}}, data: {{{data}}}}}"
         );
         Render::of(&json!({"manifest": manifest})).unwrap()
     }

@@ -151,7 +151,13 @@ impl ReleaseRecord {
         GzEncoder::new(json!(memory).to_string().as_bytes(), Compression::default())
             .read_to_end(&mut packed)?;
         let metadata = json!({"name": self.subject.name, "namespace": self.subject.namespace});
-        let body = json!({"apiVersion": "v1", "kind": "Secret", "type": "tfsafe/release.v1", "metadata": metadata, "data": {"release": BASE64_STANDARD.encode(packed)}});
+        let body = json!({
+            "apiVersion": "v1",
+            "kind": "Secret",
+            "type": "tfsafe/release.v1",
+            "metadata": metadata,
+            "data": {"release": BASE64_STANDARD.encode(packed)},
+        });
         let written = match &self.live {
             Some(live) => {
                 self.object(context)

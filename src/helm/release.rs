@@ -300,7 +300,11 @@ impl Release<'_> {
                 .with_note("Helm's record of the release")
             };
             records.extend(helm_secrets(draft).map(deletion));
-            plan.outcome.warnings.push("this takes the release from Helm, and ends its history there. A controller or a Terraform state that still holds it would install it again".into());
+            plan.outcome.warnings.push(
+                "this takes the release from Helm, and ends its history there. A controller or a \
+                 Terraform state that still holds it would install it again"
+                    .into(),
+            );
         }
         plan.outcome.records = records;
         Ok(())

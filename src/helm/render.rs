@@ -214,7 +214,12 @@ impl Renderer {
             }
             Some(name) if !name.contains("://") => reference = format!("{name}/{reference}"),
             Some(url) => {
-                let entry = json!({"name": "chart", "url": url, "username": login.map(|(user, _)| user), "password": login.map(|(_, password)| password)});
+                let entry = json!({
+                    "name": "chart",
+                    "url": url,
+                    "username": login.map(|(user, _)| user),
+                    "password": login.map(|(_, password)| password),
+                });
                 self.helm.set(
                     "HELM_REPOSITORY_CONFIG",
                     self.helm.write(
@@ -230,7 +235,9 @@ impl Renderer {
             None => {}
         }
         if let Some(((user, password), place)) = login.zip(reference.strip_prefix("oci://")) {
-            let auths = json!({"auths": {place.split('/').next().unwrap_or_default(): {"auth": BASE64_STANDARD.encode(format!("{user}:{password}"))}}});
+            let auths = json!({
+                "auths": {place.split('/').next().unwrap_or_default(): {"auth": BASE64_STANDARD.encode(format!("{user}:{password}"))}},
+            });
             self.helm.set(
                 "HELM_REGISTRY_CONFIG",
                 self.helm.write("registry.json", auths.to_string())?,
@@ -258,7 +265,15 @@ impl Renderer {
 
     async fn run(&self, command: &[&str], revision: u64) -> Result<String, Error> {
         let chart = json!({"metadata": {"name": "x", "version": "0.0.0", "apiVersion": "v2"}});
-        let previous = (revision > 1).then(|| json!({"name": self.release, "namespace": self.namespace, "version": revision - 1, "info": {"status": "deployed"}, "chart": chart}));
+        let previous = (revision > 1).then(|| {
+            json!({
+                "name": self.release,
+                "namespace": self.namespace,
+                "version": revision - 1,
+                "info": {"status": "deployed"},
+                "chart": chart,
+            })
+        });
         let mut args = Vec::from_iter(
             command
                 .iter()
@@ -289,7 +304,8 @@ impl Renderer {
         *self.last_end.lock() = Some(Instant::now());
         let release: Value = serde_json::from_str(&output).unwrap_or_default();
         if release["version"] != revision {
-            let cause = "this Helm cannot render a chosen revision, since it does not read HELM_MEMORY_DRIVER_DATA; install one from 3.13 to 4.2";
+            let cause = "this Helm cannot render a chosen revision, since it does not read \
+                         HELM_MEMORY_DRIVER_DATA; install one from 3.13 to 4.2";
             return Err(Error::new(Code::Unsupported, cause).into());
         }
         Render::of(&release)

@@ -90,7 +90,14 @@ impl Takeover {
             return Ok(None);
         };
         if has_status(last, "pending") || has_status(last, "uninstalling") {
-            return Err(Error::new(Code::Contended, format!("Helm is still working on the release {release}; let it finish, or run `helm rollback`")).into());
+            return Err(Error::new(
+                Code::Contended,
+                format!(
+                    "Helm is still working on the release {release}; let it finish, or run `helm \
+                     rollback`"
+                ),
+            )
+            .into());
         }
         let mut takeover = Self {
             revision: revision_of(last),

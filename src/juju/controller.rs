@@ -104,7 +104,8 @@ impl Controller {
         let names: Vec<&str> = known.controllers.keys().map(String::as_str).collect();
         if names.is_empty() {
             return Err(Error::Setup(format!(
-                "no Juju controller is in {file}; run `juju register`, or set JUJU_CONTROLLER_ADDRESSES"
+                "no Juju controller is in {file}; run `juju register`, or set \
+                 JUJU_CONTROLLER_ADDRESSES"
             )));
         }
         let unclear = |cause: &str| {

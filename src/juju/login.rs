@@ -106,10 +106,15 @@ impl Session {
             }
         }
         let password = Password::from_prompt(&controller, prompts).ok_or_else(|| {
-            let cause = if has_expired { Error::Expired.to_string() } else { "no password is stored".into() };
+            let cause = if has_expired {
+                Error::Expired.to_string()
+            } else {
+                "no password is stored".into()
+            };
             let Controller { user, name, .. } = &*controller;
             Error::Setup(format!(
-                "{cause} for {user} on {name}; set JUJU_PASSWORD, or run `tfsafe login` or `juju login`"
+                "{cause} for {user} on {name}; set JUJU_PASSWORD, or run `tfsafe login` or `juju \
+                 login`"
             ))
         })?;
         log_in(Proof::Password(password)).await

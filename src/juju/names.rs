@@ -17,8 +17,8 @@ impl FromStr for CloudName {
         let is_allowed = |c: char| c.is_ascii_alphanumeric() || matches!(c, '.' | '_' | '-');
         if !name.starts_with(|c: char| c.is_ascii_alphabetic()) || !name.chars().all(is_allowed) {
             return Err(
-                "a cloud's name, which is also its credential's, starts with a letter \
-                        and has only letters, digits, . _ and -",
+                "a cloud's name, which is also its credential's, starts with a letter and has \
+                 only letters, digits, . _ and -",
             );
         }
         Ok(Self(name.into()))

@@ -27,7 +27,8 @@ pub enum Error {
         known: String,
     },
     #[error(
-        "the kubeconfig from {0} has no current context; name a context, or run `kubectl config use-context`"
+        "the kubeconfig from {0} has no current context; name a context, or run `kubectl config \
+         use-context`"
     )]
     NoContext(String),
     #[error(

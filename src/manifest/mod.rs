@@ -93,7 +93,8 @@ pub fn require_objects_from_each_path(input: &Input, manifests: &[Manifest]) -> 
             .any(|file| sources.contains(&*files::name(file)))
         {
             return Err(Error::input(format!(
-                "no objects in {}, so nothing is applied or pruned; if it is meant to be empty, leave it out",
+                "no objects in {}, so nothing is applied or pruned; if it is meant to be empty, \
+                 leave it out",
                 files::name(path)
             )));
         }

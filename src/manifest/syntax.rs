@@ -9,7 +9,8 @@ use super::yaml::{Cause, SyntaxError};
 use crate::change::{Error, SourceLocation};
 
 /// What to tell a user who gives a kustomization.
-pub const KUSTOMIZATION: &str = "this is a kustomization, not a manifest; use `-k DIR`, or the output of `kubectl kustomize DIR`";
+pub const KUSTOMIZATION: &str = "this is a kustomization, not a manifest; use `-k DIR`, or the \
+                                 output of `kubectl kustomize DIR`";
 
 /// Words a parser's error.
 pub fn explain(error: &SyntaxError, text: &str, file: &SourceLocation) -> Error {
@@ -27,7 +28,8 @@ pub fn explain(error: &SyntaxError, text: &str, file: &SourceLocation) -> Error 
         (Cause::Limit(limit), _) => limit.to_string(),
         (Cause::RepeatedKey { key, first_line }, _) => {
             format!(
-                "the key {key:?} is repeated from line {first_line}; keep one, or put --- between two objects"
+                "the key {key:?} is repeated from line {first_line}; keep one, or put --- between \
+                 two objects"
             )
         }
         (_, Some((line, _))) => {
@@ -80,7 +82,8 @@ pub fn not_an_object(
     match (api_version, kind) {
         _ if stem == "kustomization" => KUSTOMIZATION,
         (_, None) if stem == "chart" || stem.starts_with("values") => {
-            "this is part of a Helm chart, not a manifest; give the chart's folder to --chart, or to a tfsafe_release"
+            "this is part of a Helm chart, not a manifest; give the chart's folder to --chart, or \
+             to a tfsafe_release"
         }
         (None, None) => "not a Kubernetes object: it has no apiVersion and no kind",
         (None, Some(_)) => "this object has no apiVersion",

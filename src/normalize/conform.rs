@@ -113,7 +113,8 @@ impl Walk<'_> {
             if facts::is_stray_secret(self.subject, &self.path, name) {
                 self.error(
                     node,
-                    "has a key with other than letters, digits, - _ and .; look for a missing space or quote",
+                    "has a key with other than letters, digits, - _ and .; look for a missing \
+                     space or quote",
                 );
                 continue;
             }
@@ -221,7 +222,8 @@ fn convert(scalar: &Scalar, shape: &Shape) -> Result<Value, &'static str> {
     let value = match shape {
         Shape::Text | Shape::Bytes | Shape::Time if !scalar.is_canonical() => {
             return Err(
-                "needs text, and YAML would change this value by reading it as a number or boolean; quote it",
+                "needs text, and YAML would change this value by reading it as a number or \
+                 boolean; quote it",
             );
         }
         Shape::Text | Shape::Bytes | Shape::Time => Some(scalar.text.as_str().into()),

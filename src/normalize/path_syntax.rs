@@ -10,7 +10,8 @@ use super::path::{Literal, Path, Step};
 /// Why a text is no path.
 #[derive(Debug, PartialEq, thiserror::Error)]
 #[error(
-    "expected {expected} at {rest:?}; a path looks like spec.containers[name=web].image or metadata.labels[\"a.b/c\"]"
+    "expected {expected} at {rest:?}; a path looks like spec.containers[name=web].image or \
+     metadata.labels[\"a.b/c\"]"
 )]
 pub struct PathError {
     expected: &'static str,

@@ -19,7 +19,13 @@ pub fn json(outcome: &Outcome, dialect: Dialect) -> String {
         .records
         .iter()
         .for_each(|record| *counts.entry(record.action).or_default() += 1);
-    let error = |error: &Error| json!({"message": dialect.message(error), "code": error.code, "source": error.location.as_ref().map(location)});
+    let error = |error: &Error| {
+        json!({
+            "message": dialect.message(error),
+            "code": error.code,
+            "source": error.location.as_ref().map(location),
+        })
+    };
     let mut facts: BTreeMap<_, _> = outcome.facts.iter().cloned().collect();
     if let Some(target) = &outcome.target {
         facts.extend(target.context.clone().map(|context| ("context", context)));

@@ -79,6 +79,14 @@ impl Dialect {
         }
     }
 
+    /// What an approval lacks, for a front end that has its own advice for that.
+    pub fn unapproved(self, refusal: &Refusal) -> String {
+        match refusal {
+            Refusal::NotApproved(news) => not_shown(news, NAMED),
+            other => self.explain(other, NAMED),
+        }
+    }
+
     /// The warnings of `record`, with the reason for which its subject is left alone.
     pub fn warnings(self, record: &Record) -> Vec<String> {
         let mut warnings = record.warnings.clone();
@@ -116,7 +124,8 @@ impl Dialect {
                 loses_data: true,
             } => {
                 format!(
-                    "{what}; {recreate} {allow_data_loss} deletes it, with all it holds, and creates it"
+                    "{what}; {recreate} {allow_data_loss} deletes it, with all it holds, and \
+                     creates it"
                 )
             }
             Refusal::Irreplaceable { what, cause } => {
@@ -130,8 +139,10 @@ impl Dialect {
                 };
                 let loss = match loss {
                     Loss::Data => "would lose its data".into(),
-                    Loss::Reclaimed => "would have Kubernetes delete it, since its claim is gone".into(),
-Loss::Contents => "would delete all that it holds".into(),
+                    Loss::Reclaimed => {
+                        "would have Kubernetes delete it, since its claim is gone".into()
+                    }
+                    Loss::Contents => "would delete all that it holds".into(),
                     Loss::Others(others) => format!(
                         "would also delete {}",
                         name_some(others, named, ToString::to_string)
@@ -148,35 +159,38 @@ Loss::Contents => "would delete all that it holds".into(),
                 format!("{reason}; if it may go, delete that object first")
             }
             Refusal::NoLiveOwner(owners) => format!(
-                "Kubernetes would delete it, since its ownerReferences name no live object ({}); remove metadata.ownerReferences from the manifest",
+                "Kubernetes would delete it, since its ownerReferences name no live object ({}); \
+                 remove metadata.ownerReferences from the manifest",
                 owners.join(", ")
             ),
-            Refusal::NoAccount => "Kubernetes would delete it, since the account in its annotation kubernetes.io/service-account.name does not exist; correct the name, or add that account".into(),
-Refusal::Namesake(namesake) => format!(
-                "it would be pruned in favour of {namesake}, whose namespace is only the default; say which namespace is meant with {}",
+            Refusal::NoAccount => "Kubernetes would delete it, since the account in its \
+                                   annotation kubernetes.io/service-account.name does not exist; \
+                                   correct the name, or add that account"
+                .into(),
+            Refusal::Namesake(namesake) => format!(
+                "it would be pruned in favour of {namesake}, whose namespace is only the default; \
+                 say which namespace is meant with {}",
                 self.setting("namespace")
             ),
             Refusal::OtherSet(id) => format!(
-                "it belongs to another set ({id}); to move it, drop it from that set's input \
-                 and remove its label applyset.kubernetes.io/part-of"
+                "it belongs to another set ({id}); to move it, drop it from that set's input and \
+                 remove its label applyset.kubernetes.io/part-of"
             ),
-            Refusal::OtherOwner => "another module instance or resource holds this set; \
-                 if it has only changed its address, add a `moved` block; \
-                 if its state is lost, remove this ConfigMap's label tfsafe/holder"
+            Refusal::OtherOwner => "another module instance or resource holds this set; if it has \
+                                    only changed its address, add a `moved` block; if its state \
+                                    is lost, remove this ConfigMap's label tfsafe/holder"
                 .into(),
             Refusal::BeingDeleted => format!(
-                "it is being deleted, and cannot be created until it is gone; with {}, the apply waits for that",
+                "it is being deleted, and cannot be created until it is gone; with {}, the apply \
+                 waits for that",
                 self.setting("wait")
             ),
-            Refusal::NotApproved(news) => format!(
-                "the approved plan did not show this: {}; plan again",
-                name_some(news, named, describe)
-            ),
+            Refusal::NotApproved(news) => format!("{}; plan again", not_shown(news, named)),
+            Refusal::MissingNamespace(reason) if self == Self::Terraform => {
+                format!("{reason}; if another resource creates it, depend on that one")
+            }
             Refusal::MissingNamespace(reason) => {
-                match self {
-Self::CommandLine => format!("{reason}; create the namespace, or add it to the input"),
-Self::Terraform => format!("{reason}; if another resource creates it, depend on that one"),
-}
+                format!("{reason}; create the namespace, or add it to the input")
             }
             Refusal::Forbidden(reason) | Refusal::Denied(reason) | Refusal::Unavailable(reason) => {
                 reason.to_string()
@@ -205,11 +219,11 @@ Self::Terraform => format!("{reason}; if another resource creates it, depend on 
                 self.setting("repair-models")
             ),
             Refusal::ModelHasUnknownStorage(class) => format!(
-                "the cluster lacks its workload-storage {class:?}; add that class, \
-                 or run `juju model-config workload-storage=CLASS`"
+                "the cluster lacks its workload-storage {class:?}; add that class, or run `juju \
+                 model-config workload-storage=CLASS`"
             ),
             Refusal::NotOurs => "tfsafe did not create it, and neither uses nor changes it; \
-                 delete it, or give the cloud another name"
+                                 delete it, or give the cloud another name"
                 .into(),
             Refusal::InUse(models) => format!(
                 "the models {} use it; destroy them first",
@@ -217,6 +231,11 @@ Self::Terraform => format!("{reason}; if another resource creates it, depend on 
             ),
         }
     }
+}
+
+fn not_shown(news: &[Unapproved], named: usize) -> String {
+    let news = name_some(news, named, describe);
+    format!("the approved plan did not show this: {news}")
 }
 
 fn describe(news: &Unapproved) -> String {

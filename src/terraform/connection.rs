@@ -79,7 +79,8 @@ impl Settings {
         let text = |name| self.texts.get(name).cloned();
         if text("username").or(text("password")).is_some() {
             return Err(Error::input(
-                "Kubernetes takes no username and password; use token, exec or a client certificate in place of those, or of KUBE_USER and KUBE_PASSWORD",
+                "Kubernetes takes no username and password; use token, exec or a client \
+                 certificate in place of those, or of KUBE_USER and KUBE_PASSWORD",
             ));
         }
         let insecure = match text("insecure").map(|text| text.to_lowercase()).as_deref() {
@@ -141,7 +142,8 @@ impl Settings {
             || overrides.certificate_authority_data.is_some()
         {
             return Err(Error::input(
-                "a credential or a CA is given, but no cluster; give host or config_path, or set KUBE_HOST or KUBE_CONFIG_PATH",
+                "a credential or a CA is given, but no cluster; give host or config_path, or set \
+                 KUBE_HOST or KUBE_CONFIG_PATH",
             ));
         }
         Ok(Source::Environment)

@@ -7,8 +7,8 @@ pub fn kind_taken_for_namespace(set: &SetName) -> Option<String> {
     let SetName { namespace, name } = set;
     match namespace.as_deref()? {
         namespace @ ("secret" | "secrets" | "cm") => Some(format!(
-            "tfsafe takes {namespace} for a namespace, and not for the parent's kind as \
-             kubectl does; if that is not meant, write --applyset {name}"
+            "tfsafe takes {namespace} for a namespace, and not for the parent's kind as kubectl \
+             does; if that is not meant, write --applyset {name}"
         )),
         _ => None,
     }

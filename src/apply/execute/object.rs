@@ -149,10 +149,12 @@ impl Attempt<'_> {
                 }
             };
         }
-        Err(
-            Error::new(Code::Contended, "something else keeps changing it; run again, or leave the contested field to that writer")
-                .with_advice(Advice::IgnoreTheField),
+        Err(Error::new(
+            Code::Contended,
+            "something else keeps changing it; run again, or leave the contested field to that \
+             writer",
         )
+        .with_advice(Advice::IgnoreTheField))
     }
 
     async fn replan(&self, live: Option<Value>) -> PlannedChange {

@@ -100,7 +100,11 @@ impl<'a> Stages<'a> {
             let subject = &deletion.record.subject;
             let is_done =
                 |subject: &Subject| self.results.get(subject).is_some_and(|record| record.done);
-            let mut successors = self.changes.iter().filter(|planned| matches!(&planned.operation, Operation::Deferred(after) if after.contains(subject)));
+            let follows_it = |planned: &&PlannedChange| match &planned.operation {
+                Operation::Deferred(after) => after.contains(subject),
+                _ => false,
+            };
+            let mut successors = self.changes.iter().filter(follows_it);
             if is_done(subject)
                 && !successors.any(|planned| is_done(&planned.record.subject))
                 && restore(self.writer.context, &deletion.resource, &deletion.live).await
@@ -181,7 +185,10 @@ impl<'a> Stages<'a> {
     pub async fn put_back(&mut self) -> bool {
         let context = self.writer.context;
         if let Some((_, error)) = self.await_collection().await.pop() {
-            self.results.errors.push(error.context("a declared object is about to be deleted along with another, and cannot be put back until it is gone; run again"));
+            self.results.errors.push(error.context(
+                "a declared object is about to be deleted along with another, and cannot be put \
+                 back until it is gone; run again",
+            ));
             return false;
         }
         let options = Options {

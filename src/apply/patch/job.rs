@@ -121,7 +121,8 @@ impl<'a> Patch<'a> {
         }
         let error = Error::new(
             Code::Contended,
-            "something else keeps changing it; run again, or leave the contested field to that writer",
+            "something else keeps changing it; run again, or leave the contested field to that \
+             writer",
         );
         Ok(Record {
             done: has_written,

@@ -283,8 +283,9 @@ impl<'a> LocalDiff<'a> {
 fn helm_advice(live: &Value) -> Option<String> {
     let (namespace, release) = metadata::helm_release(live)?;
     Some(format!(
-        "Helm installed this, and a field that the chart has dropped since would stay. To take the release \
-         over, apply it with --chart and --applyset {namespace}/{release}. If you render it yourself, first run \
-         `helm get manifest {release} -n {namespace} | tfsafe apply -f - --default-namespace {namespace}`"
+        "Helm installed this, and a field that the chart has dropped since would stay. To take \
+         the release over, apply it with --chart and --applyset {namespace}/{release}. If you \
+         render it yourself, first run `helm get manifest {release} -n {namespace} | tfsafe apply \
+         -f - --default-namespace {namespace}`"
     ))
 }

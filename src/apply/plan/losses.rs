@@ -65,10 +65,20 @@ pub async fn guard(
     let checks = context.concurrently(with_new_owners, |(desired, owners, planned)| async move {
         match has_a_live_owner(context, &desired.subject, &owners, going).await {
             Ok(true) => {}
-            Ok(false) => planned.refuse(Refusal::NoLiveOwner(owners.iter().map(|owner| format!("{} {}", owner.kind, owner.name)).collect())),
+            Ok(false) => planned.refuse(Refusal::NoLiveOwner(
+                owners
+                    .iter()
+                    .map(|owner| format!("{} {}", owner.kind, owner.name))
+                    .collect(),
+            )),
             // A new object has nothing to lose.
-            Err(error) if planned.record.action == Action::Create => planned.record.warn([format!("cannot tell whether its owners exist: {error}")]),
-            Err(error) => planned.refuse(Refusal::Unreadable(format!("cannot tell whether its new owners exist, and without one Kubernetes would delete it: {error}"))),
+            Err(error) if planned.record.action == Action::Create => planned
+                .record
+                .warn([format!("cannot tell whether its owners exist: {error}")]),
+            Err(error) => planned.refuse(Refusal::Unreadable(format!(
+                "cannot tell whether its new owners exist, and without one Kubernetes would \
+                 delete it: {error}"
+            ))),
         }
     });
     checks.await;

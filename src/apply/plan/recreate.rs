@@ -107,7 +107,8 @@ async fn check_quotas(dry_run: &DryRun<'_>, refusal: Error) -> Replacement {
         Ok(quotas) => quotas,
         Err(error) => {
             return Replacement::Doubtful(format!(
-                "{refusal}, and the quotas cannot be read to see whether the old object frees enough: {error}"
+                "{refusal}, and the quotas cannot be read to see whether the old object frees \
+                 enough: {error}"
             ));
         }
     };

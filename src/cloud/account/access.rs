@@ -56,8 +56,8 @@ impl Access {
             _ => Self::by_kubeconfig(context, stored).await?,
         };
         if stored.credential.is_some_and(|stored| stored.is_redacted) {
-            let cause = "Juju 4 cannot read it back, since you have a credential of the same \
-                         name on another cloud; rename that one";
+            let cause = "Juju 4 cannot read it back, since you have a credential of the same name \
+                         on another cloud; rename that one";
             if context.mode == Mode::Verify {
                 return Ok(Self::unknown(context, Refusal::Unreadable(cause.into())));
             }
@@ -111,7 +111,10 @@ impl Access {
         let wanted = Credential::in_kubeconfig(context.kubeconfig)?;
         let mut access = Self::new(context, wanted, stored.credential);
         access.record.warn(access.wanted.expiry().map(|time| {
-            format!("its token expires at {time}, and Juju never renews one; a service account's token lasts")
+            format!(
+                "its token expires at {time}, and Juju never renews one; a service account's \
+                 token lasts"
+            )
         }));
         let is_changing = access.record.action.writes() || !stored.is_for_this_cluster;
         if context.cluster.is_none() && context.mode != Mode::Verify {
@@ -259,13 +262,13 @@ async fn revoke_unless_held(
         Ok(_) => Some("only a superuser can see who else holds it".into()),
         Err(error) => Some(format!("it is not known who else holds it ({error})")),
     };
-    let plan = |secret: AccountObject| {
-        match secret.live_token().as_deref().and_then(reason_to_keep) {
+    let plan = |secret: AccountObject| match secret.live_token().as_deref().and_then(reason_to_keep)
+    {
         Some(reason) => secret.into_kept(format!(
-            "its token is not revoked, since {reason}; to revoke it all the same, delete this Secret"
+            "its token is not revoked, since {reason}; to revoke it all the same, delete this \
+             Secret"
         )),
         None => secret.into_deletion(),
-    }
     };
     secrets.into_iter().map(plan).collect()
 }

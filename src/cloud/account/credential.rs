@@ -61,7 +61,9 @@ impl Credential {
                     Self::of("userpass", &[("username", name), ("password", password)])
                 }
                 _ => {
-                    let cause = "it has no certificate, token or password that Juju could hold; let tfsafe make a service account, or use a kubeconfig with a token";
+                    let cause = "it has no certificate, token or password that Juju could hold; \
+                                 let tfsafe make a service account, or use a kubeconfig with a \
+                                 token";
                     return Err(Error::from(kubeconfig.unusable(cause))
                         .with_advice(Advice::UseServiceAccount));
                 }

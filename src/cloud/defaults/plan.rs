@@ -184,12 +184,16 @@ impl Settings {
                 .is_some_and(|layers| layers.juju.is_some());
             match own.get(key) {
                 Some(value) => drop(self.wanted.insert(key.clone(), value.clone())),
-                None if is_built_in || storage::KEYS.contains(&key.as_str()) => notes.push(format!(
-                    "the controller's own cloud does not set {key}, so there is nothing to inherit"
-                )),
+                None if is_built_in || storage::KEYS.contains(&key.as_str()) => {
+                    notes.push(format!(
+                        "the controller's own cloud does not set {key}, so there is nothing to \
+                         inherit"
+                    ))
+                }
                 None => {
                     return Err(Error::input(format!(
-                        "cannot inherit {key}: the controller's own cloud has no such model default"
+                        "cannot inherit {key}: the controller's own cloud has no such model \
+                         default"
                     )));
                 }
             }
@@ -324,8 +328,8 @@ async fn read(context: Context<'_>) -> Result<(Defaults, Option<String>), Error>
         Ok(defaults) => Ok((defaults, None)),
         Err(error) if error.is_about_a_bad_default() => {
             let cause = format!(
-                "a stored default does not fit its type, so no model can be added \
-                 until that key gets a good value; {error}"
+                "a stored default does not fit its type, so no model can be added until that key \
+                 gets a good value; {error}"
             );
             Ok((Defaults::new(), Some(cause)))
         }

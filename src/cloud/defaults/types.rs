@@ -94,10 +94,9 @@ impl Types {
             Some(Type::Choice(values)) if !values.iter().any(|value| value == text) => {
                 Err(format!("one of {}", values.join(", ")))
             }
-            Some(Type::Tags) if !are_tags(text) => Err(
-                "pairs such as `a=1 b=2`, with no name twice and none that starts with juju-"
-                    .into(),
-            ),
+            Some(Type::Tags) if !are_tags(text) => Err("pairs such as `a=1 b=2`, with no name \
+                                                        twice and none that starts with juju-"
+                .into()),
             _ if DURATIONS.contains(&key) && !is_go_duration(text) => {
                 Err("a duration such as 90s, 5m or 336h".into())
             }

@@ -2,20 +2,21 @@
 
 use std::time::Duration;
 
-use http::Uri;
+use http::{Request, Response, Uri, header};
+use hyper::body::Incoming;
 use hyper_rustls::{
     FixedServerNameResolver, HttpsConnector, HttpsConnectorBuilder, MaybeHttpsStream,
 };
-use hyper_util::client::legacy::Client;
 use hyper_util::client::legacy::connect::proxy::{SocksV5, Tunnel};
 use hyper_util::client::legacy::connect::{Connect, HttpConnector};
+use hyper_util::client::legacy::{self, Client};
 use hyper_util::rt::{TokioExecutor, TokioIo, TokioTimer};
 use kube::client::Body;
 use secrecy::ExposeSecret;
 use tokio::net::TcpStream;
 use tokio_rustls::rustls::ClientConfig;
 use tokio_rustls::rustls::pki_types::ServerName;
-use tower::{BoxError, ServiceExt};
+use tower::{BoxError, Service, ServiceExt};
 
 use super::credentials::basic;
 use super::error::{Error, ProxyError, root_cause};
@@ -37,6 +38,10 @@ pub(super) enum Protocols {
     /// Requests then share a connection, and so one handshake.
     Http2IfOffered,
 }
+
+/// Marks a request that is better sent on a connection of its own.
+#[derive(Clone, Copy)]
+pub struct Unshared;
 
 /// A stream to the server. It is wrapped in TLS only on its way to an `https://` proxy.
 type Stream = MaybeHttpsStream<TokioIo<TcpStream>>;
@@ -65,6 +70,28 @@ impl Dialer {
     pub async fn open(self, target: Uri) -> Result<TokioIo<Stream>, Error> {
         let stream = self.dial(target).await.map(TokioIo::new);
         stream.map_err(|error| Error::new(root_cause(&*error)))
+    }
+
+    /// Sends requests this way, over one HTTP/2 connection where it can. A WebSocket needs HTTP/1.1.
+    pub(super) fn service(
+        self,
+    ) -> impl Service<
+        Request<Body>,
+        Response = Response<Incoming>,
+        Error = legacy::Error,
+        Future: Send,
+    > + Clone
+    + Send {
+        let shared = self.clone().pool(Protocols::Http2IfOffered);
+        let unshared = self.pool(Protocols::Http1);
+        tower::service_fn(move |request: Request<Body>| {
+            let is_upgrade = request.headers().contains_key(header::UPGRADE);
+            if is_upgrade || request.extensions().get::<Unshared>().is_some() {
+                unshared.request(request)
+            } else {
+                shared.request(request)
+            }
+        })
     }
 
     /// A pool of HTTP connections that go this way.

@@ -63,7 +63,9 @@ pub fn root_cause(error: &(dyn StdError + 'static)) -> String {
         | CertificateError::UnsupportedSignatureAlgorithmForPublicKeyContext { .. },
     )) = causes(error).find_map(|cause| cause.downcast_ref())
     {
-        return "the server's certificate is signed in a way that tfsafe cannot verify, such as with a P-521 key, or with ECDSA and SHA-512".into();
+        return "the server's certificate is signed in a way that tfsafe cannot verify, such as \
+                with a P-521 key, or with ECDSA and SHA-512"
+            .into();
     }
     if let Some(rustls::Error::Other(ours)) = causes(error).find_map(|cause| cause.downcast_ref()) {
         return ours.to_string();

@@ -17,6 +17,7 @@ mod tls;
 mod web;
 
 pub use dial::Dialer;
+pub(super) use dial::Unshared;
 pub(super) use error::transport_error;
 pub(super) use session::Sessions;
 pub use tls::{Trust, client_config};

@@ -7,15 +7,15 @@ use base64::prelude::BASE64_STANDARD;
 use http::{HeaderValue, header};
 use k8s_openapi::jiff::Timestamp;
 use kube::client::ConfigExt;
-use secrecy::{ExposeSecret, SecretString};
-use serde_json::json;
+use secrecy::ExposeSecret;
+use serde_json::{Value, json};
 use tokio::sync::Mutex;
 use tokio_rustls::rustls::pki_types::ServerName;
 use tower::{BoxError, ServiceBuilder};
 use tower_http::decompression::DecompressionLayer;
 
 use super::credentials::{Credentials, basic, bearer};
-use super::dial::{Dialer, Protocols};
+use super::dial::Dialer;
 use super::error::Error;
 use super::identity::Identity;
 use super::tls::{Trust, client_config};
@@ -28,11 +28,7 @@ const USER_AGENT: &str = concat!("tfsafe/", env!("CARGO_PKG_VERSION"));
 /// A client, for as long as its credentials last.
 pub struct Session {
     pub client: kube::Client,
-    /// For watches, which would use up an HTTP/2 connection's streams, and for WebSockets.
-    pub streaming_client: kube::Client,
-    /// The user as a kubeconfig has one, with the credentials that were obtained.
-    pub user: SecretString,
-    expiry: Option<Timestamp>,
+    credentials: Credentials,
 }
 
 type Opened = Result<Arc<Session>, cluster::error::Error>;
@@ -88,7 +84,9 @@ fn misconfigured(selection: &Selection, error: Error) -> cluster::error::Error {
 
 impl Session {
     fn has_expired(&self) -> bool {
-        self.expiry.is_some_and(|expiry| expiry <= Timestamp::now())
+        self.credentials
+            .expiry
+            .is_some_and(|expiry| expiry <= Timestamp::now())
     }
 
     async fn open(selection: &Selection) -> Result<Self, Error> {
@@ -102,7 +100,7 @@ impl Session {
         if let (None, Some((user, password))) = (&credentials.authorization, &server.login) {
             credentials.authorization = Some(basic(user, password.expose_secret())?);
         }
-        let user = resolved_user(selection, &credentials);
+
         let dialer = dialer(selection, credentials.identity.as_ref())?;
         // On loopback, compressing takes longer than sending.
         let is_far = !server.is_loopback() || dialer.proxy.is_some();
@@ -113,8 +111,8 @@ impl Session {
         let agent = HeaderValue::from_static(USER_AGENT);
         config.headers.push((header::USER_AGENT, agent));
         // kubectl has dropped its other auth providers. `kube` still has `gcp`.
-        let mut has_other_provider = false;
-        match credentials.authorization {
+        let mut other_provider = None;
+        match credentials.authorization.clone() {
             Some(value) => config.headers.push((header::AUTHORIZATION, value)),
             None if uses_tls && config.auth_info.auth_provider.is_some() => {
                 let settings = config.auth_info.auth_provider.iter();
@@ -123,54 +121,45 @@ impl Session {
                         .plugin(command)
                         .map_err(|cause| Error::new(format!("the command {command} {cause}")))?;
                 }
-                has_other_provider = true;
+                other_provider = config.auth_layer()?;
             }
             None => {}
         }
-        let client = |protocols| {
-            let other_provider = if has_other_provider {
-                config.auth_layer()?
-            } else {
-                None
-            };
-            let service = ServiceBuilder::new()
-                .layer(config.base_uri_layer())
-                .layer(DecompressionLayer::new().gzip(wants_gzip))
-                .option_layer(other_provider)
-                .layer(config.extra_headers_layer()?)
-                .map_err(BoxError::from)
-                .service(dialer.clone().pool(protocols));
-            Ok::<_, Error>(kube::Client::new(service, "default"))
-        };
+        let service = ServiceBuilder::new()
+            .layer(config.base_uri_layer())
+            .layer(DecompressionLayer::new().gzip(wants_gzip))
+            .option_layer(other_provider)
+            .layer(config.extra_headers_layer()?)
+            .map_err(BoxError::from)
+            .service(dialer.service());
+        // If our clock says that new credentials have expired, the server decides.
+        credentials
+            .expiry
+            .take_if(|expiry| *expiry <= Timestamp::now());
         Ok(Self {
-            client: client(Protocols::Http2IfOffered)?,
-            streaming_client: client(Protocols::Http1)?,
-            user,
-            // If our clock says that new credentials have expired, the server decides.
-            expiry: credentials
-                .expiry
-                .filter(|expiry| *expiry > Timestamp::now()),
+            client: kube::Client::new(service, "default"),
+            credentials,
         })
     }
-}
 
-/// Another program must not run the plugin again, or use up a refresh token.
-fn resolved_user(selection: &Selection, credentials: &Credentials) -> SecretString {
-    let token = credentials
-        .authorization
-        .as_ref()
-        .and_then(|header| header.to_str().ok()?.strip_prefix("Bearer "));
-    let (identity, user) = (credentials.identity.as_ref(), &selection.user);
-    let entry = json!({
-    "token": token,
-    "client-certificate-data": identity.map(|identity| BASE64_STANDARD.encode(&identity.certificate)),
-    "client-key-data": identity.map(|identity| BASE64_STANDARD.encode(identity.key.expose_secret())),
-    "as": user.impersonate,
-    "as-uid": user.impersonate_uid,
-    "as-groups": user.impersonate_groups,
-    "as-user-extra": user.impersonate_user_extra,
-    });
-    entry.to_string().into()
+    /// The user of `selection` as a kubeconfig has one, with the credentials that were obtained.
+    /// Another program must not run the plugin again, or use up a refresh token.
+    pub fn kubeconfig_user(&self, selection: &Selection) -> Value {
+        let authorization = self.credentials.authorization.as_ref();
+        let token = authorization.and_then(|header| header.to_str().ok()?.strip_prefix("Bearer "));
+        let (identity, user) = (self.credentials.identity.as_ref(), &selection.user);
+        let certificate = identity.map(|identity| BASE64_STANDARD.encode(&identity.certificate));
+        let key = identity.map(|identity| BASE64_STANDARD.encode(identity.key.expose_secret()));
+        json!({
+            "token": token,
+            "client-certificate-data": certificate,
+            "client-key-data": key,
+            "as": user.impersonate,
+            "as-uid": user.impersonate_uid,
+            "as-groups": user.impersonate_groups,
+            "as-user-extra": user.impersonate_user_extra,
+        })
+    }
 }
 
 /// Reads the user's files afresh, or asks its plugin or issuer.

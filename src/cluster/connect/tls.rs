@@ -135,7 +135,8 @@ impl ServerCertVerifier for Verifier {
         } else if let Err(error) = verify(issuers(current)) {
             verify(issuers(bundle.iter())).map_err(|_| error)?;
             let cause = Error::new(
-                "the CA certificate that vouches for the server has expired or is not valid yet; renew it, or check this machine's clock",
+                "the CA certificate that vouches for the server has expired or is not valid yet; \
+                 renew it, or check this machine's clock",
             );
             return Err(OtherError(Arc::new(cause)).into());
         }

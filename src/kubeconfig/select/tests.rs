@@ -82,8 +82,8 @@ fn a_pod_never_stands_in_for_a_cluster_that_was_asked_for() {
 fn only_the_entries_in_use_must_make_sense() {
     let select_user = |users: &str| {
         let text = format!(
-            "{CLUSTER}current-context: x\nkind: Config\nkind: Config\nusers: [{users}]\n\
-             contexts: [{{name: x, context: {{cluster: c, user: u}}}}, {{name: old}}, null]"
+            "{CLUSTER}current-context: x\nkind: Config\nkind: Config\nusers: [{users}]\ncontexts: \
+             [{{name: x, context: {{cluster: c, user: u}}}}, {{name: old}}, null]"
         );
         let source = Source::Text(text.into());
         select(&source, &Overrides::default(), &Environment::default())

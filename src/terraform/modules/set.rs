@@ -36,10 +36,19 @@ pub async fn claim(set: SetCommand, frontend: &dyn Frontend) -> Value {
 /// Plans the set. A fault is part of the answer, and the module makes it a precondition,
 /// since that does not keep the set from being destroyed.
 pub async fn review(set: SetCommand, frontend: &dyn Frontend) -> Value {
-    try_review(set.command, frontend).await.unwrap_or_else(|failed| {
-        let failure = report::diagnostics(&failed);
-        json!({"failure": failure, "token": "", "outline": "", "approval": "", "cluster": "", "namespace": ""})
-    })
+    try_review(set.command, frontend)
+        .await
+        .unwrap_or_else(|failed| {
+            let failure = report::diagnostics(&failed);
+            json!({
+                "failure": failure,
+                "token": "",
+                "outline": "",
+                "approval": "",
+                "cluster": "",
+                "namespace": "",
+            })
+        })
 }
 
 async fn try_review(command: ManifestCommand, frontend: &dyn Frontend) -> Result<Value, Outcome> {
@@ -107,7 +116,8 @@ pub async fn apply(set: SetCommand, plan: &str, frontend: &dyn Frontend) -> Resu
     let (cluster, id) = identify(&command.connection, frontend.interrupt()).await?;
     if let Some(planned) = known_cluster.filter(|planned| !planned.is_same(&id)) {
         let message = format!(
-            "the plan is for the cluster {planned}, and the kubeconfig now reaches {id}; plan again"
+            "the plan is for the cluster {planned}, and the kubeconfig now reaches {id}; plan \
+             again"
         );
         return Err(Error::new(Code::BadPlan, message));
     }

@@ -23,7 +23,8 @@ pub struct Query {
 /// The parser's own message could quote a secret.
 fn unreadable(source: &str) -> Error {
     Error::input(format!(
-        "{source} holds no request; this command is for the Terraform modules that come with tfsafe"
+        "{source} holds no request; this command is for the Terraform modules that come with \
+         tfsafe"
     ))
 }
 

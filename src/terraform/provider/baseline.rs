@@ -79,15 +79,35 @@ impl Seen {
 }
 
 impl Baseline {
+    /// Fails if the plan saw other files than those with these `digests`.
+    pub fn check_files(&self, digests: &BTreeMap<String, String>) -> Result<(), Failure> {
+        let has_changed = |(entry, then): &(&String, &String)| {
+            digests.get(*entry).is_some_and(|now| now != *then)
+        };
+        match self.files.iter().find(has_changed) {
+            Some((entry, _)) => Err(Failure::outdated(format!(
+                "The files in {entry} have changed"
+            ))),
+            None => Ok(()),
+        }
+    }
+
     /// Fails unless the plan that was made against this baseline covers `records`, which
     /// were planned against `live`.
-    pub fn check(&self, records: &[Record], live: &Live) -> Result<(), Failure> {
+    pub fn check<'r>(
+        &self,
+        records: impl IntoIterator<Item = &'r Record>,
+        live: &Live,
+    ) -> Result<(), Failure> {
         let seen: HashMap<_, _> = self
             .objects
             .iter()
             .map(|seen| (&seen.subject, seen))
             .collect();
-        let pending: Vec<_> = records.iter().filter(|record| record.writes()).collect();
+        let pending: Vec<_> = records
+            .into_iter()
+            .filter(|record| record.writes())
+            .collect();
         let approval = Approval::of(pending.iter().filter_map(|record| {
             let now = live
                 .get(&record.subject)
@@ -95,9 +115,7 @@ impl Baseline {
             as_it_was_planned(record, seen.get(&record.subject).copied(), now.as_ref())
         }));
         let refused = pending.into_iter().filter_map(|record| {
-            let refused = record.clone().with_refusal(approval.check(record).err()?);
-            let cause = Dialect::Terraform.refusal(&refused)?;
-            let cause = cause.trim_end_matches("; plan again");
+            let cause = Dialect::Terraform.unapproved(&approval.check(record).err()?);
             Some(Failure::outdated(format!("{}: {cause}", record.subject)))
         });
         refused.collect::<Failure>().into_result()
@@ -182,7 +200,7 @@ mod tests {
             objects: Seen::all(then),
             ..Baseline::default()
         };
-        baseline.check(&[record], now).is_ok()
+        baseline.check([&record], now).is_ok()
     }
 
     #[test]

@@ -84,11 +84,11 @@ impl Failure {
         Self::new(
             format!("{what} already exists"),
             format!(
-                "A new resource takes nothing over. If it has only changed its address, add a `moved` \
-                 block. If the indexes of a `count` have shifted, use for_each or a tfsafe_applyset. \
-                 Otherwise `import` it, with the id {id}. If it is being replaced under \
-                 create_before_destroy, the old and the new cannot both exist: delete the old one \
-                 by hand, and apply again."
+                "A new resource takes nothing over. If it has only changed its address, add a \
+                 `moved` block. If the indexes of a `count` have shifted, use for_each or a \
+                 tfsafe_applyset. Otherwise `import` it, with the id {id}. If it is being \
+                 replaced under create_before_destroy, the old and the new cannot both exist: \
+                 delete the old one by hand, and apply again."
             ),
         )
     }
@@ -106,7 +106,8 @@ impl Failure {
                 ". To destroy it instead, add -refresh=false."
             }
             Some(Refusal::OtherSet(_)) => {
-                ". If that set is this resource's own and its create has failed, run `terraform untaint`."
+                ". If that set is this resource's own and its create has failed, run `terraform \
+                 untaint`."
             }
             _ => "",
         };

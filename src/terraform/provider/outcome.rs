@@ -42,7 +42,13 @@ pub fn judge_plan(call: &Call<'_>, outcome: &Outcome, occasion: Occasion) -> Res
         let is_expected = matches!(record.refusal, Some(Refusal::MissingNamespace(_)))
             && call.ledger().creates_namespace_of(&record.subject);
         if let (Some(cause), false) = (Dialect::Terraform.refusal(record), is_expected) {
-            call.warn(&record.subject, format!("It would be refused now: {cause}. Another resource of this run may change that, so the apply decides."));
+            call.warn(
+                &record.subject,
+                format!(
+                    "It would be refused now: {cause}. Another resource of this run may change \
+                     that, so the apply decides."
+                ),
+            );
         }
     }
     Ok(())

@@ -50,7 +50,8 @@ fn page(schema: &Schema, up: &str) -> String {
     };
     let example = fs::read_to_string(format!("examples/reference/{name}.tf")).unwrap();
     let mut page = format!(
-        "---\npage_title: {name}\n---\n\n# {name}\n\n{description} [The provider's manual]({up}provider.md) explains more.\n\n```terraform\n{example}```\n"
+        "---\npage_title: {name}\n---\n\n# {name}\n\n{description} [The provider's \
+         manual]({up}provider.md) explains more.\n\n```terraform\n{example}```\n"
     );
     page += &(arguments(schema) + &table(schema, "Attribute", &[Role::Computed, Role::Hidden]));
     for block in &schema.blocks {

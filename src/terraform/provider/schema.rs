@@ -57,6 +57,11 @@ impl Schema {
         }
     }
 
+    /// The names of the arguments that a state holds.
+    pub fn stored_arguments(&self) -> Vec<&'static str> {
+        self.names(&[Role::Required, Role::Optional, Role::Sensitive])
+    }
+
     /// The names of the attributes that have one of `roles`.
     pub fn names(&self, roles: &[Role]) -> Vec<&'static str> {
         let chosen = self

@@ -134,7 +134,8 @@ impl Settings {
         {
             return Err(Failure::invalid(
                 name,
-                "Remove it: tfsafe leaves alone what a manifest does not declare. For a declared field, use the resource's `ignore`.",
+                "Remove it: tfsafe leaves alone what a manifest does not declare. For a declared \
+                 field, use the resource's `ignore`.",
             ));
         }
         if config.block("experiments").is_some() {

@@ -113,6 +113,11 @@ impl State {
         state
     }
 
+    /// The arguments alone. Under `ignore_changes = all`, even a configuration has the rest.
+    pub fn arguments(&self, schema: &Schema) -> Self {
+        self.with(schema, &[Role::Computed, Role::Hidden], Value::Nil)
+    }
+
     /// One attribute.
     pub fn get(&self, name: &str) -> &Value {
         self.0.get(name).unwrap_or(&Value::Nil)

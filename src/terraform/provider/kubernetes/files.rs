@@ -64,14 +64,6 @@ impl Files {
         files
     }
 
-    /// Files that another program reads.
-    pub fn with_digests(digests: BTreeMap<String, String>) -> Self {
-        Self {
-            digests,
-            ..Self::default()
-        }
-    }
-
     /// Fails if an entry cannot be read.
     pub fn require_readable(&self) -> Result<(), Failure> {
         self.faults
@@ -79,20 +71,6 @@ impl Files {
             .cloned()
             .collect::<Failure>()
             .into_result()
-    }
-
-    /// Fails if the plan saw other files.
-    pub fn check(&self, baseline: &Baseline) -> Result<(), Failure> {
-        match baseline
-            .files
-            .iter()
-            .find(|(entry, then)| self.digests.get(*entry).is_some_and(|now| now != *then))
-        {
-            Some((entry, _)) => Err(Failure::outdated(format!(
-                "The files in {entry} have changed"
-            ))),
-            None => Ok(()),
-        }
     }
 
     /// Whether an entry is not in `baseline`, and so may hold anything by the apply.

@@ -47,7 +47,8 @@ impl Input {
         if holds(&value, INEXACT) {
             return Err(Failure::invalid(
                 attribute,
-                "It holds a number with more digits than Kubernetes can store. Round it, or write it as text.",
+                "It holds a number with more digits than Kubernetes can store. Round it, or write \
+                 it as text.",
             ));
         }
         let mut texts = Vec::new();
@@ -85,11 +86,9 @@ impl Input {
         Ok(self.manifests.get(start..).unwrap_or_default())
     }
 
-    /// Whether the live object `subject` has an unknown value.
-    pub fn is_uncertain(&self, subject: &Subject, default_namespace: &str) -> bool {
-        self.uncertain
-            .iter()
-            .any(|written| is_about(written, subject, default_namespace))
+    /// Whether no value is unknown.
+    pub fn is_known(&self) -> bool {
+        !self.has_unnamed && self.uncertain.is_empty()
     }
 }
 

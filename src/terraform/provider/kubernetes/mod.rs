@@ -6,6 +6,7 @@ pub mod input;
 pub mod object_id;
 pub mod preview;
 pub mod run;
+pub mod set;
 pub mod single;
 pub mod target;
 pub mod values;

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::input::{Input, is_about};
+use super::input::Input;
 use super::target::Target;
 use crate::change::{Mode, Outcome, Subject};
 use crate::command::Options;
@@ -10,7 +10,7 @@ use crate::manifest::Manifest;
 use crate::normalize::facts::{CRD, is_built_in_group};
 use crate::terraform::provider::call::Call;
 use crate::terraform::provider::diagnostic::Failure;
-use crate::terraform::provider::lifecycle::{Change, Verdict};
+use crate::terraform::provider::lifecycle::Change;
 use crate::terraform::provider::outcome::{Occasion, differs, judge_plan};
 
 /// What a dry run found.
@@ -32,7 +32,7 @@ impl Preview {
             prune: options.prune && !input.has_unnamed,
             ..options.clone()
         };
-        if input.has_unnamed || !input.uncertain.is_empty() {
+        if !input.is_known() {
             options.spared.extend(input.uncertain.iter().cloned());
             options.wait_for.clear();
         }
@@ -93,25 +93,18 @@ impl Preview {
         };
         judge_plan(change.call, &self.outcome, occasion)?;
         for subject in &self.postponed {
-            change.call.warn(subject, "The cluster does not serve its kind, version or fields yet, so it is checked only in the apply.");
+            change.call.warn(
+                subject,
+                "The cluster does not serve its kind, version or fields yet, so it is checked \
+                 only in the apply.",
+            );
         }
         Ok(())
     }
 
-    /// Whether the live object `subject` was left out.
-    pub fn has_postponed(&self, subject: &Subject, default_namespace: &str) -> bool {
-        self.postponed
-            .iter()
-            .any(|written| is_about(written, subject, default_namespace))
-    }
-
-    /// Whether anything is to be written.
-    pub fn verdict(&self) -> Verdict {
-        if self.outcome.records.iter().any(differs) || !self.postponed.is_empty() {
-            Verdict::Write
-        } else {
-            Verdict::InSync
-        }
+    /// Whether nothing is to be written.
+    pub fn is_in_sync(&self) -> bool {
+        self.postponed.is_empty() && !self.outcome.records.iter().any(differs)
     }
 }
 
@@ -124,7 +117,7 @@ pub async fn unserved(target: &Target, manifests: &[Manifest]) -> Result<Vec<Sub
         crds.filter_map(|crd| crd.subject.name.split_once('.'))
             .map(|(_, group)| group),
     );
-    let mut answers = BTreeMap::new();
+    let (client, mut answers) = (&target.client, BTreeMap::new());
     let mut unserved = Vec::new();
     for Manifest {
         subject, version, ..
@@ -134,12 +127,14 @@ pub async fn unserved(target: &Target, manifests: &[Manifest]) -> Result<Vec<Sub
             continue;
         }
         let key = (subject.group_kind(), version);
-        let is_served = match answers.get(&key) {
+        let may_come = match answers.get(&key) {
             Some(known) => *known,
-            None => target.client.serves(subject, version).await?,
+            None => {
+                !client.serves(subject, version).await? && !client.is_built_in(&subject.group).await
+            }
         };
-        answers.insert(key, is_served);
-        unserved.extend((!is_served).then(|| subject.clone()));
+        answers.insert(key, may_come);
+        unserved.extend(may_come.then(|| subject.clone()));
     }
     Ok(unserved)
 }

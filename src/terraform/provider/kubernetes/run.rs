@@ -106,9 +106,15 @@ pub async fn delete(
                 format!("It is not deleted: {}.", record.notes.join("; ")),
             );
         } else if let Some(cause) = Dialect::Terraform.refusal(record) {
-            call.warn(&record.subject, format!("Its deletion would be refused now: {cause}. Another resource of this run may go first, so the apply decides."));
+            call.warn(
+                &record.subject,
+                format!(
+                    "Its deletion would be refused now: {cause}. Another resource of this run may \
+                     go first, so the apply decides."
+                ),
+            );
         } else if mode != Mode::Write {
-            warn_of_losses(call, record);
+            warn_of_losses(call, [record]);
         }
     }
     if mode == Mode::Write {
@@ -117,17 +123,27 @@ pub async fn delete(
     Ok(Some(uids))
 }
 
-/// Names what goes along with the subject of `record`, which no attribute shows.
-pub fn warn_of_losses(call: &Call<'_>, record: &Record) {
-    let lost = record
-        .takes_along
-        .iter()
-        .flat_map(|contents| contents.objects());
-    let names = Vec::from_iter(lost.map(|lost| lost.subject.to_string()));
-    if !names.is_empty() {
-        call.warn(
-            &record.subject,
-            format!("These are deleted with it: {}.", names.join(", ")),
-        );
+/// Names what goes along with the subjects of `records`, which no attribute shows.
+pub fn warn_of_losses<'r>(call: &Call<'_>, records: impl IntoIterator<Item = &'r Record>) {
+    for record in records {
+        let lost = record
+            .takes_along
+            .iter()
+            .flat_map(|contents| contents.objects());
+        let names = Vec::from_iter(lost.map(|lost| lost.subject.to_string())).join(", ");
+        if !names.is_empty() {
+            call.warn(
+                &record.subject,
+                format!("These are deleted with it: {names}."),
+            );
+        }
     }
+}
+
+/// Says that an unknown value may lead to a recreation.
+pub fn warn_of_recreation(call: &Call<'_>, subject: impl ToString) {
+    call.warn(
+        subject,
+        "It may be deleted and created again, if an immutable field turns out to differ.",
+    );
 }

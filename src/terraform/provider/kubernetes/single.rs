@@ -5,10 +5,10 @@ use super::input::declared_id;
 use super::object_id::ObjectId;
 use super::target::{Located, Target};
 use super::values::Reads;
-use crate::change::Record;
+use crate::change::{Outcome, Record};
 use crate::terraform::provider::baseline::{Live, Seen};
 use crate::terraform::provider::diagnostic::Failure;
-use crate::terraform::provider::lifecycle::{Applied, Change};
+use crate::terraform::provider::lifecycle::{Applied, Change, Step};
 use crate::terraform::provider::private::Instance;
 use crate::terraform::provider::state::{State, list, optional};
 
@@ -59,9 +59,43 @@ impl Declared {
     pub fn has_moved(&self, change: Change<'_>) -> bool {
         self.target
             .as_ref()
-            .zip(change.prior)
-            .is_some_and(|(target, prior)| !target.is_home_of(prior, change.private))
+            .is_some_and(|target| target.is_new_for(change))
     }
+
+    /// The namespace of a manifest that names none.
+    pub fn default_namespace(&self) -> &str {
+        self.target
+            .as_ref()
+            .map_or("", |target| target.client.default_namespace())
+    }
+
+    /// The argument `read`, which must not lead into a Secret's values.
+    pub fn reads(&self, arguments: &State) -> Result<Reads, Failure> {
+        let reads = Reads::parse(arguments, false)?;
+        reads.refuse_secrets(self.id.iter().map(|id| &id.subject))?;
+        Ok(reads)
+    }
+}
+
+/// Holds what the engine plans for the object to the baseline. The object is read after the engine
+/// has, so that no edit slips in between.
+pub async fn review(
+    change: Change<'_>,
+    step: Step,
+    target: &Target,
+    id: &ObjectId,
+    outcome: &Outcome,
+) -> Result<(), Failure> {
+    let baseline = &change.private.baseline;
+    if !matches!(step, Step::Update | Step::Replace) || baseline.cluster.is_none() {
+        return Ok(());
+    }
+    let now = target.locate(id.clone()).await?;
+    let declared = outcome
+        .records
+        .iter()
+        .filter(|record| record.location.is_some());
+    baseline.check(declared, &now.map(|now| now.live()).unwrap_or_default())
 }
 
 /// Reads the object that `instance` holds, unless it is gone or has passed to another.
@@ -119,7 +153,7 @@ pub async fn applied(
             .to_string(),
     );
     state.resolve("uid", optional(located.as_ref().and_then(Located::uid)));
-    state.resolve("cluster", target.attribute(change.prior, change.private));
+    state.resolve("cluster", target.attribute(change));
     state.set("values", reads.values(&live, Some(&state)));
     Applied {
         instance: Instance {

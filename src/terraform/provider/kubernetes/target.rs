@@ -5,13 +5,14 @@ use serde_json::Value;
 use super::object_id::ObjectId;
 use crate::change::{Mode, Subject};
 use crate::command::{Client, Kind};
-use crate::normalize::facts::is_built_in_group;
+
 use crate::normalize::metadata;
 use crate::retry::{Limits, RetryPolicy, parse_timeout};
 use crate::terraform::cluster_id::ClusterId;
 use crate::terraform::provider::baseline::{Baseline, Live, Seen};
 use crate::terraform::provider::call::Call;
 use crate::terraform::provider::diagnostic::Failure;
+use crate::terraform::provider::lifecycle::Change;
 use crate::terraform::provider::private::{Instance, MARK, Private};
 use crate::terraform::provider::state::State;
 
@@ -148,14 +149,22 @@ impl Target {
         Err(Failure::new(
             "The resource is on another cluster",
             format!(
-                "{difference} Point the provider at that cluster or, if it is gone, run `terraform state rm`."
+                "{difference} Point the provider at that cluster or, if it is gone, run \
+                 `terraform state rm`."
             ),
         ))
     }
 
     /// Whether the resource lives on this cluster. One that was just imported does.
-    pub fn is_home_of(&self, state: &State, private: &Private) -> bool {
+    fn is_home_of(&self, state: &State, private: &Private) -> bool {
         home(state, private).is_none_or(|home| home.is_same(&self.id))
+    }
+
+    /// Whether the prior state of `change` is of another cluster.
+    pub fn is_new_for(&self, change: Change<'_>) -> bool {
+        change
+            .prior
+            .is_some_and(|prior| !self.is_home_of(prior, change.private))
     }
 
     /// What every credential sees alike, so that one may plan and another apply.
@@ -168,10 +177,9 @@ impl Target {
     }
 
     /// The attribute `cluster` after a create or an update.
-    pub fn attribute(&self, prior: Option<&State>, private: &Private) -> String {
-        let recorded = prior
-            .filter(|prior| self.is_home_of(prior, private))
-            .and_then(|prior| prior.text("cluster"));
+    pub fn attribute(&self, change: Change<'_>) -> String {
+        let prior = change.prior.filter(|_| !self.is_new_for(change));
+        let recorded = prior.and_then(|prior| prior.text("cluster"));
         recorded.map_or_else(|| self.address(), Into::into)
     }
 
@@ -230,14 +238,12 @@ impl Target {
             if let Some(located) = self.locate(id.clone()).await? {
                 return Ok(located);
             }
-            if is_built_in_group(&id.subject.group)
-                || call
-                    .provider
-                    .interrupt
-                    .run_until_cancelled(retries.pause(None))
-                    .await
-                    != Some(true)
-            {
+            let may_come = !self.client.is_built_in(&id.subject.group).await;
+            let pause = call
+                .provider
+                .interrupt
+                .run_until_cancelled(retries.pause(None));
+            if !may_come || pause.await != Some(true) {
                 return Err(no_such_kind(&id));
             }
         }

@@ -73,9 +73,7 @@ impl Reads {
         records: &[Record],
         is_uncertain: impl Fn(&Subject) -> bool,
     ) -> Packed {
-        let Change {
-            prior, arguments, ..
-        } = change;
+        let (prior, arguments) = (change.prior, change.arguments);
         if arguments.is_unknown("read") {
             return unknown();
         }
@@ -117,16 +115,39 @@ impl Reads {
             None,
         );
         let waits = live.iter_mut().map(async |(subject, object)| {
-let paths = self.0.values().filter(|field| field.applies_to(subject)).map(|field| &field.path);
-let paths = Vec::from_iter(paths.filter(|path| path.is_within(&Path::fields(&["status"]))));
-let Some(id) = ObjectId::of(object).filter(|_| !paths.is_empty() && paths.iter().all(|path| path.get(object).is_none())) else { return };
-let rules: Vec<WaitRule> = paths.iter().filter_map(|path| path.to_string().parse().ok()).collect();
-match client.await_object(&id.to_manifest(), Wanted::AnyOf(&rules)).await {
-Ok(reached) => *object = reached,
-Err(error) => change.call.warn(subject, format!("A field of `read` is null. {error}. To wait for the whole timeout, name the field in wait_for.")),
-}
-});
+            let rules = self.missing_status(subject, object);
+            let Some(id) = ObjectId::of(object).filter(|_| !rules.is_empty()) else {
+                return;
+            };
+            match client
+                .await_object(&id.to_manifest(), Wanted::AnyOf(&rules))
+                .await
+            {
+                Ok(reached) => *object = reached,
+                Err(error) => {
+                    let advice = "To wait for the whole timeout, name the field in wait_for.";
+                    change.call.warn(
+                        subject,
+                        format!("A field of `read` is null. {error}. {advice}"),
+                    );
+                }
+            }
+        });
         futures::future::join_all(Vec::from_iter(waits)).await;
+    }
+
+    /// A rule for each field under `status` that is read from `object`, if it has none of them.
+    fn missing_status(&self, subject: &Subject, object: &Value) -> Vec<WaitRule> {
+        let fields = self.0.values().filter(|field| field.applies_to(subject));
+        let paths = fields
+            .map(|field| &field.path)
+            .filter(|path| path.is_within(&Path::fields(&["status"])));
+        if paths.clone().any(|path| path.get(object).is_some()) {
+            return Vec::new();
+        }
+        paths
+            .filter_map(|path| path.to_string().parse().ok())
+            .collect()
     }
 
     /// The live `values`, but for the entries that are already known in `planned`.

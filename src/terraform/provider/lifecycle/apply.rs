@@ -2,7 +2,6 @@
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
-use rmpv::Value;
 
 use super::decide::{Decision, Step, is_retry};
 use super::resource::{Applied, Change, Resource};
@@ -11,7 +10,7 @@ use crate::change::Mode;
 use crate::terraform::provider::call::Call;
 use crate::terraform::provider::diagnostic::Failure;
 use crate::terraform::provider::private::{Instance, Private};
-use crate::terraform::provider::schema::Role;
+
 use crate::terraform::provider::state::State;
 use crate::terraform::random::random_id;
 
@@ -26,22 +25,12 @@ pub async fn apply(
     planned: State,
 ) -> Result<Instance, Failure> {
     // `config` was evaluated afresh, and holds what `ignore_changes` hid from the plan.
-    let mut arguments = planned.with(
-        &resource.schema(),
-        &[Role::Computed, Role::Hidden],
-        Value::Nil,
-    );
+    let mut arguments = planned.arguments(&resource.schema());
     for name in &private.plan.write_only {
         arguments.set(name, config.get(name).clone());
     }
     let mut private = private.without_plan();
-    let mut change = Change {
-        call,
-        prior: prior.as_ref(),
-        private: &private,
-        arguments: &arguments,
-        precedes_deletion: false,
-    };
+    let mut change = Change::new(call, prior.as_ref(), &private, &arguments);
     let mut situation = Situation::of(resource, change).await?;
     let (mut _turn, blank) = (None, Private::default());
     if let (None, Some(name)) = (&prior, &situation.found.name) {
@@ -81,10 +70,7 @@ pub async fn apply(
         (Ok(applied), _) => applied,
         (Err(failure), Some(mut instance)) => {
             // Terraform takes its marks of what is sensitive from the new arguments.
-            for name in resource
-                .schema()
-                .names(&[Role::Required, Role::Optional, Role::Sensitive])
-            {
+            for name in resource.schema().stored_arguments() {
                 instance.state.set(name, arguments.get(name).clone());
             }
             Applied {
@@ -153,13 +139,7 @@ pub async fn destroy(
             .await
             .map(drop);
     };
-    let change = Change {
-        call,
-        prior: None,
-        private: &instance.private,
-        arguments: &successor,
-        precedes_deletion: true,
-    };
+    let change = Change::succeeding(call, &instance.private, &successor);
     let next = resource.look(change).await?.name;
     let is_tainted = instance.private.plan.replaces.is_none();
     // What is not exclusive loses nothing by being undone, so a doubt is no reason to keep it.
@@ -175,7 +155,11 @@ pub async fn destroy(
         return make_way(call, resource, instance, &successor).await;
     }
     if next.is_none() {
-        call.warn(&name, "It is not deleted, since its replacement may turn out to be the retry of its create. If that has another name, delete it by hand.");
+        call.warn(
+            &name,
+            "It is not deleted, since its replacement may turn out to be the retry of its create. \
+             If that has another name, delete it by hand.",
+        );
     }
     // Should the run stop here, the mark still lets the next one finish the create.
     resource
@@ -199,13 +183,7 @@ async fn make_way(
     successor: &State,
 ) -> Result<(), Failure> {
     predecessor.private.plan.replaces = Some(resource.name(&predecessor.state)?);
-    let change = Change {
-        call,
-        prior: None,
-        private: &predecessor.private,
-        arguments: successor,
-        precedes_deletion: true,
-    };
+    let change = Change::succeeding(call, &predecessor.private, successor);
     if let Decision::Take(step) = Situation::of(resource, change).await?.decision {
         resource.plan(change, step, &mut State::default()).await?;
     }

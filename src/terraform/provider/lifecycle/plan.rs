@@ -67,15 +67,8 @@ pub async fn plan(
                 plan_update(call, resource, &prior, private.without_plan(), &config).await
             }
             (Some(state), None) => {
-                plan_destroy(
-                    call,
-                    resource,
-                    Instance {
-                        state,
-                        private: private.without_plan(),
-                    },
-                )
-                .await
+                let private = private.without_plan();
+                plan_destroy(call, resource, Instance { state, private }).await
             }
         }
     };
@@ -94,15 +87,6 @@ fn outline(resource: &dyn Resource, change: Change<'_>) -> State {
     planned
 }
 
-/// The arguments of `config`. Under `ignore_changes = all` Terraform puts the prior state there.
-fn arguments_of(resource: &dyn Resource, config: &State) -> State {
-    config.with(
-        &resource.schema(),
-        &[Role::Computed, Role::Hidden],
-        Value::Nil,
-    )
-}
-
 async fn plan_update(
     call: &Call<'_>,
     resource: &dyn Resource,
@@ -111,14 +95,8 @@ async fn plan_update(
     config: &State,
 ) -> Result<ResourcePlan, Failure> {
     hold(call, resource, prior)?;
-    let arguments = &arguments_of(resource, config);
-    let change = Change {
-        call,
-        prior: Some(prior),
-        private: &private,
-        arguments,
-        precedes_deletion: false,
-    };
+    let arguments = &config.arguments(&resource.schema());
+    let change = Change::new(call, Some(prior), &private, arguments);
     let mut planned = outline(resource, change);
     let verdict = match Situation::of(resource, change).await?.decision {
         Decision::Take(step) => resource.plan(change, step, &mut planned).await?,
@@ -126,21 +104,11 @@ async fn plan_update(
         _ => {
             let mut private = private.clone();
             private.plan.replaces = Some(resource.name(prior)?);
-            resource
-                .plan(
-                    Change {
-                        private: &private,
-                        ..change
-                    },
-                    Step::Create,
-                    &mut planned,
-                )
-                .await?
+            let change = Change::new(call, Some(prior), &private, arguments);
+            resource.plan(change, Step::Create, &mut planned).await?
         }
     };
-    let stored = resource
-        .schema()
-        .names(&[Role::Required, Role::Optional, Role::Sensitive]);
+    let stored = resource.schema().stored_arguments();
     let is_settled = stored
         .iter()
         .all(|name| planned.get(name) == prior.get(name))
@@ -170,14 +138,8 @@ async fn plan_create(
     mut private: Private,
     config: &State,
 ) -> Result<ResourcePlan, Failure> {
-    let arguments = &arguments_of(resource, config);
-    let change = Change {
-        call,
-        prior: None,
-        private: &private,
-        arguments,
-        precedes_deletion: false,
-    };
+    let arguments = &config.arguments(&resource.schema());
+    let change = Change::new(call, None, &private, arguments);
     let mut planned = outline(resource, change);
     let Situation {
         found,
@@ -202,13 +164,7 @@ async fn plan_create(
         .as_ref()
         .filter(|_| step == Step::Finish)
         .map(|tainted| &tainted.state);
-    let change = Change {
-        call,
-        prior: finished,
-        private: &private,
-        arguments,
-        precedes_deletion: false,
-    };
+    let change = Change::new(call, finished, &private, arguments);
     if step != Step::Finish {
         resource.plan(change, step, &mut planned).await?;
     } else if call.provider.is_planning() {

@@ -35,6 +35,32 @@ pub struct Change<'c> {
     pub precedes_deletion: bool,
 }
 
+impl<'c> Change<'c> {
+    /// A create if there is no `prior` state, and otherwise an update.
+    pub fn new(
+        call: &'c Call<'c>,
+        prior: Option<&'c State>,
+        private: &'c Private,
+        arguments: &'c State,
+    ) -> Self {
+        Self {
+            call,
+            prior,
+            private,
+            arguments,
+            precedes_deletion: false,
+        }
+    }
+
+    /// The create of `successor`, for which Terraform is about to delete a resource.
+    pub fn succeeding(call: &'c Call<'c>, private: &'c Private, successor: &'c State) -> Self {
+        Self {
+            precedes_deletion: true,
+            ..Self::new(call, None, private, successor)
+        }
+    }
+}
+
 /// What a configuration declares, and what stands there now.
 pub struct Found {
     pub name: Option<Subject>,
@@ -45,6 +71,18 @@ pub struct Found {
     pub has_moved: bool,
 }
 
+impl Found {
+    /// What is found while the name or the connection is unknown.
+    pub fn unknown(name: Option<Subject>, has_moved: bool) -> Self {
+        Self {
+            name,
+            id: String::new(),
+            presence: Presence::Unknown,
+            has_moved,
+        }
+    }
+}
+
 /// What a configuration needs.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Verdict {
@@ -52,6 +90,17 @@ pub enum Verdict {
     /// A write, or possibly one.
     Write,
     Replacement,
+}
+
+impl Verdict {
+    /// `InSync` or `Write`.
+    pub fn in_sync_if(is_in_sync: bool) -> Self {
+        if is_in_sync {
+            Self::InSync
+        } else {
+            Self::Write
+        }
+    }
 }
 
 /// An apply that has succeeded, or has failed after a write.

@@ -44,11 +44,13 @@ impl Situation {
         match decision {
             Decision::RefuseExisting => Err(found.exists()),
             Decision::RefuseVanished => Err(Failure::outdated(format!(
-                "{} was deleted or replaced. If this run replaces what a patch is for, give the patch a replace_triggered_by",
+                "{} was deleted or replaced. If this run replaces what a patch is for, give the \
+                 patch a replace_triggered_by",
                 found.title()
             ))),
             Decision::RefuseRename => Err(Failure::outdated(
-                "The name has turned out to be another, so the change needs a replacement. If the name is new in every run, set `recreate`",
+                "The name has turned out to be another, so the change needs a replacement. If the \
+                 name is new in every run, set `recreate`",
             )),
             _ => Ok(Self {
                 found,

@@ -4,8 +4,8 @@ use async_trait::async_trait;
 use parking_lot::Mutex;
 use serde_json::{Value, json};
 
-use crate::change::{Action, Mode, Outcome, Subject, digest};
-use crate::command::{Options, Overwritten, PATCH_MANAGER, Wanted};
+use crate::change::{Action, Mode, Subject, digest};
+use crate::command::{Job, Options, Overwritten, PATCH_MANAGER, Planned, Wanted};
 use crate::manifest::Manifest;
 use crate::terraform::provider::baseline::Live;
 use crate::terraform::provider::call::Call;
@@ -19,7 +19,7 @@ use crate::terraform::provider::kubernetes::object_id::ObjectId;
 use crate::terraform::provider::kubernetes::run::ending_of;
 use crate::terraform::provider::kubernetes::single::{self, Declared};
 use crate::terraform::provider::kubernetes::target::Target;
-use crate::terraform::provider::kubernetes::values::Reads;
+
 use crate::terraform::provider::lifecycle::{
     Applied, COMMON, Change, Found, Presence, Resource, Step, TakenAlong, Verdict,
 };
@@ -66,12 +66,15 @@ impl History {
         })
     }
 
-    async fn preview(&self, target: &Target, manifest: Manifest) -> Result<Outcome, Failure> {
-        Ok(target
+    async fn plan<'a>(
+        &'a self,
+        target: &'a Target,
+        manifest: Manifest,
+    ) -> Result<Planned<impl Job + use<'a>>, Failure> {
+        let planned = target
             .client
-            .plan_patch(&self.options, manifest, &self.overwritten)
-            .await?
-            .outcome)
+            .plan_patch(&self.options, manifest, &self.overwritten);
+        Ok(planned.await?)
     }
 }
 
@@ -123,7 +126,8 @@ impl Resource for Patch {
     fn schema(&self) -> Schema {
         Schema::new(
             "tfsafe_patch",
-            "Sets a few fields of an object that belongs to someone else. Its destroy puts back what was there.",
+            "Sets a few fields of an object that belongs to someone else. Its destroy puts back \
+             what was there.",
             &[ATTRIBUTES, WRITING, COMMON],
         )
     }
@@ -154,14 +158,12 @@ impl Resource for Patch {
         let Some(located) = single::read_held(&target, &instance).await? else {
             return Ok(None);
         };
-        let preview = History::of(&instance.state, Some(&instance.state))?
-            .preview(&target, known_manifest(&instance.state)?)
+        let history = History::of(&instance.state, Some(&instance.state))?;
+        let planned = history
+            .plan(&target, known_manifest(&instance.state)?)
             .await;
-        single::refreshed(
-            instance,
-            &located,
-            &preview.map(|outcome| outcome.records).unwrap_or_default(),
-        )
+        let records = planned.map(|planned| planned.outcome.records);
+        single::refreshed(instance, &located, &records.unwrap_or_default())
     }
 
     async fn look(&self, change: Change<'_>) -> Result<Found, Failure> {
@@ -204,27 +206,15 @@ impl Resource for Patch {
         step: Step,
         planned: &mut State,
     ) -> Result<Verdict, Failure> {
-        let Change {
-            call,
-            prior,
-            private,
-            arguments,
-            ..
-        } = change;
-        let (declared, reads) = (
-            Declared::read(change).await?,
-            Reads::parse(arguments, false)?,
-        );
-        reads.refuse_secrets(declared.id.iter().map(|id| &id.subject))?;
-        let namespace = declared
-            .target
-            .as_ref()
-            .map_or("", |target| target.client.default_namespace());
-        let mut input = input(arguments, &declared.live(), namespace)?;
+        let (call, arguments) = (change.call, change.arguments);
+        let (prior, private) = (change.prior, change.private);
+        let declared = Declared::read(change).await?;
+        let reads = declared.reads(arguments)?;
+        let mut input = input(arguments, &declared.live(), declared.default_namespace())?;
         let (Some(target), Some(id)) = (&declared.target, &declared.id) else {
             return Ok(Verdict::Write);
         };
-        planned.set("cluster", target.attribute(prior, private));
+        planned.set("cluster", target.attribute(change));
         if let (Some(prior), Step::Update) = (prior, step) {
             planned.set("id", id.to_string());
             ["uid", "field_manager"]
@@ -244,10 +234,9 @@ impl Resource for Patch {
         let (Some(manifest), false) = (input.manifests.pop(), is_open) else {
             return Ok(Verdict::Write);
         };
-        let outcome = History::of(arguments, prior.filter(|_| step != Step::Create))?
-            .preview(target, manifest)
-            .await?;
-        review(change, step, target, id, &outcome).await?;
+        let history = History::of(arguments, prior.filter(|_| step != Step::Create))?;
+        let outcome = history.plan(target, manifest).await?.outcome;
+        single::review(change, step, target, id, &outcome).await?;
         judge_plan(call, &outcome, Occasion::Write)?;
         planned.set(
             "values",
@@ -257,13 +246,8 @@ impl Resource for Patch {
         if !lines.is_empty() {
             call.warn("What the patch changes", lines.join("; "));
         }
-        Ok(
-            if step == Step::Update && !outcome.records.iter().any(differs) {
-                Verdict::InSync
-            } else {
-                Verdict::Write
-            },
-        )
+        let has_changes = outcome.records.iter().any(differs);
+        Ok(Verdict::in_sync_if(step == Step::Update && !has_changes))
     }
 
     async fn apply(
@@ -272,24 +256,12 @@ impl Resource for Patch {
         step: Step,
         mut state: State,
     ) -> Result<Applied, Failure> {
-        let Change {
-            call,
-            prior,
-            arguments,
-            ..
-        } = change;
+        let (call, prior, arguments) = (change.call, change.prior, change.arguments);
         let target = Target::require(call, arguments).await?;
         let id = await_object(call, &target, declared_id(arguments)?).await?;
         let history = History::of(arguments, prior.filter(|_| step != Step::Create))?;
-        let planned = target
-            .client
-            .plan_patch(
-                &history.options,
-                known_manifest(arguments)?,
-                &history.overwritten,
-            )
-            .await?;
-        review(change, step, &target, &id, &planned.outcome).await?;
+        let planned = history.plan(&target, known_manifest(arguments)?).await?;
+        single::review(change, step, &target, &id, &planned.outcome).await?;
         let outcome = planned.execute().await;
         if outcome
             .records
@@ -318,14 +290,7 @@ impl Resource for Patch {
         };
         if let Some(located) = single::read_held(&target, instance).await? {
             let history = History::of(&State::default(), Some(&instance.state))?;
-            let planned = target
-                .client
-                .plan_patch(
-                    &history.options,
-                    located.id.to_manifest(),
-                    &history.overwritten,
-                )
-                .await?;
+            let planned = history.plan(&target, located.id.to_manifest()).await?;
             let lines = arguments::drift(&instance.state, &planned.outcome.records);
             if mode == Mode::Write {
                 ending(call, &planned.execute().await)??;
@@ -352,25 +317,4 @@ async fn await_object(
             .await?;
     }
     Ok(located.id)
-}
-
-async fn review(
-    change: Change<'_>,
-    step: Step,
-    target: &Target,
-    id: &ObjectId,
-    outcome: &Outcome,
-) -> Result<(), Failure> {
-    let baseline = &change.private.baseline;
-    if step != Step::Update || baseline.cluster.is_none() {
-        return Ok(());
-    }
-    baseline.check(
-        &outcome.records,
-        &target
-            .locate(id.clone())
-            .await?
-            .map(|now| now.live())
-            .unwrap_or_default(),
-    )
 }

@@ -111,9 +111,15 @@ fn move_state(call: &Call<'_>, request: MoveRequest) -> StateResponse {
     let source =
         serde_json::from_slice(&request.source_state.unwrap_or_default().json).unwrap_or_default();
     let (from, to) = (&request.source_type_name, &request.target_type_name);
-    let moved = resources::named(to).and_then(|resource| resource.move_from(from, &source).unwrap_or_else(|| {
-Err(Failure::new(format!("A {from} cannot be moved to a {to}"), "Forget the old resource with a `removed` block that has `destroy = false`, and import the new one."))
-}));
+    let moved = resources::named(to).and_then(|resource| {
+        resource.move_from(from, &source).unwrap_or_else(|| {
+            Err(Failure::new(
+                format!("A {from} cannot be moved to a {to}"),
+                "Forget the old resource with a `removed` block that has `destroy = false`, and \
+                 import the new one.",
+            ))
+        })
+    });
     let (state, private) = encode_instance(call.reported(moved));
     StateResponse {
         state,

@@ -8,10 +8,9 @@ use crate::terraform::provider::baseline::{Live, is_secret};
 use crate::terraform::provider::diagnostic::{Failure, attribute_of};
 use crate::terraform::provider::kubernetes::files::Files;
 use crate::terraform::provider::kubernetes::input::{Input, refuse_secret_values};
+use crate::terraform::provider::kubernetes::set::{Set, WRITE_ONLY};
 use crate::terraform::provider::private::Private;
 use crate::terraform::provider::state::State;
-
-const WRITE_ONLY: &str = "secret_manifests_wo";
 
 /// Reads the arguments, with `live` for what is unknown.
 pub fn read(
@@ -75,14 +74,13 @@ pub fn write_only_secrets(
     names
 }
 
-/// The earlier write-only Secrets, if the arguments say nothing of them.
-pub fn unseen_secrets(arguments: &State, private: &Private) -> Vec<Subject> {
-    let names = private
-        .write_only
-        .iter()
-        .filter(|_| arguments.get(WRITE_ONLY).is_nil());
-    let places = names.filter_map(|name| name.strip_prefix("Secret ")?.split_once('/'));
-    places
-        .map(|(namespace, name)| Subject::new("", "Secret", Some(namespace), name))
-        .collect()
+/// A broken generator must not prune everything.
+pub fn require_objects(set: &Set<'_>, input: &Input) -> Result<(), Failure> {
+    if input.manifests.is_empty() && input.is_known() && set.options.spared.is_empty() {
+        return Err(Failure::invalid(
+            "manifests",
+            "The set has no objects. To delete them all, remove the resource.",
+        ));
+    }
+    Ok(())
 }

@@ -1,20 +1,20 @@
 //! `tfsafe_applyset`: a pruned set, held by a label on its parent.
 
-pub mod apply;
+mod apply;
 mod input;
-pub mod plan;
-pub mod set;
+mod plan;
 
 use async_trait::async_trait;
 
-use crate::change::{Mode, Subject};
+use crate::change::{Mode, Record, Subject};
 use crate::normalize::metadata;
-use crate::terraform::provider::baseline::Seen;
+use crate::terraform::provider::baseline::Live;
 use crate::terraform::provider::call::Call;
 use crate::terraform::provider::diagnostic::Failure;
-use crate::terraform::provider::kubernetes::arguments::{self, OWNING, WRITING};
+use crate::terraform::provider::kubernetes::arguments::{OWNING, WRITING};
 use crate::terraform::provider::kubernetes::files::Files;
-use crate::terraform::provider::kubernetes::object_id::ObjectId;
+use crate::terraform::provider::kubernetes::preview::Preview;
+use crate::terraform::provider::kubernetes::set::{Origin, Set};
 use crate::terraform::provider::kubernetes::target::Target;
 use crate::terraform::provider::kubernetes::values::Reads;
 use crate::terraform::provider::lifecycle::{
@@ -26,8 +26,7 @@ use crate::terraform::provider::schema::Role::{
 };
 use crate::terraform::provider::schema::types::{ANY, BOOL, LIST, MAP, STRING};
 use crate::terraform::provider::schema::{Attribute, Schema};
-use crate::terraform::provider::state::{State, list, map, unknown};
-use set::{Set, declared_id, names, parents_and_members, parse_id};
+use crate::terraform::provider::state::{State, map};
 
 #[rustfmt::skip]
 const ATTRIBUTES: &[Attribute] = &[
@@ -49,20 +48,27 @@ const ATTRIBUTES: &[Attribute] = &[
 /// The resource.
 pub struct ApplySet;
 
-fn name_of(id: &str) -> Result<Subject, Failure> {
-    let name = parse_id(id)?;
-    Ok(Subject::new(
-        "",
-        "ApplySet",
-        name.namespace.as_deref(),
-        &name.name,
-    ))
+/// Plans the arguments in the state, which lack the write-only objects.
+async fn plan_last_applied(
+    call: &Call<'_>,
+    set: &Set<'_>,
+    state: &State,
+    files: Files,
+) -> Result<Vec<Record>, Failure> {
+    if state.is_imported() {
+        return Ok(Vec::new());
+    }
+    files.require_readable()?;
+    let input = input::read(state, files, &Live::new(), set.namespace())?;
+    let preview = Preview::of(call, set.target, &set.options, &input).await?;
+    Ok(preview.outcome.records)
 }
 
 #[async_trait]
 impl Resource for ApplySet {
     fn schema(&self) -> Schema {
-        let description = "Holds any number of objects as an ApplySet, writes them in a working order, and deletes those that leave its input.";
+        let description = "Holds any number of objects as an ApplySet, writes them in a working \
+                           order, and deletes those that leave its input.";
         Schema::new(
             "tfsafe_applyset",
             description,
@@ -71,7 +77,7 @@ impl Resource for ApplySet {
     }
 
     fn name(&self, state: &State) -> Result<Subject, Failure> {
-        name_of(state.text("id").unwrap_or_default())
+        Origin::Manifests.stored_name(state)
     }
 
     async fn generate(&self, _: &Call<'_>, _: State) -> Result<State, Failure> {
@@ -93,11 +99,11 @@ impl Resource for ApplySet {
         let Some(target) = Target::for_refresh(call, &mut instance).await? else {
             return Ok(Some(instance));
         };
-        let set = Set::stored(&target, &instance)?;
+        let set = Set::stored(Origin::Manifests, &target, &instance)?;
         let survey = set.survey(&instance.private).await?;
         if set.has_passed_on(&survey, &instance.private) {
             call.warn(
-                format!("The set {} leaves the state", set.id),
+                format!("The {set} leaves the state"),
                 "Another resource or module holds it now.",
             );
             return Ok(None);
@@ -105,15 +111,9 @@ impl Resource for ApplySet {
         if instance.state.is_imported() && survey.live_parent().is_none() {
             return Ok(None);
         }
-        let records = set
-            .plan_last_applied(call, &instance, files)
-            .await
-            .unwrap_or_default();
+        let records = plan_last_applied(call, &set, &instance.state, files).await;
+        set.refreshed(&mut instance, &survey, &records.unwrap_or_default());
         let Instance { state, private } = &mut instance;
-        private.baseline.objects = Seen::all(&parents_and_members(&survey));
-        state.set("name", set.name.name.as_str());
-        state.set("objects", list(names(survey.members.keys())));
-        state.set("drift", list(arguments::drift(state, &records)));
         state.set(
             "values",
             Reads::parse(state, true)?.values(&survey.members, None),
@@ -126,38 +126,25 @@ impl Resource for ApplySet {
     }
 
     async fn look(&self, change: Change<'_>) -> Result<Found, Failure> {
-        let Change {
-            call,
-            prior,
-            private,
-            arguments,
-            ..
-        } = change;
-        let target = Target::connect(call, arguments).await?;
-        let id = declared_id(target.as_ref(), arguments)?;
-        let has_moved = target
-            .as_ref()
-            .zip(prior)
-            .is_some_and(|(target, prior)| !target.is_home_of(prior, private));
+        let (prior, private) = (change.prior, change.private);
+        let target = Target::connect(change.call, change.arguments).await?;
+        let id = Origin::Manifests.declared_id(target.as_ref(), change.arguments)?;
+        let has_moved = target.iter().any(|target| target.is_new_for(change));
         // A set is known by its owner, so a new name does not make it another.
         let held = match prior.filter(|_| !has_moved) {
             Some(prior) => Some(self.name(prior)?),
             None => private.plan.replaces.clone(),
         };
-        let name = held.clone().or(id.as_deref().map(name_of).transpose()?);
+        let declared = id.as_deref().map(|id| Origin::Manifests.name(id));
+        let name = held.clone().or(declared.transpose()?);
         let (Some(target), Some(id)) = (&target, id) else {
-            return Ok(Found {
-                name,
-                id: String::new(),
-                presence: Presence::Unknown,
-                has_moved,
-            });
+            return Ok(Found::unknown(name, has_moved));
         };
         target.check(&private.baseline)?;
-        let set = Set::new(target, &id, change, prior.is_some_and(State::is_imported))?;
+        let set = Set::declared(Origin::Manifests, target, &id, change, Step::Update)?;
         let survey = set.survey(private).await?;
         let presence = match survey.live_parent() {
-            Some(_) if held.is_some() && held != Some(name_of(&id)?) && !set.is_ours(&survey) => {
+            Some(_) if held.iter().any(|held| *held != set.name) && !set.is_ours(&survey) => {
                 return Err(Failure::exists(format!("The set {id}"), &id));
             }
             Some(_) if prior.is_some() && held.is_some() && survey.has_another_owner() => {
@@ -177,21 +164,11 @@ impl Resource for ApplySet {
     }
 
     fn outline(&self, change: Change<'_>, planned: &mut State) {
-        let Change {
-            prior,
-            private,
-            arguments,
-            ..
-        } = change;
+        let (prior, private, arguments) = (change.prior, change.private, change.arguments);
         planned.set("removals", map([]));
-        planned.set(
-            "adoptions",
-            if arguments.flag("adopt") || arguments.is_unknown("adopt") {
-                unknown()
-            } else {
-                map([])
-            },
-        );
+        if !arguments.flag("adopt") && !arguments.is_unknown("adopt") {
+            planned.set("adoptions", map([]));
+        }
         if prior.is_some() && !arguments.is_unknown("recreate") {
             planned.set(
                 "member_actions",
@@ -224,7 +201,7 @@ impl Resource for ApplySet {
         instance: &Instance,
         mode: Mode,
     ) -> Result<TakenAlong, Failure> {
-        apply::destroy(call, instance, mode).await
+        Set::destroy(Origin::Manifests, call, instance, mode).await
     }
 
     async fn mark(
@@ -233,15 +210,6 @@ impl Resource for ApplySet {
         state: &State,
         mark: Option<&str>,
     ) -> Result<(), Failure> {
-        let Subject {
-            namespace, name, ..
-        } = self.name(state)?;
-        Target::require(call, state)
-            .await?
-            .mark(
-                ObjectId::new("v1", "ConfigMap", namespace.as_deref(), &name),
-                mark,
-            )
-            .await
+        Origin::Manifests.mark(call, state, mark).await
     }
 }

@@ -37,7 +37,8 @@ pub fn require_controller_of(login: &Login, state: &State) -> Result<(), Failure
         Some(uuid) => Err(Failure::new(
             "The cloud is on another controller",
             format!(
-                "It is on the controller {uuid}, and the same arguments now reach {}. Point them at the old one or, if that is gone, run `terraform state rm`.",
+                "It is on the controller {uuid}, and the same arguments now reach {}. Point them \
+                 at the old one or, if that is gone, run `terraform state rm`.",
                 login.uuid()
             ),
         )),
@@ -52,6 +53,11 @@ pub fn comparable(survey: &CloudSurvey, private: &Private) -> Live {
         values.retain(|key, value| !private.write_only.contains(key) && !looks_secret(key, value));
     }
     [survey.definition.clone(), (subject, defaults)].into()
+}
+
+/// The class that new models get.
+pub fn storage_class(survey: &CloudSurvey) -> Option<&str> {
+    survey.defaults.1[STORAGE].as_str()
 }
 
 /// The cloud's URL.

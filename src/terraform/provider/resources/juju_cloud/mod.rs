@@ -23,6 +23,7 @@ use crate::terraform::provider::schema::{Attribute, Schema};
 use crate::terraform::provider::state::{State, list, optional};
 use controller::{
     STORAGE, baseline, comparable, endpoint, kubeconfig_server, log_in, require_controller_of,
+    storage_class,
 };
 use options::{KUBECONFIG, parse_id};
 
@@ -55,7 +56,8 @@ pub struct JujuCloud;
 #[async_trait]
 impl Resource for JujuCloud {
     fn schema(&self) -> Schema {
-        let description = "Registers a cluster with a Juju controller, as `add-cloud` does. A new kubeconfig updates the cloud and its credential in place.";
+        let description = "Registers a cluster with a Juju controller, as `add-cloud` does. A new \
+                           kubeconfig updates the cloud and its credential in place.";
         Schema::new("tfsafe_juju_cloud", description, &[ATTRIBUTES, COMMON])
     }
 
@@ -96,13 +98,7 @@ impl Resource for JujuCloud {
             return Ok(None);
         };
         let mut records = Vec::new();
-        let change = Change {
-            call,
-            prior: None,
-            private,
-            arguments: state,
-            precedes_deletion: false,
-        };
+        let change = Change::new(call, None, private, state);
         // The cluster may be gone, and its cloud must still be destroyed or moved.
         if !state.is_imported()
             && !private.write_only.contains(KUBECONFIG)
@@ -121,10 +117,7 @@ impl Resource for JujuCloud {
             state.text("credential").unwrap_or(name.as_str()).to_owned(),
         );
         state.set("controller_uuid", login.uuid());
-        state.set(
-            "storage_class",
-            optional(survey.defaults.1[STORAGE].as_str()),
-        );
+        state.set("storage_class", optional(storage_class(&survey)));
         state.set("endpoint", optional(endpoint(&survey)));
         state.set("drift", list(drift(&records, |_| false)));
         private.baseline = baseline(call, &login, Some(&survey), state, private);
@@ -132,18 +125,8 @@ impl Resource for JujuCloud {
     }
 
     async fn look(&self, change: Change<'_>) -> Result<Found, Failure> {
-        let Change {
-            call,
-            prior,
-            arguments,
-            ..
-        } = change;
-        let mut found = Found {
-            name: None,
-            id: String::new(),
-            presence: Presence::Unknown,
-            has_moved: false,
-        };
+        let (call, prior, arguments) = (change.call, change.prior, change.arguments);
+        let mut found = Found::unknown(None, false);
         let Some(id) = options::id(arguments) else {
             return Ok(found);
         };
@@ -188,13 +171,8 @@ impl Resource for JujuCloud {
         step: Step,
         planned: &mut State,
     ) -> Result<Verdict, Failure> {
-        let Change {
-            call,
-            prior,
-            private,
-            arguments,
-            ..
-        } = change;
+        let (call, arguments) = (change.call, change.arguments);
+        let (prior, private) = (change.prior, change.private);
         let Some(id) = options::id(arguments) else {
             return Ok(Verdict::Write);
         };
@@ -206,14 +184,13 @@ impl Resource for JujuCloud {
         // With no kubeconfig there is nothing to compare, as under `ignore_changes = all`.
         let lacks_kubeconfig =
             arguments.get(KUBECONFIG).is_nil() && private.write_only.contains(KUBECONFIG);
-        if lacks_kubeconfig
-            && prior.is_some_and(|prior| {
-                self.schema()
-                    .names(&[Required, Optional])
-                    .iter()
-                    .all(|name| prior.get(name) == arguments.get(name))
-            })
-        {
+        let stored = self.schema().stored_arguments();
+        let is_as_stored = |prior: &State| {
+            stored
+                .iter()
+                .all(|name| prior.get(name) == arguments.get(name))
+        };
+        if lacks_kubeconfig && prior.is_some_and(is_as_stored) {
             return Ok(Verdict::InSync);
         }
         let Some(addition) = prepare(change).await? else {
@@ -264,11 +241,7 @@ impl Resource for JujuCloud {
         }
         let is_settled = !outcome.records.iter().any(differs)
             && private.write_only == options::write_only(arguments, private);
-        Ok(if is_settled {
-            Verdict::InSync
-        } else {
-            Verdict::Write
-        })
+        Ok(Verdict::in_sync_if(is_settled))
     }
 
     async fn apply(
@@ -277,12 +250,7 @@ impl Resource for JujuCloud {
         step: Step,
         mut state: State,
     ) -> Result<Applied, Failure> {
-        let Change {
-            call,
-            prior,
-            arguments,
-            ..
-        } = change;
+        let (call, prior, arguments) = (change.call, change.prior, change.arguments);
         let login = log_in(call, arguments.given("controller"), prior)
             .await?
             .ok_or_else(Failure::unknown_connection)?;
@@ -306,11 +274,7 @@ impl Resource for JujuCloud {
         state.resolve("controller_uuid", login.uuid());
         state.resolve(
             "storage_class",
-            optional(
-                survey
-                    .as_ref()
-                    .and_then(|survey| survey.defaults.1[STORAGE].as_str()),
-            ),
+            optional(survey.as_ref().and_then(storage_class)),
         );
         state.resolve("endpoint", optional(survey.as_ref().and_then(endpoint)));
         state.resolve("move", Packed::Nil);
@@ -367,13 +331,8 @@ impl Resource for JujuCloud {
 
 /// All that `add-cloud` needs, if enough is known.
 async fn prepare(change: Change<'_>) -> Result<Option<Addition>, Failure> {
-    let Change {
-        call,
-        prior,
-        private,
-        arguments,
-        ..
-    } = change;
+    let (call, arguments) = (change.call, change.arguments);
+    let (prior, private) = (change.prior, change.private);
     let Some(connection) = options::connection(call, arguments)?.filter(|_| arguments.is_known())
     else {
         return Ok(None);
@@ -396,12 +355,7 @@ async fn review(
     addition: &Addition,
     outcome: &Outcome,
 ) -> Result<(), Failure> {
-    let Change {
-        call,
-        private,
-        arguments,
-        ..
-    } = change;
+    let (call, private, arguments) = (change.call, change.private, change.arguments);
     let (baseline, Step::Update) = (&private.baseline, step) else {
         return Ok(());
     };
@@ -413,7 +367,8 @@ async fn review(
     if moves && arguments.get(KUBECONFIG).is_nil() && private.write_only.contains(KUBECONFIG) {
         return Err(Failure::invalid(
             KUBECONFIG,
-            "It is null, and the provider's cluster is not the cloud's. Give the kubeconfig of the cluster that the cloud is to be on.",
+            "It is null, and the provider's cluster is not the cloud's. Give the kubeconfig of \
+             the cluster that the cloud is to be on.",
         ));
     }
     if kubeconfig_server(call, arguments)
@@ -426,5 +381,5 @@ async fn review(
         .records
         .iter()
         .filter(|record| baseline.cluster.is_some() && live.contains_key(&record.subject));
-    baseline.check(&Vec::from_iter(records.cloned()), &live)
+    baseline.check(records, &live)
 }

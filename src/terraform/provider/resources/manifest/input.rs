@@ -23,7 +23,8 @@ pub fn read(arguments: &State, live: &Live, default_namespace: &str) -> Result<I
     let mut input = one_object(arguments, live, default_namespace)?;
     refuse_secret_values(
         &input.manifests,
-        "Put text in secret_data or secret_data_wo, and base64 in secret_binary_data or secret_binary_data_wo.",
+        "Put text in secret_data or secret_data_wo, and base64 in secret_binary_data or \
+         secret_binary_data_wo.",
     )?;
     let Some(manifest) = input.manifests.first_mut() else {
         return Ok(input);
@@ -31,7 +32,8 @@ pub fn read(arguments: &State, live: &Live, default_namespace: &str) -> Result<I
     if Hook::of(&manifest.node) == Some(Hook::Other) {
         return Err(Failure::invalid(
             "manifest",
-            "It is a Helm hook for a deletion, a rollback or a test, and creating it would run it. Leave it out, or use a tfsafe_applyset, which skips it.",
+            "It is a Helm hook for a deletion, a rollback or a test, and creating it would run \
+             it. Leave it out, or use a tfsafe_applyset, which skips it.",
         ));
     }
     let mut values = BTreeMap::new();

@@ -20,7 +20,7 @@ use crate::terraform::provider::kubernetes::preview::Preview;
 use crate::terraform::provider::kubernetes::run;
 use crate::terraform::provider::kubernetes::single::{self, Declared};
 use crate::terraform::provider::kubernetes::target::{Located, Target};
-use crate::terraform::provider::kubernetes::values::Reads;
+
 use crate::terraform::provider::lifecycle::{
     Applied, COMMON, Change, Found, Presence, Resource, Step, TakenAlong, Verdict,
 };
@@ -68,16 +68,10 @@ impl Resource for Manifest {
     }
 
     async fn generate(&self, call: &Call<'_>, state: State) -> Result<State, Failure> {
-        let located = Target::require(call, &state)
-            .await?
-            .locate(ObjectId::stored(&state)?)
-            .await?;
-        Ok(generate::arguments(
-            state,
-            &located
-                .and_then(|located| located.object)
-                .unwrap_or_default(),
-        ))
+        let target = Target::require(call, &state).await?;
+        let located = target.locate(ObjectId::stored(&state)?).await?;
+        let live = located.and_then(|located| located.object);
+        Ok(generate::arguments(state, &live.unwrap_or_default()))
     }
 
     async fn refresh(
@@ -91,16 +85,13 @@ impl Resource for Manifest {
         let Some(located) = single::read_held(&target, &instance).await? else {
             return Ok(None);
         };
-        if instance.state.text("uid").is_none()
-            && located
-                .object
-                .as_ref()
-                .and_then(set_label::set_of)
-                .is_some()
-        {
+        let set = located.object.as_ref().and_then(set_label::set_of);
+        if instance.state.text("uid").is_none() && set.is_some() {
             return Err(Failure::new(
                 format!("{} is a member of a set", located.id.subject),
-                "The set would delete it. First release it: annotate it with helm.sh/resource-policy=keep, drop it from the set's input, and apply. Then import it.",
+                "The set would delete it. First release it: annotate it with \
+                 helm.sh/resource-policy=keep, drop it from the set's input, and apply. Then \
+                 import it.",
             ));
         }
         let records = plan_last_applied(call, &target, &instance)
@@ -146,47 +137,40 @@ impl Resource for Manifest {
         step: Step,
         planned: &mut State,
     ) -> Result<Verdict, Failure> {
-        let Change {
-            call,
-            prior,
-            private,
-            arguments,
-            ..
-        } = change;
-        let (declared, reads) = (
-            Declared::read(change).await?,
-            Reads::parse(arguments, false)?,
-        );
-        reads.refuse_secrets(declared.id.iter().map(|id| &id.subject))?;
-        let live = declared.live();
-        let namespace = declared
-            .target
-            .as_ref()
-            .map_or("", |target| target.client.default_namespace());
-        let input = input::read(arguments, &live, namespace)?;
+        let (call, arguments) = (change.call, change.arguments);
+        let (prior, private) = (change.prior, change.private);
+        let declared = Declared::read(change).await?;
+        let reads = declared.reads(arguments)?;
+        let input = input::read(arguments, &declared.live(), declared.default_namespace())?;
         if private.was_apply_only && !arguments.flag("keep_on_destroy") {
-            call.warn(declared.id.as_ref().map_or(String::new(), |id| id.subject.to_string()), "kubectl_manifest would never have deleted it, since it had apply_only. Without keep_on_destroy, that protection ends.");
+            let subject = declared.id.as_ref().map(|id| id.subject.to_string());
+            call.warn(
+                subject.unwrap_or_default(),
+                "kubectl_manifest would never have deleted it, since it had apply_only. Without \
+                 keep_on_destroy, that protection ends.",
+            );
         }
         if step == Step::Replace && arguments.flag("keep_on_destroy") {
             return Err(Failure::invalid(
                 "keep_on_destroy",
-                "It keeps the object, so no replacement can take its name. Remove it and apply, before you replace the resource.",
+                "It keeps the object, so no replacement can take its name. Remove it and apply, \
+                 before you replace the resource.",
             ));
         }
         let Some(target) = &declared.target else {
             return Ok(Verdict::Write);
         };
-        planned.set("cluster", target.attribute(prior, private));
+        planned.set("cluster", target.attribute(change));
         let options = options_for(change, step, &input)?;
         let preview = Preview::of(call, target, &options, &input).await?;
         let records = &preview.outcome.records;
-        review(change, step, target, declared.id.clone(), &preview.outcome).await?;
+        if let Some(id) = &declared.id {
+            review(change, step, target, id, &preview.outcome).await?;
+        }
         preview.judge(change)?;
-        records
-            .iter()
-            .for_each(|record| run::warn_of_losses(call, record));
+        run::warn_of_losses(call, records);
 
-        let is_uncertain = input.has_unnamed || !input.uncertain.is_empty();
+        let is_uncertain = !input.is_known();
         let must_recreate = records
             .iter()
             .any(|record| record.action == Action::Recreate);
@@ -195,10 +179,7 @@ impl Resource for Manifest {
         }
         let may_recreate = must_recreate || (is_uncertain && arguments.flag("recreate"));
         if let (Some(prior), true) = (prior, may_recreate) {
-            call.warn(
-                self.name(prior)?,
-                "It may be deleted and created again, if an immutable field turns out to differ.",
-            );
+            run::warn_of_recreation(call, self.name(prior)?);
         }
         if let Some(located) = &declared.located {
             planned.set("id", located.id.to_string());
@@ -214,11 +195,7 @@ impl Resource for Manifest {
         let is_settled = step == Step::Update
             && !is_uncertain
             && private.write_only == input::write_only_keys(arguments, private);
-        Ok(if is_settled {
-            preview.verdict()
-        } else {
-            Verdict::Write
-        })
+        Ok(Verdict::in_sync_if(is_settled && preview.is_in_sync()))
     }
 
     async fn apply(
@@ -227,28 +204,18 @@ impl Resource for Manifest {
         step: Step,
         state: State,
     ) -> Result<Applied, Failure> {
-        let Change {
-            call,
-            private,
-            arguments,
-            ..
-        } = change;
+        let (call, private, arguments) = (change.call, change.private, change.arguments);
         let target = Target::require(call, arguments).await?;
         let input = input::read(arguments, &Live::new(), "")?;
         let id = declared_id(arguments)?
             .ok_or_else(|| Failure::invalid("manifest", "It is still unknown."))?;
         let options = options_for(change, step, &input)?;
         let planned = run::plan_apply(call, &target, &options, &input.manifests).await?;
-        review(change, step, &target, Some(id.clone()), &planned.outcome).await?;
+        review(change, step, &target, &id, &planned.outcome).await?;
         let is_announced =
             step == Step::Finish || (state.is_unknown("uid") && private.baseline.cluster.is_some());
-        if planned
-            .outcome
-            .records
-            .iter()
-            .any(|record| record.action == Action::Recreate && !record.is_blocked())
-            && !is_announced
-        {
+        let recreates = |record: &Record| record.action == Action::Recreate && !record.is_blocked();
+        if !is_announced && planned.outcome.records.iter().any(recreates) {
             return Err(Failure::outdated("The change now needs a replacement"));
         }
         let outcome = run::ending_of(call, step, &planned.execute().await)?;
@@ -308,9 +275,7 @@ impl Resource for Manifest {
 
 /// A replacement is judged as the recreation that it is.
 fn options_for(change: Change<'_>, step: Step, input: &Input) -> Result<Options, Failure> {
-    let Change {
-        private, arguments, ..
-    } = change;
+    let (private, arguments) = (change.private, change.arguments);
     let replaces = step == Step::Replace && !input.manifests.is_empty();
     let superseded = private
         .plan
@@ -346,37 +311,17 @@ async fn plan_last_applied(
         .records)
 }
 
-/// Tests what the engine found against the baseline. The objects are read after the engine has, so
-/// that no edit slips in between.
+/// Holds what the engine plans to the baseline, and a create to an object that is absent.
 async fn review(
     change: Change<'_>,
     step: Step,
     target: &Target,
-    id: Option<ObjectId>,
+    id: &ObjectId,
     outcome: &Outcome,
 ) -> Result<(), Failure> {
-    let (baseline, Some(id)) = (&change.private.baseline, id) else {
-        return Ok(());
-    };
-    let own = Vec::from_iter(
-        outcome
-            .records
-            .iter()
-            .filter(|record| record.location.is_some())
-            .cloned(),
-    );
-    match step {
-        Step::Create if own.iter().any(|record| record.uid.is_some()) => {
-            Err(Failure::exists(&id.subject, &id.to_string()))
-        }
-        Step::Update | Step::Replace if baseline.cluster.is_some() => baseline.check(
-            &own,
-            &target
-                .locate(id)
-                .await?
-                .map(|now| now.live())
-                .unwrap_or_default(),
-        ),
-        _ => Ok(()),
+    let exists = |record: &Record| record.location.is_some() && record.uid.is_some();
+    if step == Step::Create && outcome.records.iter().any(exists) {
+        return Err(Failure::exists(&id.subject, &id.to_string()));
     }
+    single::review(change, step, target, id, outcome).await
 }

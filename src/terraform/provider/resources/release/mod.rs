@@ -2,30 +2,28 @@
 
 mod chart;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use async_trait::async_trait;
 use serde_json::Value;
 
-use super::applyset::apply::destroy;
-use super::applyset::plan::{judge_deletion, removals, review};
-use super::applyset::set::{Set, declared_id, names, parents_and_members, parse_id};
 use crate::change::{Action, Approval, Mode, Outcome, Record, Subject};
-use crate::command::RELEASE_PREFIX;
+
 use crate::normalize::metadata;
-use crate::terraform::provider::baseline::Seen;
+use crate::terraform::provider::baseline::Live;
 use crate::terraform::provider::call::Call;
 use crate::terraform::provider::diagnostic::Failure;
 use crate::terraform::provider::kubernetes::arguments;
-use crate::terraform::provider::kubernetes::files::Files;
-use crate::terraform::provider::kubernetes::object_id::ObjectId;
 use crate::terraform::provider::kubernetes::run::{ending_of, warn_of_losses};
+use crate::terraform::provider::kubernetes::set::{
+    Origin, Set, names, parents_and_members, removals,
+};
 use crate::terraform::provider::kubernetes::target::Target;
 use crate::terraform::provider::lifecycle::{
     Applied, COMMON, Change, Found, Presence, Resource, Step, TakenAlong, Verdict,
 };
 use crate::terraform::provider::outcome::{Occasion, differs, failures, judge_plan};
-use crate::terraform::provider::private::{Instance, MARK, Private};
+use crate::terraform::provider::private::{Instance, MARK};
 use crate::terraform::provider::schema::Role::{Computed, Optional, Required, Sensitive};
 use crate::terraform::provider::schema::types::{ANY, BOOL, LIST, MAP, STRING};
 use crate::terraform::provider::schema::{Attribute, Schema};
@@ -59,56 +57,11 @@ const ATTRIBUTES: &[Attribute] = &[
 /// The resource.
 pub struct Release;
 
-fn name_of(id: &str) -> Result<Subject, Failure> {
-    let name = parse_id(id)
-        .map_err(|_| Failure::invalid("id", "The id of a release is NAMESPACE/NAME."))?;
-    Ok(Subject::new(
-        "",
-        "Release",
-        name.namespace.as_deref(),
-        &name.name,
-    ))
-}
-
-fn id_of(arguments: &State) -> Result<Option<String>, Failure> {
-    let mut arguments = arguments.clone();
-    if arguments.given("namespace").is_none() && !arguments.is_unknown("namespace") {
-        arguments.set("namespace", "default");
-    }
-    declared_id(None, &arguments)
-}
-
-fn set_id(id: &str) -> String {
-    id.replacen('/', &format!("/{RELEASE_PREFIX}"), 1)
-}
-
-/// `instance` as the state of its set.
-fn as_set(instance: &Instance) -> Instance {
-    let mut instance = instance.clone();
-    instance
-        .state
-        .set("id", set_id(instance.state.text("id").unwrap_or_default()));
-    instance
-}
-
-fn set_of<'t>(
-    target: &'t Target,
-    id: &str,
-    change: Change<'_>,
-    step: Step,
-) -> Result<Set<'t>, Failure> {
-    let takes_over = step == Step::Finish || change.prior.is_some_and(State::is_imported);
-    let mut set = Set::new(
-        target,
-        &set_id(id),
-        Change {
-            prior: None,
-            ..change
-        },
-        takes_over,
-    )?;
-    set.options.wait = change.arguments.get("wait").as_bool().unwrap_or(true);
-    Ok(set)
+async fn is_installed_by_helm(set: &Set<'_>) -> Result<bool, Failure> {
+    let client = &set.target.client;
+    Ok(client
+        .is_installed_by_helm(&set.name.name, set.namespace())
+        .await?)
 }
 
 /// What the attribute `changes` says of `records`. Another resource may write between the two plan
@@ -131,13 +84,13 @@ fn changes(records: &[Record]) -> BTreeMap<String, String> {
 }
 
 fn check_chart(change: Change<'_>) -> Result<BTreeMap<String, String>, Failure> {
-    let files = Files::with_digests(chart::digests(change.arguments));
-    files.check(&change.private.baseline)?;
-    Ok(files.digests)
+    let digests = chart::digests(change.arguments);
+    change.private.baseline.check_files(&digests)?;
+    Ok(digests)
 }
 
 /// What Helm has installed is not in the set yet, and is the release's all the same.
-async fn review_release(
+async fn review(
     change: Change<'_>,
     step: Step,
     set: &Set<'_>,
@@ -150,7 +103,23 @@ async fn review_release(
     if takes_over && change.prior.is_some() {
         Ok(())
     } else {
-        review(change, step, set, outcome).await.map(drop)
+        set.review(change, step, outcome).await.map(drop)
+    }
+}
+
+/// What the apply may do. An install is approved as a whole, since its own CRDs may change what it
+/// renders.
+fn approval(step: Step, planned: &State, records: &[Record]) -> Result<Approval, Failure> {
+    if step != Step::Update {
+        return Ok(Approval::Flags);
+    }
+    let named = planned.entries("removals");
+    let mut removals = removals(records).into_keys();
+    match removals.find(|name| !named.contains_key(name.as_str())) {
+        Some(name) => Err(Failure::outdated(format!(
+            "{name} would be deleted, and the plan did not say so"
+        ))),
+        None => Ok(Approval::of(records.to_vec())),
     }
 }
 
@@ -165,7 +134,7 @@ impl Resource for Release {
     }
 
     fn name(&self, state: &State) -> Result<Subject, Failure> {
-        name_of(state.text("id").unwrap_or_default())
+        Origin::Chart.stored_name(state)
     }
 
     fn move_from(&self, type_name: &str, state: &Value) -> Option<Result<Instance, Failure>> {
@@ -197,72 +166,41 @@ impl Resource for Release {
         let Some(target) = Target::for_refresh(call, &mut instance).await? else {
             return Ok(Some(instance));
         };
-        let (set, name) = (
-            Set::stored(&target, &as_set(&instance))?,
-            self.name(&instance.state)?,
-        );
+        let set = Set::stored(Origin::Chart, &target, &instance)?;
         let survey = set.survey(&instance.private).await?;
-        let is_missing = instance.state.is_imported()
-            && survey.live_parent().is_none()
-            && !target
-                .client
-                .is_installed_by_helm(&name.name, set.namespace())
-                .await?;
+        let is_imported = instance.state.is_imported();
+        let is_missing =
+            is_imported && survey.live_parent().is_none() && !is_installed_by_helm(&set).await?;
         if is_missing || set.has_passed_on(&survey, &instance.private) {
             return Ok(None);
         }
-        let Instance { state, private } = &mut instance;
         let mut records = Vec::new();
-        if !state.is_imported()
-            && let Ok(planned) = target
-                .client
-                .plan_chart(&set.options, &chart::chart(state)?)
-                .await
-        {
-            records = planned.outcome.records;
+        if !is_imported {
+            let chart = chart::chart(&instance.state)?;
+            if let Ok(planned) = target.client.plan_chart(&set.options, &chart).await {
+                records = planned.outcome.records;
+            }
         }
-        private.baseline.objects = Seen::all(&parents_and_members(&survey));
-        state.set("name", name.name.as_str());
-        state.set("objects", list(names(survey.members.keys())));
-        state.set("drift", list(arguments::drift(state, &records)));
+        set.refreshed(&mut instance, &survey, &records);
         Ok(Some(instance))
     }
 
     async fn look(&self, change: Change<'_>) -> Result<Found, Failure> {
-        let Change {
-            call,
-            prior,
-            private,
-            arguments,
-            ..
-        } = change;
-        let (target, id) = (Target::connect(call, arguments).await?, id_of(arguments)?);
-        let has_moved = target
-            .as_ref()
-            .zip(prior)
-            .is_some_and(|(target, prior)| !target.is_home_of(prior, private));
-        let name = id.as_deref().map(name_of).transpose()?;
-        let (Some(target), Some(id), Some(release)) = (&target, id, &name) else {
-            return Ok(Found {
-                name,
-                id: String::new(),
-                presence: Presence::Unknown,
-                has_moved,
-            });
+        let (prior, private) = (change.prior, change.private);
+        let target = Target::connect(change.call, change.arguments).await?;
+        let id = Origin::Chart.declared_id(None, change.arguments)?;
+        let has_moved = target.iter().any(|target| target.is_new_for(change));
+        let name = id.as_deref().map(|id| Origin::Chart.name(id)).transpose()?;
+        let (Some(target), Some(id)) = (&target, id) else {
+            return Ok(Found::unknown(name, has_moved));
         };
         target.check(&private.baseline)?;
-        let set = set_of(target, &id, change, Step::Update)?;
+        let set = Set::declared(Origin::Chart, target, &id, change, Step::Update)?;
         let survey = set.survey(private).await?;
         let presence = match survey.live_parent() {
             _ if prior.is_some() && !has_moved && !survey.has_another_owner() => Presence::Own,
             Some(parent) if metadata::label(parent, MARK).is_some() => Presence::Marked,
-            None if !target
-                .client
-                .is_installed_by_helm(&release.name, set.namespace())
-                .await? =>
-            {
-                Presence::Absent
-            }
+            None if !is_installed_by_helm(&set).await? => Presence::Absent,
             _ => Presence::Other,
         };
         Ok(Found {
@@ -286,61 +224,49 @@ impl Resource for Release {
         step: Step,
         planned: &mut State,
     ) -> Result<Verdict, Failure> {
-        let Change {
-            call,
-            prior,
-            private,
-            arguments,
-            ..
-        } = change;
+        let (call, arguments) = (change.call, change.arguments);
+        let (prior, private) = (change.prior, change.private);
         check_chart(change)?;
-        let (Some(target), Some(id)) = (Target::connect(call, arguments).await?, id_of(arguments)?)
-        else {
+        let id = Origin::Chart.declared_id(None, arguments)?;
+        let (Some(target), Some(id)) = (Target::connect(call, arguments).await?, id) else {
             return Ok(Verdict::Write);
         };
-        planned.set("cluster", target.attribute(prior, private));
+        planned.set("cluster", target.attribute(change));
         planned.set("id", id.as_str());
         if !arguments.is_known() {
-            call.warn(format!("The values of the release {id} are not known yet"), "This plan names no change. The apply stops if it would delete an object, and a new plan then names that.");
-            return Ok(Verdict::Write);
-        }
-        let (set, chart) = (
-            set_of(&target, &id, change, step)?,
-            chart::chart(arguments)?,
-        );
-        // What another resource makes first may be just what the render needs.
-        let outcome = match target
-            .client
-            .plan_chart(&set.options, &chart)
-            .await?
-            .outcome
-        {
-            outcome
-                if step == Step::Create
-                    && !outcome.errors.is_empty()
-                    && !change.precedes_deletion =>
-            {
-                outcome.errors.iter().for_each(|error| call.warn(format!("The release {id} cannot be planned yet"), format!("{error}. Another resource of this run may change that, so the apply decides.")));
-                return Ok(Verdict::Write);
-            }
-            outcome => outcome,
-        };
-        if let (Some(former), None) = (&private.plan.replaces, prior) {
-            failures(&outcome, |record| record.error.is_some())?;
-            let former = format!(
-                "{}/{}",
-                former.namespace.as_deref().unwrap_or_default(),
-                former.name
+            call.warn(
+                format!("The values of the release {id} are not known yet"),
+                "This plan names no change. The apply stops if it would delete an object, and a \
+                 new plan then names that.",
             );
-            judge_deletion(change, &set, Some(parse_id(&set_id(&former))?)).await?;
             return Ok(Verdict::Write);
         }
-        review_release(change, step, &set, &outcome).await?;
+        let set = Set::declared(Origin::Chart, &target, &id, change, step)?;
+        let chart = chart::chart(arguments)?;
+        let rendering = target.client.plan_chart(&set.options, &chart);
+        let outcome = rendering.await?.outcome;
+        // What another resource makes first may be just what the render needs.
+        if step == Step::Create && !outcome.errors.is_empty() && !change.precedes_deletion {
+            for error in &outcome.errors {
+                call.warn(
+                    format!("The {set} cannot be planned yet"),
+                    format!(
+                        "{error}. Another resource of this run may change that, so the apply \
+                         decides."
+                    ),
+                );
+            }
+            return Ok(Verdict::Write);
+        }
+        if private.plan.replaces.is_some() && prior.is_none() {
+            failures(&outcome, |record| record.error.is_some())?;
+            set.judge_deletion(change).await?;
+            return Ok(Verdict::Write);
+        }
+        review(change, step, &set, &outcome).await?;
         judge_plan(call, &outcome, Occasion::Write)?;
         let records = &outcome.records;
-        records
-            .iter()
-            .for_each(|record| warn_of_losses(call, record));
+        warn_of_losses(call, records);
         if step != Step::Update {
             call.warn(
                 format!("What the release {id} creates"),
@@ -360,14 +286,8 @@ impl Resource for Release {
                 lines.join("; "),
             );
         }
-        let is_idle = !records
-            .iter()
-            .any(|record| differs(record) || (record.is_auxiliary && record.writes()));
-        Ok(if is_idle {
-            Verdict::InSync
-        } else {
-            Verdict::Write
-        })
+        let is_work = |record: &Record| differs(record) || (record.is_auxiliary && record.writes());
+        Ok(Verdict::in_sync_if(!records.iter().any(is_work)))
     }
 
     async fn apply(
@@ -376,65 +296,29 @@ impl Resource for Release {
         step: Step,
         mut state: State,
     ) -> Result<Applied, Failure> {
-        let Change {
-            call,
-            prior,
-            private,
-            arguments,
-            ..
-        } = change;
+        let (call, arguments) = (change.call, change.arguments);
         let digests = check_chart(change)?;
-        let (target, id) = (
-            Target::require(call, arguments).await?,
-            id_of(arguments)?.unwrap_or_default(),
-        );
-        let set = set_of(&target, &id, change, step)?;
-        let planned = target
-            .client
-            .plan_chart(&set.options, &chart::chart(arguments)?)
-            .await?;
-        review_release(change, step, &set, &planned.outcome).await?;
-        // An install is approved as a whole, since its own CRDs may change what it renders.
-        let approval = match (
-            step,
-            removals(&planned.outcome.records)
-                .into_keys()
-                .find(|name| !state.entries("removals").contains_key(name.as_str())),
-        ) {
-            (Step::Update, Some(name)) => {
-                return Err(Failure::outdated(format!(
-                    "{name} would be deleted, and the plan did not say so"
-                )));
-            }
-            (Step::Update, None) => Approval::of(planned.outcome.records.clone()),
-            _ => Approval::Flags,
-        };
+        let target = Target::require(call, arguments).await?;
+        let id = Origin::Chart
+            .declared_id(None, arguments)?
+            .unwrap_or_default();
+        let set = Set::declared(Origin::Chart, &target, &id, change, step)?;
+        let chart = chart::chart(arguments)?;
+        let planned = target.client.plan_chart(&set.options, &chart).await?;
+        review(change, step, &set, &planned.outcome).await?;
+        let approval = approval(step, &state, &planned.outcome.records)?;
         state.resolve("changes", text_map(changes(&planned.outcome.records)));
-        let outcome = ending_of(call, step, &planned.execute_under(&approval).await)?;
-        let (live, members, outcome) = match set.survey(private).await {
-            Ok(after) => (
-                parents_and_members(&after),
-                names(after.members.keys()),
-                outcome,
-            ),
-            Err(failure) => (
-                Default::default(),
-                Default::default(),
-                outcome.and(Err(failure)),
-            ),
-        };
-        state.resolve("id", id);
-        state.resolve("cluster", target.attribute(prior, private));
+        let mut outcome = ending_of(call, step, &planned.execute_under(&approval).await)?;
+        let (mut live, mut members) = (Live::new(), BTreeSet::new());
+        match set.survey(change.private).await {
+            Ok(after) => {
+                (live, members) = (parents_and_members(&after), names(after.members.keys()))
+            }
+            Err(failure) => outcome = outcome.and(Err(failure)),
+        }
         state.resolve("objects", list(members));
-        let mut private = Private {
-            owner: set.options.owner.as_ref().map(|owner| owner.id.clone()),
-            ..target.private(&live)
-        };
-        private.baseline.files = digests;
-        Ok(Applied {
-            instance: Instance { state, private },
-            outcome,
-        })
+        let instance = set.applied(change, state, &live, digests);
+        Ok(Applied { instance, outcome })
     }
 
     async fn destroy(
@@ -444,9 +328,13 @@ impl Resource for Release {
         mode: Mode,
     ) -> Result<TakenAlong, Failure> {
         if instance.state.is_imported() && instance.state.texts("objects").next().is_none() {
-            call.warn(self.name(&instance.state)?, "Helm still holds it, since it was never applied. It is only forgotten; `helm uninstall` deletes it.");
+            call.warn(
+                self.name(&instance.state)?,
+                "Helm still holds it, since it was never applied. It is only forgotten; `helm \
+                 uninstall` deletes it.",
+            );
         }
-        destroy(call, &as_set(instance), mode).await
+        Set::destroy(Origin::Chart, call, instance, mode).await
     }
 
     async fn mark(
@@ -455,20 +343,6 @@ impl Resource for Release {
         state: &State,
         mark: Option<&str>,
     ) -> Result<(), Failure> {
-        let Subject {
-            namespace, name, ..
-        } = self.name(state)?;
-        Target::require(call, state)
-            .await?
-            .mark(
-                ObjectId::new(
-                    "v1",
-                    "ConfigMap",
-                    namespace.as_deref(),
-                    &format!("{RELEASE_PREFIX}{name}"),
-                ),
-                mark,
-            )
-            .await
+        Origin::Chart.mark(call, state, mark).await
     }
 }
