@@ -15,7 +15,7 @@ use serde_json::{Value, json};
 use tokio::sync::Semaphore;
 use tokio_util::sync::CancellationToken;
 
-use super::connect::{Sessions, Unshared, transport_error};
+use super::connect::{Sessions, transport_error};
 use super::error::Error;
 use super::memo::Memo;
 use super::replies::Replies;
@@ -312,11 +312,6 @@ impl Cluster {
             .headers_mut()
             .entry(header::ACCEPT)
             .or_insert(HeaderValue::from_static("application/json"));
-        if std::env::var_os("X_H1").is_some()
-            || (std::env::var_os("X_NEAR").is_some() && self.requests.is_near())
-        {
-            http_request.extensions_mut().insert(Unshared);
-        }
         let client = client.clone();
         let started = Instant::now();
         let limit = self.limits.request_timeout.min(time_left);

@@ -64,14 +64,6 @@ impl Throttle {
         self.state.lock().limit()
     }
 
-    /// Whether the server is known to be nearby.
-    pub fn is_near(&self) -> bool {
-        self.state
-            .lock()
-            .quickest_reply
-            .is_some_and(|time| time < FAR_AWAY)
-    }
-
     /// Waits for a free slot.
     pub async fn acquire(&self) -> Slot<'_> {
         Slot {

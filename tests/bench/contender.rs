@@ -39,7 +39,7 @@ impl Contender {
     }
 
     /// Run 0 is watched for requests and memory, and warms the caches. The median of
-    /// the others is the time.
+    /// the others is the time, if there are any.
     pub fn measure(
         self,
         cluster: &Cluster,
@@ -70,7 +70,9 @@ impl Contender {
         };
         let user = cluster.new_admin();
         let audit = cluster.audit(&user);
-        let megabytes = peak_megabytes(command(&user, 0).spawn().unwrap());
+        let (mut first, started) = (command(&user, 0), Instant::now());
+        let megabytes = peak_megabytes(first.spawn().unwrap());
+        let first = started.elapsed();
         let time = |run| {
             let (mut command, started) = (command(&cluster.operator(), run), Instant::now());
             assert!(command.status().unwrap().success());
@@ -79,7 +81,7 @@ impl Contender {
         let mut times: Vec<_> = (1..=runs).map(time).collect();
         times.sort();
         Cost {
-            seconds: times[runs / 2].as_secs_f64(),
+            seconds: times.get(runs / 2).unwrap_or(&first).as_secs_f64(),
             requests: audit.calls().len(),
             megabytes,
         }
@@ -88,16 +90,13 @@ impl Contender {
     fn command(self, verb: &str) -> Command {
         let kubectl = || program(Package::Kubernetes, "kubectl");
         let (program, args) = match (self, verb) {
-            (Self::Tfsafe, _) => (env!("CARGO_BIN_EXE_tfsafe").into(), &[verb][..]),
+            (Self::Tfsafe, _) => (env!("CARGO_BIN_EXE_tfsafe").into(), verb),
             // Unforced, it finds conflicts in the equal values of any other manager.
-            (Self::Kubectl, "verify") => (
-                kubectl(),
-                &["diff", "--server-side", "--force-conflicts"][..],
-            ),
-            (Self::Kubectl, _) => (kubectl(), &["apply", "--server-side"][..]),
+            (Self::Kubectl, "verify") => (kubectl(), "diff --server-side --force-conflicts"),
+            (Self::Kubectl, _) => (kubectl(), "apply --server-side"),
         };
         let mut command = Command::new(program);
-        command.args(args);
+        command.args(args.split(' '));
         command
     }
 }

@@ -3,67 +3,19 @@
 
 mod contender;
 mod distance;
+mod objects;
 
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 use std::{env, fs, thread};
 
 use contender::{Contender, Cost};
+use objects::application;
 use serde_json::{Value, json};
 use tfsafe_harness::Cluster;
 use tfsafe_harness::http::Request;
 
 const RUNS: usize = 5;
-
-/// Five objects, the last of them a Deployment.
-fn application(number: usize, namespace: &str, release: usize) -> [Value; 5] {
-    let labels = json!({"app": format!("app-{number}")});
-    let container = json!({
-        "name": "app", "image": format!("example/app:{release}"), "ports": [{"containerPort": 8080}],
-        "env": (0..5).map(|key| json!({"name": format!("SETTING_{key}"), "value": key.to_string()})).collect::<Value>(),
-        "resources": {"limits": {"cpu": "1000m", "memory": "1024Mi"}},
-    });
-    let pod = json!({"metadata": {"labels": labels}, "spec": {"containers": [container]}});
-    let data: Value = (0..10)
-        .map(|key| {
-            (
-                format!("key{key}"),
-                format!("value-{number}-{key}").repeat(4),
-            )
-        })
-        .collect();
-    [
-        (
-            "v1",
-            "ServiceAccount",
-            "automountServiceAccountToken",
-            json!(false),
-        ),
-        ("v1", "ConfigMap", "data", data),
-        (
-            "v1",
-            "Secret",
-            "stringData",
-            json!({"password": format!("password-{number}")}),
-        ),
-        (
-            "v1",
-            "Service",
-            "spec",
-            json!({"selector": labels, "ports": [{"port": 80, "targetPort": 8080}]}),
-        ),
-        (
-            "apps/v1",
-            "Deployment",
-            "spec",
-            json!({"selector": {"matchLabels": labels}, "template": pod}),
-        ),
-    ]
-    .map(|(version, kind, field, content)| {
-        let metadata = json!({"name": labels["app"], "namespace": namespace, "labels": labels});
-        json!({"apiVersion": version, "kind": kind, "metadata": metadata, field: content})
-    })
-}
 
 struct Bench {
     cluster: Cluster,
@@ -147,11 +99,26 @@ impl Bench {
     }
 }
 
+/// The arguments choose among the tables, as in `cargo bench --bench speed -- distance`.
 fn main() {
-    let bench = Bench {
-        cluster: Cluster::start(),
-        folder: tempfile::tempdir().unwrap(),
-    };
+    let chosen = Vec::from_iter(env::args().skip(1).filter(|word| !word.starts_with('-')));
+    let tables: [(&str, fn(&Bench)); 3] = [
+        ("kubectl", beside_kubectl),
+        ("distance", round_trips),
+        ("large", large_input),
+    ];
+    for (name, print) in tables {
+        if chosen.is_empty() || chosen.iter().any(|word| word == name) {
+            print(&Bench {
+                cluster: Cluster::start(),
+                folder: tempfile::tempdir().unwrap(),
+            });
+            println!();
+        }
+    }
+}
+
+fn beside_kubectl(bench: &Bench) {
     let (near, far) = (
         bench.cluster.server(),
         distance::relay(&bench.cluster.endpoint.address, Duration::from_millis(20)),
@@ -198,5 +165,70 @@ fn main() {
             RUNS,
             |_, _| input.clone(),
         );
+    }
+}
+
+/// Times each run at two distances. What does not depend on the distance cancels out.
+fn round_trips(bench: &Bench) {
+    let address = &bench.cluster.endpoint.address;
+    let servers =
+        [5, 205].map(|round_trip| distance::relay(address, Duration::from_millis(round_trip)));
+    let row = |work: &str, command: &str, runs: usize, input: &dyn Fn(usize) -> PathBuf| {
+        let [near, far] = [0, 1].map(|side| {
+            let input = |run| input(side * (runs + 1) + run);
+            bench
+                .measure(Contender::Tfsafe, &servers[side], command, runs, input)
+                .seconds
+        });
+        println!("| {work} | {:.1} |", (far - near) / 0.2);
+    };
+    println!("| Work | Round trips |\n| --- | --- |");
+    let one = |release| bench.file(application(0, "default", release).into_iter().skip(4));
+    row("apply 1, unchanged", "apply", 3, &|_| one(0));
+    row("apply 1, changed", "apply", 3, &one);
+    let (prune, set) = ("apply --applyset default/set --prune", |release| {
+        bench.manifests("set", 200, release)
+    });
+    row("a set of 200, unchanged", prune, 3, &|_| set(0));
+    row("a set of 200, 10 changed", prune, 3, &set);
+    row("create 1,000", "apply", 1, &|run| {
+        bench.manifests(&format!("new-{run}"), 1000, 0)
+    });
+}
+
+/// One run of each, on ConfigMaps of 2 kB.
+fn large_input(bench: &Bench) {
+    let config_maps = |namespace: &str, prefix: &str, count: usize| {
+        let namespace =
+            json!({"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": namespace}});
+        let name = namespace["metadata"]["name"].clone();
+        let config_map = |number| objects::config_map(&name, &format!("{prefix}-{number}"));
+        bench.file(
+            [namespace.clone()]
+                .into_iter()
+                .chain((0..count).map(config_map)),
+        )
+    };
+    let run = |command: &str, input: &Path| {
+        bench.measure(
+            Contender::Tfsafe,
+            &bench.cluster.server(),
+            command,
+            0,
+            |_| input.into(),
+        )
+    };
+    println!("| Work | tfsafe |\n| --- | --- |");
+    let prune = "apply --applyset default/set --prune";
+    for strangers in [0, 10_000] {
+        run("apply", &config_maps("crowded", "stranger", strangers));
+        run(prune, &config_maps("crowded", "member", 11));
+        let cost = run(prune, &config_maps("crowded", "member", 1));
+        println!("| prune 10 beside {strangers} others | {cost} |");
+    }
+    run("apply", &config_maps("large", "large", 0));
+    let input = config_maps("large", "large", 50_000);
+    for command in ["apply --dry-run", "apply", "verify"] {
+        println!("| {command} 50,000 | {} |", run(command, &input));
     }
 }

@@ -131,3 +131,27 @@ fn only_a_kind_in_the_input_is_called_deprecated() {
         .exits(0)
         .never_says("deprecated");
 }
+
+#[test]
+fn a_server_that_is_newer_than_tfsafe_says_which_groups_are_its_own() {
+    let lab = Lab::new();
+    let group = format!("{}.k8s.io", lab.namespace);
+    let typo = format!("{{apiVersion: {group}/v1, kind: Wdiget, metadata: {{name: a}}}}");
+    lab.write("typo.yaml", typo);
+    lab.tfsafe("delete -f typo.yaml").run().exits(0);
+
+    let own = serde_json::json!({
+        "apiVersion": "apiregistration.k8s.io/v1",
+        "kind": "APIService",
+        "metadata": {
+            "name": format!("v1.{group}"),
+            "labels": {"kube-aggregator.kubernetes.io/automanaged": "onstart"},
+        },
+        "spec": {"group": group, "version": "v1", "groupPriorityMinimum": 1, "versionPriority": 1},
+    });
+    lab.cluster
+        .kubectl(&["create", "-f", "-"], &own.to_string());
+    let ran = lab.tfsafe("delete -f typo.yaml").run();
+    lab.kubectl(&format!("delete apiservice v1.{group}"));
+    ran.exits(1).says("Wdiget");
+}

@@ -2,7 +2,7 @@
 
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use serde_json::json;
 use tfsafe_harness::juju::Line;
@@ -203,14 +203,64 @@ fn every_command_in_the_manual_has_flags_that_exist() {
     assert!(count > 25, "{count}");
 }
 
+#[test]
+fn the_role_for_a_deploy_job_is_enough_to_apply_and_prune() {
+    let (lab, page) = (Lab::new(), include_str!("../../docs/rbac.md"));
+    let deployer = lab.cluster.new_guest();
+    let grant = shell(&lab, blocks(page, "sh")[0]);
+    grant.env("DEPLOY_USER", &deployer.name).run().exits(0);
+    let flags = format!("--applyset shop --prune --token {}", deployer.token);
+    let both = format!("{DEPLOYMENT}{}", config_map("old", "1"));
+    tfsafe_harness::eventually("the role is in force", || {
+        lab.apply(&both, &flags).status == Some(0)
+    });
+    lab.apply(DEPLOYMENT, &flags).exits(0).says("1 deleted");
+}
+
+#[test]
+fn every_link_in_the_manual_leads_to_a_page_and_a_heading() {
+    let anchor = |line: &str| {
+        let heading = line.strip_prefix('#')?.trim_start_matches(['#', ' ']);
+        let is_kept = |c: &char| c.is_alphanumeric() || "-_ ".contains(*c);
+        let kept = String::from_iter(heading.chars().filter(is_kept));
+        Some(kept.to_lowercase().replace(' ', "-"))
+    };
+    let mut count = 0;
+    for path in paths() {
+        let page = fs::read_to_string(&path).unwrap();
+        let links = page
+            .split("](")
+            .skip(1)
+            .filter_map(|rest| rest.split(')').next());
+        for link in links.filter(|link| !link.starts_with("https://")) {
+            let (file, heading) = link.split_once('#').unwrap_or((link, ""));
+            let target = if file.is_empty() {
+                path.clone()
+            } else {
+                path.with_file_name(file)
+            };
+            assert!(target.exists(), "{path:?} links to {link}");
+            let text = fs::read_to_string(target).unwrap_or_default();
+            let is_there = text.lines().filter_map(anchor).any(|one| one == heading);
+            assert!(heading.is_empty() || is_there, "{path:?} links to {link}");
+            count += 1;
+        }
+    }
+    assert!(count > 100, "{count}");
+}
+
 /// The text of each page of the manual.
 pub fn pages() -> Vec<String> {
-    let root = Path::new(env!("CARGO_MANIFEST_DIR"));
-    let paths = fs::read_dir(root.join("docs"))
-        .unwrap()
-        .map(|entry| entry.unwrap().path());
-    paths
-        .chain([root.join("README.md")])
-        .filter_map(|path| fs::read_to_string(path).ok())
+    paths()
+        .map(|path| fs::read_to_string(path).unwrap())
         .collect()
+}
+
+fn paths() -> impl Iterator<Item = PathBuf> {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR"));
+    let entries = fs::read_dir(root.join("docs")).unwrap();
+    entries
+        .map(|entry| entry.unwrap().path())
+        .filter(|path| path.is_file())
+        .chain([root.join("README.md")])
 }

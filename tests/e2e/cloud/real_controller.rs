@@ -1,15 +1,15 @@
 //! The life of a cloud on a controller of your own. Each test adds clouds with random
-//! names, and removes them.
+//! names, and removes them. A cloud with a model stays, since only agents can remove that.
 
 use std::env;
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use serde_json::json;
-use tfsafe_harness::juju::Line;
+use tfsafe_harness::juju::{Client, Line};
 use tfsafe_harness::{Tunnel, Verdict};
 
-use super::Site;
+use super::{Site, moving};
 use crate::support::{Invocation, Lab, Ran};
 
 const VARIABLES: [&str; 4] = [
@@ -38,6 +38,22 @@ pub fn lab() -> Lab {
 
 pub fn cloud_name() -> String {
     format!("tfsafe-test-{:08x}", fastrand::u32(..))
+}
+
+/// Logs in to the controller, or to the model with this UUID.
+pub fn client(model: Option<&str>) -> Client {
+    let [addresses, ca, user, password] = VARIABLES.map(variable);
+    Client::log_in(
+        addresses.split(',').next().unwrap(),
+        model,
+        &ca,
+        &user,
+        &password,
+    )
+}
+
+fn credential_tag(cloud: &str) -> String {
+    format!("cloudcred-{cloud}_{}_{cloud}", variable("JUJU_USERNAME"))
 }
 
 fn run(lab: &Lab, args: &str) -> Ran {
@@ -116,4 +132,56 @@ fn the_controller_is_reached_through_a_proxy() {
         .exits(2)
         .says("+ Cloud");
     assert!(tunnel.take_count() > 0);
+}
+
+#[test]
+#[ignore = "needs a Juju controller; see docs/juju.md"]
+fn a_user_who_has_no_credential_can_verify_add_and_remove() {
+    let (lab, name) = (lab(), cloud_name());
+    let run = |verb: &str| run(&lab, &format!("{verb} {name}"));
+    let revoke = || {
+        let credentials = json!({"credentials": [{"tag": credential_tag(&name)}]});
+        client(None).call(("Cloud", 7), "RevokeCredentialsCheckModels", credentials);
+    };
+    run("add-cloud").exits(0);
+    revoke();
+    run("verify").exits(2).says("+ Credential");
+    run("add-cloud").exits(0);
+    run("verify").exits(0);
+    revoke();
+    run("remove-cloud").exits(0);
+    run("verify").exits(2).says("+ Cloud");
+}
+
+#[test]
+#[ignore = "needs a Juju controller on this machine; see docs/juju.md"]
+fn a_move_names_the_model_whose_namespace_is_missing() {
+    let (lab, name) = (lab(), cloud_name());
+    let run = |verb: &str, flags: &str| run(&lab, &format!("{verb} {name} {flags}"));
+    run("add-cloud", "").exits(0);
+    let model = json!({
+        "name": name,
+        "owner-tag": format!("user-{}", variable("JUJU_USERNAME")),
+        "cloud-tag": format!("cloud-{name}"),
+        "credential": credential_tag(&name),
+    });
+    client(None).call(("ModelManager", 10), "CreateModel", model);
+    run("verify", "").exits(0);
+    run("add-cloud", "--rotate").exits(0);
+    run("remove-cloud", "").exits(1).says("destroy them first");
+
+    let old = lab.kubeconfig().to_string();
+    lab.write(".kube/config", moving::new_kubeconfig());
+    run("add-cloud", "")
+        .exits(1)
+        .says("--kubeconfig or --context");
+    let warning = format!("its namespace {name} is missing");
+    run("add-cloud", "--kubeconfig .kube/config")
+        .exits(0)
+        .says(&warning);
+    run("verify", "").exits(0);
+    lab.write("old", old);
+    run("add-cloud", "--kubeconfig old")
+        .exits(0)
+        .never_says(&warning);
 }

@@ -4,7 +4,7 @@ use serde_json::json;
 use tfsafe_harness::juju::Line;
 
 use super::{Project, resource};
-use crate::cloud::{LINES, Site, moving, real_controller};
+use crate::cloud::{LINES, Site, moving};
 
 fn cloud(arguments: &str) -> String {
     resource("juju_cloud", &format!(r#"name = "edge";{arguments}"#))
@@ -199,52 +199,23 @@ fn a_null_write_only_argument_changes_nothing() {
 
 #[test]
 fn a_cloud_moves_from_jujus_provider_with_its_credential() {
-    let site = Site::in_use(Line::Juju3);
-    let project = Project::new(&site.lab);
-    let instance = json!({"schema_version": 0, "attributes": {"id": "edge:edge-credential", "name": "edge", "kubernetes_config": "hunter2-hunter2"}});
-    let old = json!({"mode": "managed", "type": "juju_kubernetes_cloud", "name": "it", "provider": r#"provider["tfsafe.local/tfsafe/tfsafe"]"#, "instances": [instance]});
-    site.lab.write(
-        "terraform.tfstate",
-        json!({"version": 4, "serial": 1, "lineage": "a", "resources": [old]}).to_string(),
-    );
-    project.configure(
-        &(cloud("") + "moved {\n from = juju_kubernetes_cloud.it\n to = tfsafe_juju_cloud.it\n}"),
-    );
-    project.apply().says("0 destroyed").hides("hunter2-hunter2");
-    assert_eq!(project.attribute("credential"), "edge-credential");
-    assert!(format!("{:?}", site.juju.state().credentials.keys()).contains("edge-credential"));
-}
-
-#[test]
-#[ignore = "needs a Juju controller; see docs/juju.md"]
-fn on_a_real_controller_a_cloud_is_created_changed_moved_imported_and_destroyed() {
-    let (lab, name) = (real_controller::lab(), real_controller::cloud_name());
-    let project = Project::new(&lab);
-    let run = |args: &str| real_controller::logged_in(project.command(args)).run();
-    let apply = |arguments: &str| {
-        let connection = r#"kubeconfig_wo = file("edge")"#;
-        project.configure(&resource(
-            "juju_cloud",
-            &format!("name = {name:?}; {connection}; {arguments}"),
-        ));
-        let applied = run("apply -auto-approve").exits(0);
-        run("plan -detailed-exitcode").exits(0);
-        applied
-    };
-    lab.write("edge", lab.kubeconfig().to_string());
-    apply(r#"config = { juju-no-proxy = "a" }"#).says("1 added");
-    apply(r#"rotate = "1""#).says("1 changed");
-    let endpoint = project.attribute("endpoint");
-    lab.write("edge", moving::new_kubeconfig());
-    apply(r#"rotate = "1""#).says("1 changed");
-    assert_ne!(project.attribute("endpoint"), endpoint);
-
-    run("state rm tfsafe_juju_cloud.it").exits(0);
-    run(&format!("import tfsafe_juju_cloud.it {name}")).exits(0);
-    apply("").says("0 added");
-    run("destroy -auto-approve").exits(0).says("1 destroyed");
-    real_controller::logged_in(lab.tfsafe(&format!("verify {name}")))
-        .run()
-        .exits(2)
-        .says("+ Cloud");
+    for credential in ["edge", "edge-credential"] {
+        let site = Site::in_use(Line::Juju3);
+        let project = Project::new(&site.lab);
+        // Juju's provider wrote this state. Terraform would want that provider installed.
+        let state = include_str!("juju-kubernetes-cloud.tfstate")
+            .replace(
+                "registry.terraform.io/juju/juju",
+                "tfsafe.local/tfsafe/tfsafe",
+            )
+            .replace("edge:edge", &format!("edge:{credential}"));
+        site.lab.write("terraform.tfstate", state);
+        let moved = "moved {\n from = juju_kubernetes_cloud.it\n to = tfsafe_juju_cloud.it\n}";
+        project.configure(&(cloud("") + moved));
+        project.apply().says("0 destroyed").hides("hunter2-hunter2");
+        assert_eq!(project.attribute("credential"), credential);
+        let key = ["edge", "admin", credential].map(String::from);
+        assert!(site.juju.state().credentials.contains_key(&key));
+        assert!(!project.state().to_string().contains("hunter2"));
+    }
 }

@@ -9,6 +9,7 @@ mod juju_cloud;
 mod manifest;
 mod others;
 mod process;
+mod real_controller;
 mod release;
 mod released;
 mod replacement;
@@ -46,7 +47,9 @@ impl<'l> Project<'l> {
         let settings = format!(
             r#"disable_checkpoint = true
             provider_installation {{
-              dev_overrides {{ "tfsafe.local/tfsafe/tfsafe" = {folder:?} }}
+              dev_overrides {{
+                "tfsafe.local/tfsafe/tfsafe" = {folder:?}
+              }}
               filesystem_mirror {{ path = {:?} }}
             }}"#,
             terraform_mirror()

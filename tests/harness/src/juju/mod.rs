@@ -2,6 +2,7 @@
 //! depends on, awkward parts included, over real TLS. As Juju 3 it tries credentials
 //! against the real cluster.
 
+mod client;
 mod clouds;
 mod connection;
 mod credentials;
@@ -17,6 +18,7 @@ use parking_lot::{Mutex, MutexGuard};
 use serde_json::Value;
 
 use crate::{Authority, Server, free_port};
+pub use client::Client;
 pub use state::{Credential, Model, OWN_CLOUD, State};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
