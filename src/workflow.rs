@@ -71,7 +71,7 @@ pub async fn run(
     approver: Approver<'_>,
     interrupt: &CancellationToken,
 ) -> Outcome {
-    let outcome = try_run(job, mode, approver, interrupt).await;
+    let outcome = Box::pin(try_run(job, mode, approver, interrupt)).await;
     Outcome {
         target: job.target(),
         ..outcome.unwrap_or_else(|errors| Outcome::failed(mode, errors))

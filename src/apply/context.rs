@@ -1,6 +1,8 @@
 //! What every step of a run has at hand.
 
-use futures::future::BoxFuture;
+use std::convert::identity;
+
+use futures::future::{self, BoxFuture};
 use futures::{FutureExt, StreamExt, stream};
 
 use super::options::Options;
@@ -46,16 +48,20 @@ impl<'a> Context<'a> {
         F: Future<Output: Send> + Send + 'f,
     {
         let items: Vec<(usize, T)> = items.into_iter().enumerate().collect();
+        let empty = Vec::from_iter(items.iter().map(|_| None));
         let tasks = stream::iter(items)
             .map(move |(position, item)| task(item).map(move |result| (position, result)));
+        let store = |mut results: Vec<Option<F::Output>>,
+                     (position, result): (usize, F::Output)| {
+            results[position] = Some(result);
+            future::ready(results)
+        };
         let finished = tasks
             .buffer_unordered(self.cluster.concurrency())
-            .collect::<Vec<_>>();
-        let in_order = |mut results: Vec<(usize, F::Output)>| {
-            results.sort_by_key(|(position, _)| *position);
-            results.into_iter().map(|(_, result)| result).collect()
-        };
-        finished.map(in_order).boxed()
+            .fold(empty, store);
+        finished
+            .map(|results| results.into_iter().map_while(identity).collect())
+            .boxed()
     }
 
     /// Runs `task` until it is done, `--timeout` passes, or the user interrupts.

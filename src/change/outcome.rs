@@ -56,7 +56,8 @@ pub struct Outcome {
 /// What an executor did: a record for each subject that it reached.
 #[derive(Debug, Default)]
 pub struct Results {
-    records: HashMap<Subject, Record>,
+    /// Boxed, since a table that grows holds its entries three times over.
+    records: HashMap<Subject, Box<Record>>,
     pub warnings: Vec<String>,
     pub errors: Vec<Error>,
 }
@@ -64,17 +65,17 @@ pub struct Results {
 impl Results {
     /// Stores what became of a subject, in place of any earlier result.
     pub fn insert(&mut self, record: Record) {
-        self.records.insert(record.subject.clone(), record);
+        self.records.insert(record.subject.clone(), record.into());
     }
 
     /// What became of `subject`, if the executor reached it.
     pub fn get(&self, subject: &Subject) -> Option<&Record> {
-        self.records.get(subject)
+        self.records.get(subject).map(Box::as_ref)
     }
 
     /// Every result, in no order.
     pub fn records(&self) -> impl Iterator<Item = &Record> {
-        self.records.values()
+        self.records.values().map(Box::as_ref)
     }
 
     /// Whether any action was carried out.
@@ -133,10 +134,11 @@ impl Outcome {
     pub fn after(mut self, mut results: Results) -> Self {
         for record in &mut self.records {
             if let Some(result) = results.records.remove(&record.subject) {
-                *record = result;
+                *record = *result;
             }
         }
-        let mut unplanned: Vec<Record> = results.records.into_values().collect();
+        let mut unplanned: Vec<Record> =
+            results.records.into_values().map(|boxed| *boxed).collect();
         unplanned.sort_by(|a, b| a.subject.cmp(&b.subject));
         self.records.extend(unplanned);
         results

@@ -252,8 +252,13 @@ impl Cluster {
         }
     }
 
-    /// Sends `request`, and tries again for as long as its failure may pass.
+    /// Sends `request`, and tries again for as long as its failure may pass. The box keeps the
+    /// futures of all callers small.
     pub(super) async fn send(&self, request: &Request<'_>) -> Result<Reply, Error> {
+        Box::pin(self.send_with_retries(request)).await
+    }
+
+    async fn send_with_retries(&self, request: &Request<'_>) -> Result<Reply, Error> {
         // Held across pauses too: a server that says "slow down" gets fewer requests,
         // not different ones.
         let _slot = self.requests.acquire().await;
@@ -386,14 +391,16 @@ impl Cluster {
 
 /// The whole of `body`, unless that is longer than `max_bytes`.
 async fn collect(mut body: Body, max_bytes: usize) -> Result<Option<Bytes>, kube::Error> {
-    let mut bytes = Vec::new();
+    let (mut frames, mut length) = (Vec::new(), 0);
     while let Some(frame) = body.frame().await {
-        bytes.extend_from_slice(&frame?.into_data().unwrap_or_default());
-        if bytes.len() > max_bytes {
+        let data = frame?.into_data().unwrap_or_default();
+        length += data.len();
+        if length > max_bytes {
             return Ok(None);
         }
+        frames.push(data);
     }
-    Ok(Some(bytes.into()))
+    Ok(Some(frames.concat().into()))
 }
 
 /// `Warning: 299 - "text"`, by RFC 7234.

@@ -4,6 +4,7 @@
 use std::collections::BTreeSet;
 
 use bytes::Bytes;
+use futures::stream::BoxStream;
 use futures::{StreamExt, TryStreamExt, stream};
 use kube::core::params::{GetParams, ListParams};
 use rayon::prelude::*;
@@ -156,14 +157,19 @@ impl Collection<'_> {
                 other => other?,
             }
         }
-        let gets: Vec<_> = names.into_iter().map(|name| self.get(name)).collect();
-        let mut replies = stream::iter(gets)
-            .buffer_unordered(self.cluster.concurrency())
-            .boxed();
+        let mut replies = self.get_all(names);
         while let Some(reply) = replies.try_next().await? {
             each(vec![reply]);
         }
         Ok(())
+    }
+
+    fn get_all<'s, 'n: 's>(
+        &'s self,
+        names: BTreeSet<&'n str>,
+    ) -> BoxStream<'s, Result<(&'n str, Option<Stored>), Error>> {
+        let gets = stream::iter(names).map(|name| self.get(name));
+        gets.buffer_unordered(self.cluster.concurrency()).boxed()
     }
 
     async fn get<'n>(&self, name: &'n str) -> Result<(&'n str, Option<Stored>), Error> {
@@ -200,7 +206,7 @@ impl Collection<'_> {
                 None => self.cluster.read(get).await,
             }
         };
-        replies.bodies.get(&key, read).await
+        replies.bodies.get(&key, Box::pin(read)).await
     }
 
     async fn first_page(&self) -> Result<Listed, Error> {

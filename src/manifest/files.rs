@@ -95,19 +95,31 @@ pub fn read(path: &Path, budget: &Budget) -> Result<String, Error> {
         return decode(io::stdin(), &name, budget);
     }
     let file = File::open(path).map_err(|error| Error::input(error).context(&name))?;
-    decode(file, &name, budget)
+    let size = file.metadata().map_or(0, |metadata| metadata.len());
+    decode_about(size, file, &name, budget)
 }
 
 /// Reads `source` as text, and charges it to `budget`.
 pub fn decode(source: impl Read, name: &str, budget: &Budget) -> Result<String, Error> {
+    decode_about(0, source, name, budget)
+}
+
+/// A buffer that has to grow takes up to twice the `size` of its text.
+fn decode_about(
+    size: u64,
+    source: impl Read,
+    name: &str,
+    budget: &Budget,
+) -> Result<String, Error> {
     let failed = |cause: &dyn std::fmt::Display| Error::input(cause).context(name);
     let decoder = DecodeReaderBytesBuilder::new()
         .utf8_passthru(true)
         .strip_bom(true)
         .build(source);
-    let mut bytes = Vec::new();
+    let limit = budget.bytes_left() as u64 + 1;
+    let mut bytes = Vec::with_capacity(size.min(limit) as usize);
     decoder
-        .take(budget.bytes_left() as u64 + 1)
+        .take(limit)
         .read_to_end(&mut bytes)
         .map_err(|error| failed(&error))?;
     budget.bytes(bytes.len()).map_err(|limit| failed(&limit))?;

@@ -7,7 +7,6 @@ use super::set;
 use super::stages::{Item, Stages};
 use crate::apply::context::Context;
 use crate::apply::deletion::{Deleter, Purpose, deleted_by};
-
 use crate::apply::options::Options;
 use crate::apply::plan::{ApplyPlan, Input, SetPlan};
 use crate::apply::steps::Step;

@@ -264,7 +264,7 @@ impl<'a> Stages<'a> {
 
 /// Writes `items` one after the other, until the user interrupts.
 async fn write_in_turn(writer: Writer<'_>, items: Vec<Item<'_>>) -> Vec<Written> {
-    let mut written = Vec::new();
+    let mut written = Vec::with_capacity(items.len());
     for (desired, planned) in items {
         if writer.context.is_interrupted() {
             break;

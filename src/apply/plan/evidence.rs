@@ -10,7 +10,6 @@ use super::rejected::remove_clashing_fields;
 use super::stale::{immutable_values, remove_stale_values};
 use super::write::Write;
 use crate::apply::context::Context;
-
 use crate::change::{Immutability, ServerText};
 use crate::cluster::{Error, Precondition};
 use crate::normalize::{Difference, diff};
@@ -49,7 +48,6 @@ pub struct Preview {
 /// since it was read.
 pub async fn gather(
     context: Context<'_>,
-
     local: &LocalDiff<'_>,
     precondition: Precondition,
 ) -> Result<Evidence, Error> {

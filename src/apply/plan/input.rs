@@ -19,7 +19,6 @@ use crate::apply::applyset::{Membership, Parent, label};
 use crate::apply::context::Context;
 use crate::apply::deletion::{Candidate, Deletion, Intent, Purpose};
 use crate::apply::desired::Desired;
-
 use crate::apply::selection::LeftOut;
 use crate::apply::stage::Stage;
 use crate::apply::steps::Step;
@@ -200,7 +199,6 @@ impl Input {
 /// and CRDs to be written.
 async fn plan_unsettled(
     context: Context<'_>,
-
     desired: &Desired,
     stored: Option<Stored>,
     definitions: &HashMap<Subject, Action>,

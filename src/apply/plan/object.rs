@@ -9,7 +9,6 @@ use super::evidence::gather;
 use super::local_diff::LocalDiff;
 use super::planned::PlannedChange;
 use crate::apply::context::{Context, MAX_ATTEMPTS};
-
 use crate::apply::desired::Desired;
 use crate::change::{Action, Code, Error, Record, Refusal};
 use crate::cluster::{self, Precondition};
@@ -19,7 +18,6 @@ use crate::secrets::Secrets;
 /// record may still hold copies of secrets; see `conceal`.
 pub async fn plan_object(
     context: Context<'_>,
-
     desired: &Desired,
     mut live: Option<Value>,
     mut precondition: Precondition,
@@ -54,7 +52,6 @@ pub async fn plan_object(
 
 async fn attempt(
     context: Context<'_>,
-
     desired: &Desired,
     live: Option<&Value>,
     precondition: Precondition,

@@ -9,7 +9,6 @@ use serde_json::json;
 use super::*;
 use crate::apply::applyset::label::PART_OF;
 use crate::apply::catalog::Kind;
-
 use crate::apply::desired::Desired;
 use crate::apply::options::Options;
 use crate::apply::plan::write::Write;

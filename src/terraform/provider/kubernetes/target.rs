@@ -5,7 +5,6 @@ use serde_json::Value;
 use super::object_id::ObjectId;
 use crate::change::{Mode, Subject};
 use crate::command::{Client, Kind};
-
 use crate::normalize::metadata;
 use crate::retry::{Limits, RetryPolicy, parse_timeout};
 use crate::terraform::cluster_id::ClusterId;

@@ -10,7 +10,6 @@ use crate::change::Mode;
 use crate::terraform::provider::call::Call;
 use crate::terraform::provider::diagnostic::Failure;
 use crate::terraform::provider::private::{Instance, Private};
-
 use crate::terraform::provider::state::State;
 use crate::terraform::random::random_id;
 

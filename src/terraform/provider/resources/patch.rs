@@ -19,7 +19,6 @@ use crate::terraform::provider::kubernetes::object_id::ObjectId;
 use crate::terraform::provider::kubernetes::run::ending_of;
 use crate::terraform::provider::kubernetes::single::{self, Declared};
 use crate::terraform::provider::kubernetes::target::Target;
-
 use crate::terraform::provider::lifecycle::{
     Applied, COMMON, Change, Found, Presence, Resource, Step, TakenAlong, Verdict,
 };

@@ -20,7 +20,6 @@ use crate::terraform::provider::kubernetes::preview::Preview;
 use crate::terraform::provider::kubernetes::run;
 use crate::terraform::provider::kubernetes::single::{self, Declared};
 use crate::terraform::provider::kubernetes::target::{Located, Target};
-
 use crate::terraform::provider::lifecycle::{
     Applied, COMMON, Change, Found, Presence, Resource, Step, TakenAlong, Verdict,
 };

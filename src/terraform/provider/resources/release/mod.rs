@@ -8,7 +8,6 @@ use async_trait::async_trait;
 use serde_json::Value;
 
 use crate::change::{Action, Approval, Mode, Outcome, Record, Subject};
-
 use crate::normalize::metadata;
 use crate::terraform::provider::baseline::Live;
 use crate::terraform::provider::call::Call;
