@@ -31,21 +31,16 @@ mod secrets;
 mod terraform;
 mod workflow;
 
-use std::ffi::c_long;
 use std::process::ExitCode;
 use std::{env, thread};
-
-use mimalloc::sys::mi_option_arena_purge_immediate_size;
 
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
-/// A freed block of this many KiB goes back to the system at once. The allocator would keep it for
-/// a second, which adds half to the peak of a large input.
-const LARGE_BLOCK: c_long = 1024;
-
 fn main() -> ExitCode {
-    mimalloc::option_set(mi_option_arena_purge_immediate_size, LARGE_BLOCK);
+    // The allocator would keep freed memory for a second, which adds half to the peak of a large
+    // input.
+    mimalloc::option_set(mimalloc::sys::mi_option_purge_delay, 0);
     let program = thread::Builder::new()
         .stack_size(cli::STACK)
         .spawn(|| cli::run(env::args_os().collect()));

@@ -22,6 +22,11 @@ pub struct Context<'a> {
 }
 
 impl<'a> Context<'a> {
+    /// The same run under other options.
+    pub fn with(self, options: &'a Options) -> Self {
+        Self { options, ..self }
+    }
+
     /// The namespace of objects that name none.
     pub fn namespace(self) -> &'a str {
         self.options

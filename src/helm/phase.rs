@@ -42,15 +42,7 @@ impl<'h> Phase<'h> {
     pub async fn preview(&self, context: Context<'_>) -> Result<Vec<Record>, Vec<Error>> {
         let previews = self.hooks.iter().map(|hook| async move {
             let options = options_for(context, hook);
-            let outcome = match plan_apply(
-                Context {
-                    options: &options,
-                    ..context
-                },
-                vec![hook.0.clone()],
-            )
-            .await
-            {
+            let outcome = match plan_apply(context.with(&options), vec![hook.0.clone()]).await {
                 Ok(planned) => planned.outcome,
                 Err(_)
                     if !context
@@ -93,15 +85,7 @@ impl<'h> Phase<'h> {
         let mut has_succeeded = true;
         for hook in &self.hooks {
             let options = options_for(context, hook);
-            let mut outcome = match plan_apply(
-                Context {
-                    options: &options,
-                    ..context
-                },
-                vec![hook.0.clone()],
-            )
-            .await
-            {
+            let mut outcome = match plan_apply(context.with(&options), vec![hook.0.clone()]).await {
                 Ok(planned) => planned.execute().await,
                 Err(errors) => Outcome::failed(Mode::Write, errors),
             };

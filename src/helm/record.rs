@@ -145,6 +145,15 @@ impl ReleaseRecord {
         .with_note("the release's record")
     }
 
+    /// Stores what a run that stops now would still have to do.
+    pub async fn owe(&mut self, context: Context<'_>, debt: Debt) -> Result<(), Error> {
+        let memory = Memory {
+            owed: Some(debt),
+            ..self.memory.clone()
+        };
+        self.store(context, memory).await
+    }
+
     /// Stores `memory`, unless another run has written the record since it was read.
     pub async fn store(&mut self, context: Context<'_>, memory: Memory) -> Result<(), Error> {
         let mut packed = Vec::new();

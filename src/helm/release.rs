@@ -54,6 +54,12 @@ impl ReleasePlan {
         if self.is_install { INSTALL } else { UPGRADE }
     }
 
+    fn action_on(&self, manifest: &Manifest) -> Action {
+        let mut records = self.outcome.records.iter();
+        let record = records.find(|record| record.subject == manifest.subject);
+        record.map_or(Action::InSync, |record| record.action)
+    }
+
     fn phases<'d>(&self, draft: &'d Draft) -> [Phase<'d>; 2] {
         let hooks = |is_run| if is_run { &draft.hooks[..] } else { &[] };
         let [pre, post] = self.events();
@@ -104,15 +110,9 @@ impl Job for Release<'_> {
             }
         };
         let options = draft.options(context);
-        let outcome = plan_apply(
-            Context {
-                options: &options,
-                ..context
-            },
-            draft.manifests(),
-        )
-        .await?
-        .outcome;
+        let outcome = plan_apply(context.with(&options), draft.manifests())
+            .await?
+            .outcome;
         if !outcome.errors.is_empty() {
             return Err(outcome.errors);
         }
@@ -160,10 +160,7 @@ impl Job for Release<'_> {
             results: Results::default(),
         };
         let options = plan.draft.options(self.context);
-        let context = Context {
-            options: &options,
-            ..self.context
-        };
+        let context = self.context.with(&options);
         if options.wait || !options.wait_for.is_empty() {
             let verified = async {
                 let index = SchemaIndex::default();

@@ -235,9 +235,9 @@ impl Renderer {
             None => {}
         }
         if let Some(((user, password), place)) = login.zip(reference.strip_prefix("oci://")) {
-            let auths = json!({
-                "auths": {place.split('/').next().unwrap_or_default(): {"auth": BASE64_STANDARD.encode(format!("{user}:{password}"))}},
-            });
+            let host = place.split('/').next().unwrap_or_default();
+            let auth = BASE64_STANDARD.encode(format!("{user}:{password}"));
+            let auths = json!({"auths": {host: {"auth": auth}}});
             self.helm.set(
                 "HELM_REGISTRY_CONFIG",
                 self.helm.write("registry.json", auths.to_string())?,

@@ -126,13 +126,7 @@ impl Tally<'_> {
             return true;
         }
         let options = outside_the_set(context.options);
-        let job = Delete::Manifests(
-            Context {
-                options: &options,
-                ..context
-            },
-            manifests,
-        );
+        let job = Delete::Manifests(context.with(&options), manifests);
         let mut outcome = Planned::of(job, Mode::DryRun, &context.cluster.interrupt)
             .await
             .execute()

@@ -105,6 +105,7 @@ impl Takeover {
             applied: HashMap::new(),
             secrets: Vec::new(),
         };
+        let mut is_namespaced = HashMap::new();
         let base = secrets
             .iter()
             .rposition(|secret| has_status(secret, "deployed"))
@@ -126,14 +127,15 @@ impl Takeover {
                 .filter(|manifest| Hook::of(&manifest.node).is_none())
             {
                 let mut subject = manifest.subject.clone();
-                let served = context
-                    .cluster
-                    .find_kind(&subject.group, &subject.kind)
-                    .await
-                    .map_err(Error::from)?;
-                subject.namespace = served
-                    .filter(|kind| kind.is_namespaced)
-                    .map(|_| subject.namespace.take().unwrap_or(namespace.into()));
+                let kind = (subject.group.clone(), subject.kind.clone());
+                if !is_namespaced.contains_key(&kind) {
+                    let served = context.cluster.find_kind(&kind.0, &kind.1).await;
+                    let served = served.map_err(Error::from)?;
+                    is_namespaced
+                        .insert(kind.clone(), served.is_some_and(|kind| kind.is_namespaced));
+                }
+                let written = subject.namespace.take().unwrap_or(namespace.into());
+                subject.namespace = Some(written).filter(|_| is_namespaced[&kind]);
                 takeover.applied.insert(subject, manifest.node.clone());
             }
             takeover.deployed = has_status(secret, "deployed").then_some(render);

@@ -102,8 +102,8 @@ impl Bench {
 /// The arguments choose among the tables, as in `cargo bench --bench speed -- distance`.
 fn main() {
     let chosen = Vec::from_iter(env::args().skip(1).filter(|word| !word.starts_with('-')));
-    let tables: [(&str, fn(&Bench)); 3] = [
-        ("kubectl", beside_kubectl),
+    let tables = [
+        ("kubectl", beside_kubectl as fn(&Bench)),
         ("distance", round_trips),
         ("large", large_input),
     ];

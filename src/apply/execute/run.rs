@@ -28,10 +28,7 @@ pub async fn execute(
         server_check: false,
         ..context.options.clone()
     };
-    let context = Context {
-        options: &options,
-        ..context
-    };
+    let context = context.with(&options);
     let deleted = deleted_by(&plan.deletions);
     let intent = input.intent(&plan.membership, &deleted);
 

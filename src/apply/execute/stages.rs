@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use super::object::{Writer, Written};
 use super::restore::{RESTORED, restore};
-use crate::apply::context::Context;
+
 use crate::apply::deletion::{Deleter, Deletion};
 use crate::apply::desired::Desired;
 use crate::apply::options::Options;
@@ -196,10 +196,7 @@ impl<'a> Stages<'a> {
             ..context.options.clone()
         };
         let writer = Writer {
-            context: Context {
-                options: &options,
-                ..context
-            },
+            context: context.with(&options),
             ..self.writer
         };
         let mut missing = Vec::new();

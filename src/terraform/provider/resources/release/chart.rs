@@ -12,6 +12,15 @@ use crate::terraform::provider::diagnostic::Failure;
 use crate::terraform::provider::dynamic::{to_json, to_text};
 use crate::terraform::provider::state::State;
 
+const CHART_FILES: [&str; 6] = [
+    "Chart.yaml",
+    "values.yaml",
+    "templates",
+    "charts",
+    "crds",
+    "files",
+];
+
 /// The chart and its values.
 pub fn chart(arguments: &State) -> Result<Chart, Failure> {
     let text = |name| arguments.given(name).map(String::from);
@@ -139,23 +148,17 @@ fn content(path: &Path, depth: usize) -> io::Result<Value> {
     if !path.is_dir() {
         return Ok(digest(fs::read(path)?).into());
     }
+    let names = fs::read_dir(path)?.flatten().map(|entry| entry.file_name());
+    let mut names = Vec::from_iter(names.map(|name| name.to_string_lossy().into_owned()));
+    // A chart may read any of its files, but a folder that is Terraform's too has its plans and state.
+    if depth == 0 && names.iter().any(|name| name.ends_with(".tf")) {
+        names.retain(|name| CHART_FILES.contains(&name.as_str()));
+    }
+    names.retain(|name| name != ".git");
     let mut entries = BTreeMap::new();
-    // Terraform's own files may lie beside a chart's, and a link may lead in a circle.
-    for entry in fs::read_dir(path)?.flatten().filter(|_| depth < 16) {
-        let name = entry.file_name().to_string_lossy().into_owned();
-        if depth > 0
-            || [
-                "Chart.yaml",
-                "values.yaml",
-                "templates",
-                "charts",
-                "crds",
-                "files",
-            ]
-            .contains(&name.as_str())
-        {
-            entries.insert(name, content(&entry.path(), depth + 1)?);
-        }
+    // A link may lead in a circle.
+    for name in names.into_iter().filter(|_| depth < 16) {
+        entries.insert(name.clone(), content(&path.join(name), depth + 1)?);
     }
     Ok(json!(entries))
 }
@@ -165,6 +168,17 @@ mod tests {
     use secrecy::ExposeSecret;
 
     use super::*;
+
+    #[test]
+    fn every_file_that_a_template_can_read_counts_but_terraforms_do_not() {
+        let folder = tempfile::tempdir().unwrap();
+        let after_writing = |name: &str| {
+            fs::write(folder.path().join(name), name).unwrap();
+            content(folder.path(), 0).unwrap()
+        };
+        assert_ne!(after_writing("Chart.yaml"), after_writing("nginx.conf"));
+        assert_eq!(after_writing("main.tf"), after_writing("saved.plan"));
+    }
 
     #[test]
     fn no_text_becomes_an_argument() {
