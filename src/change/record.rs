@@ -130,7 +130,9 @@ impl Record {
 
     /// Whether nothing says that the write would be accepted.
     pub fn is_unconfirmed(&self) -> bool {
-        self.action == Action::Unknown || !(self.is_previewed || self.is_validated)
+        self.action == Action::Unknown
+            || !(self.is_previewed || self.is_validated)
+            || matches!(self.refusal, Some(Refusal::Forbidden(_)))
     }
 
     /// Whether the subject is deleted, for good or to be put back.

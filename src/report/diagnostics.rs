@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::blocks::{is_foreseen, lacks_rights};
 use super::style::View;
-use crate::change::{Outcome, Record};
+use crate::change::{Outcome, Record, Status};
 
 /// How many objects are named for a cause that they share.
 const NAMED: usize = 3;
@@ -13,10 +13,11 @@ const NAMED: usize = 3;
 pub fn warnings(outcome: &Outcome, view: View) -> Vec<String> {
     let mut warnings = outcome.warnings.clone();
     // A read-only credential is refused every dry run, which is worth saying only once.
+    let is_harmless = harmless(outcome);
     let mut forbidden = outcome
         .records
         .iter()
-        .filter(|record| is_foreseen(record, outcome.mode) && lacks_rights(record));
+        .filter(|record| is_harmless(record) && lacks_rights(record));
     if let Some(example) = forbidden.find_map(|record| view.refusal(record)) {
         warnings.push(format!(
             "some writes could not be previewed, for example: {example}"
@@ -30,8 +31,9 @@ pub fn warnings(outcome: &Outcome, view: View) -> Vec<String> {
 
 /// All that makes the run fail.
 pub fn errors(outcome: &Outcome, view: View) -> Vec<String> {
+    let is_harmless = harmless(outcome);
     let failures = |record: &Record| {
-        let refusal = if is_foreseen(record, outcome.mode) {
+        let refusal = if is_harmless(record) {
             None
         } else {
             view.refusal(record)
@@ -56,6 +58,13 @@ pub fn foreseen_refusals(outcome: &Outcome, view: View) -> Vec<String> {
             false => Vec::new(),
         }
     })
+}
+
+/// Tells the records whose refusal does not fail the run. Drift outranks an object that the
+/// credential could not have compared.
+fn harmless(outcome: &Outcome) -> impl Fn(&Record) -> bool {
+    let (mode, has_drift) = (outcome.mode, outcome.status() == Status::Drift);
+    move |record| is_foreseen(record, mode) || (has_drift && lacks_rights(record))
 }
 
 fn by_cause(

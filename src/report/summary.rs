@@ -50,8 +50,11 @@ pub fn summary(outcome: &Outcome) -> String {
         .map(|(state, (_, count))| format!("{count} {state}"));
     let counts = Vec::from_iter(counts).join(", ");
     let is_marked = |record: &&Record| is_marked_unconfirmed(record, outcome.mode);
-    match outcome.records.iter().filter(is_marked).count() {
-        0 => counts,
-        marked => format!("{counts}; {marked} of these unconfirmed"),
+    if !outcome.records.iter().any(|record| is_marked(&record)) {
+        return counts;
     }
+    let is_unconfirmed =
+        |record: &&Record| is_marked(record) || state(record, outcome.mode) == "unconfirmed";
+    let unconfirmed = outcome.records.iter().filter(is_unconfirmed).count();
+    format!("{counts}; {unconfirmed} of these unconfirmed")
 }

@@ -44,9 +44,37 @@ fn what_only_a_dry_run_could_settle_is_unconfirmed_and_drift_outranks_it() {
     apply_as_admin(&lab, DEPLOYMENT);
     lab.grant("get,list", "configmaps,deployments");
     let dropped = DEPLOYMENT.replace("  replicas: 2\n", "");
-    lab.verify(&dropped, "").exits(1).says("1 unconfirmed");
+    lab.verify(&dropped, "")
+        .exits(1)
+        .says("spec.replicas   2 → (absent)")
+        .says("1 unconfirmed");
     lab.verify(&(dropped + &config_map("absent", "1")), "")
-        .exits(2);
+        .exits(2)
+        .says("2 of these unconfirmed")
+        .never_says("error:");
+}
+
+#[test]
+fn a_plan_that_only_reads_shows_dropped_fields_conflicts_and_unconfirmed_deletions() {
+    let lab = Lab::as_guest();
+    let admin = format!("--applyset shop --token {}", lab.cluster.new_admin().token);
+    lab.apply(&(config_maps(2, "1") + DEPLOYMENT), &admin)
+        .exits(0);
+    lab.grant("get,list", "configmaps,deployments");
+    lab.patch(
+        "kubectl-edit",
+        "configmap/map-0",
+        json!({"data": {"key": "2"}}),
+    );
+    let edited = DEPLOYMENT
+        .replace("  replicas: 2\n", "")
+        .replace("web:1", "web:2");
+    lab.verify(&(config_maps(1, "1") + &edited), "--applyset shop --prune")
+        .exits(2)
+        .says("web:1 → web:2")
+        .says("spec.replicas   2 → (absent)")
+        .says("conflict: kubectl-edit owns data.key")
+        .says("2 to update, 1 to delete; 3 of these unconfirmed");
 }
 
 #[test]

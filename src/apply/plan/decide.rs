@@ -105,23 +105,27 @@ fn decide_locally(local: &LocalDiff<'_>) -> PlannedChange {
 
 /// What can be told when the server will not preview a write, as for a read-only
 /// credential: drift if something plainly differs, only ownership if nothing could, and
-/// otherwise unknown.
+/// otherwise unknown. A reviewer sees each dropped field, even if it may come back as a default.
 fn estimate(local: &LocalDiff<'_>) -> Record {
-    let changes = local.certain_changes();
+    let (certain, changes) = (local.certain_changes(), local.possible_changes());
     let nothing_could_differ = local.dropped().is_empty()
         && local
             .differences
             .iter()
             .all(|difference| local.is_dropped_zero(difference))
         && !local.options.server_check;
-    let action = if !changes.is_empty() {
+    let action = if !certain.is_empty() {
         Action::Update
     } else if nothing_could_differ {
         Action::Own
     } else {
         Action::Unknown
     };
-    let (record, conflicts) = describe(local, action, changes, &[]);
+    let may_default = changes.len() > certain.len();
+    let (mut record, conflicts) = describe(local, action, changes, &[]);
+    if may_default {
+        record = record.with_note("a field that is dropped may get a default in its place");
+    }
     Record {
         is_previewed: false,
         refusal: refuse_conflicts(local, conflicts),

@@ -206,6 +206,11 @@ impl<'a> LocalDiff<'a> {
         self.changes_without(&dropped)
     }
 
+    /// The same, with every dropped field.
+    pub fn possible_changes(&self) -> Vec<Difference> {
+        self.changes_without(&self.dropped())
+    }
+
     /// What a recreation changes. Beside the declared fields, ignored ones are set
     /// anew, and what others added is lost. Controllers put their own labels and
     /// annotations back, so those are left out.

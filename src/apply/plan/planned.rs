@@ -95,6 +95,8 @@ impl PlannedChange {
     pub fn refused(record: Record, error: cluster::Error) -> Self {
         let may_be_lifted =
             record.refusal.is_none() && !error.is_unpermitted() && !error.is_missing_namespace();
+        // Whoever reviews with a credential that only reads must still learn of a conflict.
+        let conflict = record.refusal.clone().filter(|_| error.is_unpermitted());
         let record = Record {
             is_previewed: false,
             refusal: None,
@@ -103,7 +105,7 @@ impl PlannedChange {
         let record = if error.is_invalid() || error.is_ill_typed() {
             record.with_error(error.clone())
         } else {
-            record.with_refusal(error.refusal())
+            record.with_refusal(conflict.unwrap_or_else(|| error.refusal()))
         };
         let operation = if record.stops_the_run() {
             Operation::None

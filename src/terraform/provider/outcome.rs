@@ -64,7 +64,7 @@ pub fn drift(records: &[Record], shows_values: impl Fn(&Record) -> bool) -> Vec<
     let mut lines = Vec::new();
     for record in records.iter().filter(|record| differs(record)) {
         let differences = match record.action {
-            Action::Unknown => Vec::new(),
+            Action::Unknown if record.changes.is_empty() => Vec::new(),
             _ if record.is_auxiliary && !record.notes.is_empty() => record.notes.clone(),
             Action::Create => vec!["missing".into()],
             Action::Delete | Action::Keep => vec!["no longer declared".into()],

@@ -15,7 +15,7 @@ use crate::terraform::provider::diagnostic::Failure;
 use crate::terraform::provider::kubernetes::arguments;
 use crate::terraform::provider::kubernetes::run::{ending_of, warn_of_losses};
 use crate::terraform::provider::kubernetes::set::{
-    Origin, Set, names, parents_and_members, removals,
+    DELETED, Origin, Set, names, parents_and_members, removals,
 };
 use crate::terraform::provider::kubernetes::target::Target;
 use crate::terraform::provider::lifecycle::{
@@ -67,11 +67,14 @@ async fn is_installed_by_helm(set: &Set<'_>) -> Result<bool, Failure> {
 /// calls, so what only changes an owner is left out.
 fn changes(records: &[Record]) -> BTreeMap<String, String> {
     let change = |record: &Record| match record.action {
+        Action::Delete if record.is_auxiliary => {
+            Some(format!("{DELETED}: {}", record.notes.join("; ")))
+        }
         _ if record.is_auxiliary && record.action.is_drift() && !record.notes.is_empty() => {
             record.notes.first().cloned()
         }
         Action::Create => Some("will be created".into()),
-        Action::Update if !record.changes.is_empty() => Some(
+        Action::Update | Action::Unknown if !record.changes.is_empty() => Some(
             Vec::from_iter(record.changes.iter().map(|change| change.path.as_str())).join(", "),
         ),
         _ => None,
@@ -80,6 +83,15 @@ fn changes(records: &[Record]) -> BTreeMap<String, String> {
         .iter()
         .filter_map(|record| Some((record.subject.to_string(), change(record)?)))
         .collect()
+}
+
+/// The objects that the chart renders as members of its set.
+fn declared(records: &[Record]) -> impl Iterator<Item = &Subject> {
+    let is_member = |record: &&Record| !record.is_auxiliary && record.location.is_some();
+    records
+        .iter()
+        .filter(is_member)
+        .map(|record| &record.subject)
 }
 
 fn check_chart(change: Change<'_>) -> Result<BTreeMap<String, String>, Failure> {
@@ -277,6 +289,11 @@ impl Resource for Release {
             planned.set("removals", text_map(removals(records)));
         }
         planned.set("changes", text_map(changes(records)));
+        // Terraform would show an unknown list as if every object were removed.
+        let objects = list(names(declared(records)));
+        if prior.is_some_and(|prior| *prior.get("objects") == objects) {
+            planned.set("objects", objects);
+        }
         let lines = arguments::drift(arguments, records);
         let had_secrets = prior.is_some_and(|prior| !prior.get("set_sensitive").is_nil());
         if arguments::shows_values(arguments) && !had_secrets && !lines.is_empty() {
