@@ -82,7 +82,10 @@ fn a_replaced_release_names_its_delete_hooks_and_takes_back_what_it_kept() {
     run("apply -auto-approve").exits(0);
     let uid = lab.uid("configmap/kept");
     configure("new-hunter2");
-    run("apply -auto-approve").exits(0).says("data.token");
+    run("apply -auto-approve")
+        .exits(0)
+        .says("data.token")
+        .never_says("~ objects");
     run("apply -auto-approve -replace=tfsafe_release.it")
         .exits(0)
         .says("Hooks run")
