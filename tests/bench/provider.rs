@@ -15,17 +15,6 @@ const CONFIG_MAP: &str = r#"{
   data = { for key in range(10) : "key${key}" => "value-${NUMBER}-${key}" }
 }"#;
 
-const DEPLOYMENT: &str = r#"{
-  apiVersion = "apps/v1", kind = "Deployment", metadata = { name = "NAME-${NUMBER}", namespace = "default" }
-  spec = {
-    selector = { matchLabels = { app = "app-${NUMBER}" } }
-    template = {
-      metadata = { labels = { app = "app-${NUMBER}" } }
-      spec     = { containers = [{ name = "app", image = "example/app:1" }] }
-    }
-  }
-}"#;
-
 /// Runs Terraform, and gives the CPU seconds of it and its providers, as the shell's
 /// `times` reports them.
 fn terraform(home: &Path, args: &str) -> f64 {
@@ -111,29 +100,24 @@ fn main() {
     let cluster = Cluster::start();
     let ours = ("tfsafe", "tfsafe.local/tfsafe/tfsafe");
     let theirs = ("kubernetes", "hashicorp/kubernetes");
-    for (kind, object) in [("ConfigMap", CONFIG_MAP), ("Deployment", DEPLOYMENT)] {
-        let counted = object.replace("NUMBER", "count.index");
-        let each = format!("count = 200\nmanifest = {counted}");
-        let all = format!(
-            "name = \"{}\"\nmanifests = [for n in range(200) : {}]",
-            kind.to_lowercase(),
-            object.replace("NUMBER", "n")
-        );
-        println!(
-            "\n| 200 {kind}s as | CPU | Requests | Time, 50 ms away |\n| --- | --- | --- | --- |"
-        );
-        // This is Terraform's own share: the same values, with no cluster behind them.
-        let bare = format!("count = 200\ninput = {counted}");
-        measure(&cluster, ours, "terraform_data", &bare);
-        measure(&cluster, ours, "tfsafe_manifest", &each);
-        measure(&cluster, ours, "tfsafe_applyset", &all);
-        let text = format!("count = 200\nyaml_body = yamlencode({counted})");
-        measure(
-            &cluster,
-            ("kubectl", "hashicorp/kubectl"),
-            "kubectl_manifest",
-            &text,
-        );
-        measure(&cluster, theirs, "kubernetes_manifest", &each);
-    }
+    let counted = CONFIG_MAP.replace("NUMBER", "count.index");
+    println!(
+        "| 200 ConfigMaps as | CPU | Requests | Time, 50 ms away |\n| --- | --- | --- | --- |"
+    );
+    // This is Terraform's own share: the same values, with no cluster behind them.
+    let bare = format!("count = 200\ninput = {counted}");
+    measure(&cluster, ours, "terraform_data", &bare);
+    let each = format!("count = 200\nmanifest = {counted}");
+    measure(&cluster, ours, "tfsafe_manifest", &each);
+    let object = CONFIG_MAP.replace("NUMBER", "n");
+    let all = format!("name = \"all\"\nmanifests = [for n in range(200) : {object}]");
+    measure(&cluster, ours, "tfsafe_applyset", &all);
+    let text = format!("count = 200\nyaml_body = yamlencode({counted})");
+    measure(
+        &cluster,
+        ("kubectl", "hashicorp/kubectl"),
+        "kubectl_manifest",
+        &text,
+    );
+    measure(&cluster, theirs, "kubernetes_manifest", &each);
 }
