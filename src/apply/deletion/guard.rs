@@ -16,8 +16,6 @@ use crate::normalize::facts::{CLAIM, NAMESPACE, VOLUME};
 use bystanders::Bystanders;
 
 const SYSTEM_NAMESPACES: [&str; 4] = ["default", "kube-system", "kube-public", "kube-node-lease"];
-/// How many of the kinds that could not be listed a warning names.
-const NAMED_KINDS: usize = 8;
 
 /// What is to become of an object.
 #[derive(Clone, Debug, PartialEq)]
@@ -147,11 +145,7 @@ impl Case<'_> {
         let unknown = &self.unsearched_contents() | &self.unsearched_dependents();
         let mut warnings = Vec::new();
         if matches!(verdict, Verdict::Delete | Verdict::Refuse(_)) && !unknown.is_empty() {
-            let more = unknown.len().saturating_sub(NAMED_KINDS);
-            let mut kinds = Vec::from_iter(unknown.into_iter().take(NAMED_KINDS)).join(", ");
-            if more > 0 {
-                kinds += &format!(" and {more} more");
-            }
+            let kinds = Vec::from_iter(unknown).join(", ");
             warnings.push(format!(
                 "objects of these kinds may go with it, and could not be looked at: {kinds}"
             ));
