@@ -106,7 +106,7 @@ fn every_configuration_in_the_manual_is_valid() {
     let (lab, pages) = (Lab::new(), pages());
     let project = Project::new(&lab);
     let configurations = Vec::from_iter(pages.iter().flat_map(|page| blocks(page, "hcl")));
-    assert!(configurations.len() > 10);
+    assert!(configurations.len() >= 15);
     for text in configurations {
         project
             .command("fmt -check -diff -")
