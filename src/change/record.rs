@@ -132,7 +132,12 @@ impl Record {
     pub fn is_unconfirmed(&self) -> bool {
         self.action == Action::Unknown
             || !(self.is_previewed || self.is_validated)
-            || matches!(self.refusal, Some(Refusal::Forbidden(_)))
+            || self.lacks_rights()
+    }
+
+    /// Whether the refusal says no more than that this user may not write.
+    pub fn lacks_rights(&self) -> bool {
+        matches!(self.refusal, Some(Refusal::Forbidden(_)))
     }
 
     /// Whether the subject is deleted, for good or to be put back.

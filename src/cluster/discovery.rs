@@ -15,9 +15,10 @@ use super::resource::{Resource, escape, root};
 use crate::normalize::facts::is_built_in_group;
 
 /// The server labels those of its own groups `onstart`, and those of CRDs `true`.
-const OWN_API_SERVICES: &str = "/apis/apiregistration.k8s.io/v1/apiservices?\
-                                labelSelector=kube-aggregator.kubernetes.io%2Fautomanaged%\
-                                3Donstart";
+const OWN_API_SERVICES: &str = concat!(
+    "/apis/apiregistration.k8s.io/v1/apiservices",
+    "?labelSelector=kube-aggregator.kubernetes.io%2Fautomanaged%3Donstart",
+);
 
 impl Cluster {
     /// The kinds that are served at one API version. There are none if the version is

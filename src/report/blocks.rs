@@ -8,7 +8,7 @@ use super::escape::printable;
 use super::shared::{Group, Shared};
 use super::style::{ADDED, CHANGED, FAINT, REMOVED, View};
 use super::summary::{is_marked_unconfirmed, state};
-use crate::change::{Action, Change, Mode, Outcome, Record, Refusal, TakesAlong};
+use crate::change::{Action, Change, Mode, Outcome, Record, TakesAlong};
 
 /// How many objects are named for a label or an annotation that they share.
 const NAMED: usize = 3;
@@ -48,11 +48,6 @@ pub fn blocks(outcome: &Outcome, view: View) -> Vec<Block<'_>> {
 /// this run to fail.
 pub fn is_foreseen(record: &Record, mode: Mode) -> bool {
     mode == Mode::Verify && record.action != Action::Unknown
-}
-
-/// Whether the refusal says no more than that this user may not write.
-pub fn lacks_rights(record: &Record) -> bool {
-    matches!(record.refusal, Some(Refusal::Forbidden(_)))
 }
 
 fn of_object<'r>(
@@ -190,7 +185,7 @@ fn notes(record: &Record, mode: Mode, view: View) -> Vec<String> {
             .as_ref()
             .map(|holder| format!("it goes with {holder}, and is put back")),
     );
-    if is_foreseen(record, mode) && !lacks_rights(record) {
+    if is_foreseen(record, mode) && !record.lacks_rights() {
         notes.extend(
             view.refusal(record)
                 .map(|refusal| format!("a write would be refused: {refusal}")),

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::blocks::{is_foreseen, lacks_rights};
+use super::blocks::is_foreseen;
 use super::style::View;
 use crate::change::{Outcome, Record, Status};
 
@@ -17,7 +17,7 @@ pub fn warnings(outcome: &Outcome, view: View) -> Vec<String> {
     let mut forbidden = outcome
         .records
         .iter()
-        .filter(|record| is_harmless(record) && lacks_rights(record));
+        .filter(|record| is_harmless(record) && record.lacks_rights());
     if let Some(example) = forbidden.find_map(|record| view.refusal(record)) {
         warnings.push(format!(
             "some writes could not be previewed, for example: {example}"
@@ -53,7 +53,7 @@ pub fn errors(outcome: &Outcome, view: View) -> Vec<String> {
 /// What `verify` foresees that an apply would be refused.
 pub fn foreseen_refusals(outcome: &Outcome, view: View) -> Vec<String> {
     by_cause(&outcome.records, view, |record| {
-        match is_foreseen(record, outcome.mode) && !lacks_rights(record) {
+        match is_foreseen(record, outcome.mode) && !record.lacks_rights() {
             true => Vec::from_iter(view.refusal(record)),
             false => Vec::new(),
         }
@@ -64,7 +64,7 @@ pub fn foreseen_refusals(outcome: &Outcome, view: View) -> Vec<String> {
 /// credential could not have compared.
 fn harmless(outcome: &Outcome) -> impl Fn(&Record) -> bool {
     let (mode, has_drift) = (outcome.mode, outcome.status() == Status::Drift);
-    move |record| is_foreseen(record, mode) || (has_drift && lacks_rights(record))
+    move |record| is_foreseen(record, mode) || (has_drift && record.lacks_rights())
 }
 
 fn by_cause(

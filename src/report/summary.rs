@@ -49,12 +49,10 @@ pub fn summary(outcome: &Outcome) -> String {
         .iter()
         .map(|(state, (_, count))| format!("{count} {state}"));
     let counts = Vec::from_iter(counts).join(", ");
-    let is_marked = |record: &&Record| is_marked_unconfirmed(record, outcome.mode);
-    if !outcome.records.iter().any(|record| is_marked(&record)) {
-        return counts;
+    let count = |test: &dyn Fn(&&Record) -> bool| outcome.records.iter().filter(test).count();
+    let uncompared = count(&|record| state(record, outcome.mode) == "unconfirmed");
+    match count(&|record| is_marked_unconfirmed(record, outcome.mode)) {
+        0 => counts,
+        marked => format!("{counts}; {} of these unconfirmed", marked + uncompared),
     }
-    let is_unconfirmed =
-        |record: &&Record| is_marked(record) || state(record, outcome.mode) == "unconfirmed";
-    let unconfirmed = outcome.records.iter().filter(is_unconfirmed).count();
-    format!("{counts}; {unconfirmed} of these unconfirmed")
 }

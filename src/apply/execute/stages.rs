@@ -6,7 +6,6 @@ use std::time::Duration;
 
 use super::object::{Writer, Written};
 use super::restore::{RESTORED, restore};
-
 use crate::apply::deletion::{Deleter, Deletion};
 use crate::apply::desired::Desired;
 use crate::apply::options::Options;

@@ -107,8 +107,10 @@ fn decide_locally(local: &LocalDiff<'_>) -> PlannedChange {
 /// credential: drift if something plainly differs, only ownership if nothing could, and
 /// otherwise unknown. A reviewer sees each dropped field, even if it may come back as a default.
 fn estimate(local: &LocalDiff<'_>) -> Record {
-    let (certain, changes) = (local.certain_changes(), local.possible_changes());
-    let nothing_could_differ = local.dropped().is_empty()
+    let dropped = local.dropped();
+    let certain = local.certain_changes(&dropped);
+    let changes = local.changes_without(&dropped);
+    let nothing_could_differ = dropped.is_empty()
         && local
             .differences
             .iter()

@@ -195,20 +195,15 @@ impl<'a> LocalDiff<'a> {
     /// The changes that are sure to come. A dropped field of a struct is not among
     /// them, since it may come back as a default. A dropped entry of a map or list does
     /// not.
-    pub fn certain_changes(&self) -> Vec<Difference> {
+    pub fn certain_changes(&self, dropped: &[Path]) -> Vec<Difference> {
         let finder = Finder::default();
         let is_collection = |path: &Path| {
             self.schema().at(path).is_some_and(Schema::is_free_form)
                 || finder.get(path, self.live).is_some_and(Value::is_array)
         };
-        let mut dropped = self.dropped();
+        let mut dropped = dropped.to_vec();
         dropped.retain(|path| is_collection(&path.parent()) || is_collection(path));
         self.changes_without(&dropped)
-    }
-
-    /// The same, with every dropped field.
-    pub fn possible_changes(&self) -> Vec<Difference> {
-        self.changes_without(&self.dropped())
     }
 
     /// What a recreation changes. Beside the declared fields, ignored ones are set
@@ -238,7 +233,8 @@ impl<'a> LocalDiff<'a> {
         changes
     }
 
-    fn changes_without(&self, dropped: &[Path]) -> Vec<Difference> {
+    /// The declared values that differ, and the loss of the `dropped` fields.
+    pub fn changes_without(&self, dropped: &[Path]) -> Vec<Difference> {
         let live = self.content(self.live.clone());
         let mut rest = live.clone();
         remove_all(dropped.iter().chain(self.unwanted()), &mut rest);

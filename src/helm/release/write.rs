@@ -1,7 +1,6 @@
 //! Carries out the plan of a release.
 
 use super::{DELETE, Origin, Release, ReleasePlan, UPGRADE, helm_secrets};
-
 use crate::change::{Action, Error, Record, Subject};
 use crate::helm::draft::{Draft, Revision};
 use crate::helm::generated::Generated;

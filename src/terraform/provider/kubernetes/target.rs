@@ -232,20 +232,18 @@ impl Target {
 
     /// The same, but a kind that an operator is yet to bring is awaited. Discovery cannot be watched.
     pub async fn await_kind(&self, call: &Call<'_>, id: ObjectId) -> Result<Located, Failure> {
+        if let Some(located) = self.locate(id.clone()).await? {
+            return Ok(located);
+        }
+        let may_come = !self.client.is_built_in(&id.subject.group).await;
         let mut retries = RetryPolicy::new(self.client.limits().timeout);
-        loop {
+        let interrupt = &call.provider.interrupt;
+        while may_come && interrupt.run_until_cancelled(retries.pause(None)).await == Some(true) {
             if let Some(located) = self.locate(id.clone()).await? {
                 return Ok(located);
             }
-            let may_come = !self.client.is_built_in(&id.subject.group).await;
-            let pause = call
-                .provider
-                .interrupt
-                .run_until_cancelled(retries.pause(None));
-            if !may_come || pause.await != Some(true) {
-                return Err(no_such_kind(&id));
-            }
         }
+        Err(no_such_kind(&id))
     }
 
     /// Sets or removes the mark of a failed create on an object.

@@ -150,9 +150,12 @@ impl Findings<'_> {
                 && !removals.contains_key(&subject.to_string())
         };
         let undecided = names(self.survey.members.keys().filter(may_be_recreated));
-        planned.set("removals", text_map(&removals));
         for name in &undecided {
             warn_of_recreation(change.call, name);
+        }
+        if undecided.is_empty() {
+            planned.set("removals", text_map(&removals));
+        } else {
             planned.set("removals", unknown());
         }
         let action = |name: &str| match removals.get(name) {
