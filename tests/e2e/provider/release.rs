@@ -94,3 +94,30 @@ fn a_replaced_release_names_its_delete_hooks_and_takes_back_what_it_kept() {
     run("plan -detailed-exitcode").exits(0);
     run("plan -destroy").exits(0).says("Hooks run");
 }
+
+#[test]
+fn a_saved_plan_binds_its_chart_beside_a_file_that_cannot_be_read() {
+    let lab = Lab::new();
+    let (project, path) = (Project::new(&lab), prepare(&lab, Package::Helm4));
+    let run = |args: &str| project.command(args).env("PATH", &path).run();
+    let chart = lab.home().join("chart");
+    let write_setting = |value: &str| {
+        let template = format!(
+            "{{apiVersion: v1, kind: ConfigMap, metadata: {{name: extra}}, data: {{setting: {value}}}}}"
+        );
+        lab.write("chart/templates/extra.yaml", &template);
+    };
+    lab.write("chart/.helmignore", "editor.sock\n");
+    std::os::unix::net::UnixListener::bind(chart.join("editor.sock")).unwrap();
+    project.configure(&resource(
+        "release",
+        &format!(r#"name = "shop"; namespace = "$NS"; chart = {chart:?}"#),
+    ));
+    write_setting("first");
+    run("apply -auto-approve").exits(0);
+    write_setting("planned");
+    run("plan -out=saved").exits(0).says("data.setting");
+    write_setting("unseen");
+    run("apply saved").exits(1).says("The plan is out of date");
+    assert_eq!(lab.get("configmap/extra")["data"]["setting"], "first");
+}

@@ -1,25 +1,11 @@
 //! From the arguments of a `tfsafe_release` to a chart. They mean what `helm_release`'s do.
 
-use std::collections::BTreeMap;
-use std::path::Path;
-use std::{fs, io};
+use serde_json::Value;
 
-use serde_json::{Value, json};
-
-use crate::change::digest;
 use crate::command::{Chart, ChartValue};
 use crate::terraform::provider::diagnostic::Failure;
 use crate::terraform::provider::dynamic::{to_json, to_text};
 use crate::terraform::provider::state::State;
-
-const CHART_FILES: [&str; 6] = [
-    "Chart.yaml",
-    "values.yaml",
-    "templates",
-    "charts",
-    "crds",
-    "files",
-];
 
 /// The chart and its values.
 pub fn chart(arguments: &State) -> Result<Chart, Failure> {
@@ -129,56 +115,11 @@ fn unescaped(text: &str) -> String {
     .collect()
 }
 
-/// A digest of the chart if it is on this machine, where it may change after a plan.
-pub fn digests(arguments: &State) -> BTreeMap<String, String> {
-    let path = arguments
-        .given("chart")
-        .filter(|_| arguments.given("repository").is_none());
-    path.and_then(|path| {
-        Some((
-            path.into(),
-            digest(content(Path::new(path), 0).ok()?.to_string()),
-        ))
-    })
-    .into_iter()
-    .collect()
-}
-
-fn content(path: &Path, depth: usize) -> io::Result<Value> {
-    if !path.is_dir() {
-        return Ok(digest(fs::read(path)?).into());
-    }
-    let names = fs::read_dir(path)?.flatten().map(|entry| entry.file_name());
-    let mut names = Vec::from_iter(names.map(|name| name.to_string_lossy().into_owned()));
-    // A chart may read any of its files, but a folder that is Terraform's too has its plans and state.
-    if depth == 0 && names.iter().any(|name| name.ends_with(".tf")) {
-        names.retain(|name| CHART_FILES.contains(&name.as_str()));
-    }
-    names.retain(|name| name != ".git");
-    let mut entries = BTreeMap::new();
-    // A link may lead in a circle.
-    for name in names.into_iter().filter(|_| depth < 16) {
-        entries.insert(name.clone(), content(&path.join(name), depth + 1)?);
-    }
-    Ok(json!(entries))
-}
-
 #[cfg(test)]
 mod tests {
     use secrecy::ExposeSecret;
 
     use super::*;
-
-    #[test]
-    fn every_file_that_a_template_can_read_counts_but_terraforms_do_not() {
-        let folder = tempfile::tempdir().unwrap();
-        let after_writing = |name: &str| {
-            fs::write(folder.path().join(name), name).unwrap();
-            content(folder.path(), 0).unwrap()
-        };
-        assert_ne!(after_writing("Chart.yaml"), after_writing("nginx.conf"));
-        assert_eq!(after_writing("main.tf"), after_writing("saved.plan"));
-    }
 
     #[test]
     fn no_text_becomes_an_argument() {

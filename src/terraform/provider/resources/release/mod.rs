@@ -1,6 +1,7 @@
 //! `tfsafe_release`: a set whose input is a Helm chart.
 
 mod chart;
+mod files;
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -95,7 +96,7 @@ fn declared(records: &[Record]) -> impl Iterator<Item = &Subject> {
 }
 
 fn check_chart(change: Change<'_>) -> Result<BTreeMap<String, String>, Failure> {
-    let digests = chart::digests(change.arguments);
+    let digests = files::digests(change.arguments);
     change.private.baseline.check_files(&digests)?;
     Ok(digests)
 }
@@ -170,7 +171,7 @@ impl Resource for Release {
         call: &Call<'_>,
         mut instance: Instance,
     ) -> Result<Option<Instance>, Failure> {
-        instance.private.baseline.files = chart::digests(&instance.state);
+        instance.private.baseline.files = files::digests(&instance.state);
         ["removals", "changes"]
             .into_iter()
             .for_each(|name| instance.state.set(name, map([])));
