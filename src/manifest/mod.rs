@@ -2,6 +2,7 @@
 
 mod files;
 mod hook;
+mod json;
 mod kustomize;
 mod limits;
 mod parts;
@@ -25,6 +26,7 @@ use limits::Budget;
 pub use limits::MAX_BYTES;
 #[cfg(test)]
 pub use limits::MAX_DEPTH;
+use parts::has_line_starting_with;
 pub use selector::LabelSelector;
 
 /// Where manifests come from.
@@ -257,7 +259,7 @@ impl Reader<'_> {
 /// Files that are joined into one text keep their byte order marks, each at the start of a
 /// line.
 fn without_byte_order_marks(text: &str) -> Cow<'_, str> {
-    if text.starts_with('\u{feff}') || text.contains("\n\u{feff}") {
+    if has_line_starting_with(text, "\u{feff}") {
         text.trim_start_matches('\u{feff}')
             .replace("\n\u{feff}", "\n")
             .into()
@@ -269,7 +271,7 @@ fn without_byte_order_marks(text: &str) -> Cow<'_, str> {
 /// A template may leave a comment right after `---`. To kubectl that still separates two
 /// documents, though YAML needs a space between them.
 fn with_spaced_separators(text: &str) -> Cow<'_, str> {
-    if text.starts_with("---#") || text.contains("\n---#") {
+    if has_line_starting_with(text, "---#") {
         format!("\n{text}")
             .replace("\n---#", "\n--- #")
             .split_off(1)

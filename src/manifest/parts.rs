@@ -1,5 +1,6 @@
 //! Cuts a text into parts that can be parsed each on its own, and so on all cores.
 
+use memchr::{memchr_iter, memmem};
 use serde_json::value::RawValue;
 
 use super::limits::MAX_ENTRIES;
@@ -20,18 +21,25 @@ pub fn parts(text: &str) -> Vec<Part<'_>> {
     for end in json_stream_ends(text).unwrap_or_else(|| yaml_stream_ends(text)) {
         let text = text.get(offset..end).unwrap_or_default();
         parts.push(Part { text, lines_before });
-        lines_before += text.bytes().filter(|&byte| byte == b'\n').count();
+        lines_before += memchr_iter(b'\n', text.as_bytes()).count();
         offset = end;
     }
     parts
+}
+
+/// Whether any line of `text` begins with `prefix`.
+pub fn has_line_starting_with(text: &str, prefix: &str) -> bool {
+    text.starts_with(prefix)
+        || memmem::find(text.as_bytes(), format!("\n{prefix}").as_bytes()).is_some()
 }
 
 /// No value can hold a line that begins with `---` and a space, so each such line begins a
 /// document. A directive belongs to the document after it, so a text with one stays whole.
 fn yaml_stream_ends(text: &str) -> Vec<usize> {
     let mut ends: Vec<usize> = Vec::new();
-    if !text.starts_with('%') && !text.contains("\n%") {
-        for (newline, marker) in text.match_indices("\n---") {
+    if !has_line_starting_with(text, "%") {
+        let marker = "\n---";
+        for newline in memmem::find_iter(text.as_bytes(), marker) {
             let is_separator = text[newline + marker.len()..].starts_with([' ', '\r', '\n']);
             if is_separator && newline >= ends.last().unwrap_or(&0) + SHORTEST {
                 ends.push(newline + 1);

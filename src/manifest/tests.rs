@@ -109,3 +109,40 @@ fn nesting_and_alias_bombs_are_refused() {
         .collect();
     assert!(error(&format!("k0: &k0 {}\n{laughs}", "lol".repeat(100))).contains("aliases expand"));
 }
+
+/// A comment at the end makes the text YAML, and moves no line.
+fn as_json_and_as_yaml(text: &str) -> [Result<String, u32>; 2] {
+    assert!(json::JsonEvents::of(text).is_some(), "{text}");
+    [text.to_owned(), format!("{text}\n# end")].map(|text| {
+        let nodes = yaml::parse(&text, &Budget::default());
+        nodes
+            .map(|nodes| format!("{nodes:?}"))
+            .map_err(|error| error.line)
+    })
+}
+
+#[test]
+fn json_gives_the_nodes_and_the_errors_that_it_gives_as_yaml() {
+    for text in [
+        r#"{"a": [1.10, -0, 1E3, true, null, "1", "", {}, []], "<<": {"b": "-"}}"#,
+        "---\n{\"a\":\r\n\t[-1,\n\"---\"]}\n---\n\n[{\"b\": \"x: y, z\"}]\n",
+        r#"{"a\"\\": "\n\/\u00e9\ud83d\ude00 é"}"#,
+        "{\"a\": 1,\n\"a\": 2}",
+        "[\n\"\\ud83d\"]",
+        &format!(
+            "\n{}{}",
+            "[".repeat(MAX_DEPTH + 2),
+            "]".repeat(MAX_DEPTH + 2)
+        ),
+    ] {
+        let [json, yaml] = as_json_and_as_yaml(text);
+        assert_eq!(json, yaml, "{text}");
+    }
+}
+
+#[test]
+fn json_may_hold_the_characters_that_yaml_takes_only_as_escapes() {
+    let text = "\u{7f}\u{85}\u{9f}\u{2028}\u{feff}\u{ffff}";
+    let nodes = yaml::parse(&format!(r#"{{"a": "{text}"}}"#), &Budget::default());
+    assert_eq!(nodes.ok().unwrap()[0].get("a").unwrap().text(), Some(text));
+}

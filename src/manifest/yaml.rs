@@ -10,6 +10,7 @@ use granit_parser::{Event, Parser, ScalarStyle, ScanError, StrInput, Tag};
 use rayon::prelude::*;
 use smol_str::SmolStr;
 
+use super::json::JsonEvents;
 use super::limits::{Budget, Limit, MAX_DEPTH, MAX_ENTRIES};
 use super::parts::{Part, parts};
 use crate::normalize::{Content, Node, Scalar};
@@ -43,11 +44,15 @@ pub fn parse(text: &str, budget: &Budget) -> Result<Vec<Node>, SyntaxError> {
 }
 
 fn parse_part(part: Part<'_>, budget: &Budget) -> Result<Vec<Node>, SyntaxError> {
-    let mut builder = Builder {
-        events: Parser::new_from_str_with_options(
+    let events = match JsonEvents::of(part.text) {
+        Some(events) => Events::Json(events),
+        None => Events::Yaml(Box::new(Parser::new_from_str_with_options(
             part.text,
             granit_parser::options! { emit_comments: false },
-        ),
+        ))),
+    };
+    let mut builder = Builder {
+        events,
         budget,
         uncounted: 0,
         anchors: HashMap::new(),
@@ -70,8 +75,13 @@ fn parse_part(part: Part<'_>, budget: &Budget) -> Result<Vec<Node>, SyntaxError>
     Ok(documents)
 }
 
+enum Events<'t> {
+    Json(JsonEvents<'t>),
+    Yaml(Box<Parser<'t, StrInput<'t>>>),
+}
+
 struct Builder<'t, 'b> {
-    events: Parser<'t, StrInput<'t>>,
+    events: Events<'t>,
     budget: &'b Budget,
     uncounted: usize,
     anchors: HashMap<usize, Node>,
@@ -82,15 +92,22 @@ struct Builder<'t, 'b> {
 
 impl<'t> Builder<'t, '_> {
     fn next(&mut self) -> Result<Option<Event<'t>>, SyntaxError> {
-        let Some(next) = self.events.next_event() else {
-            return Ok(None);
+        let (next, line) = match &mut self.events {
+            Events::Json(events) => {
+                let half = |_| Cause::Other("a \\u escape here is half of a character");
+                (events.next().transpose().map_err(half), events.line)
+            }
+            Events::Yaml(parser) => match parser.next_event() {
+                None => return Ok(None),
+                Some(Ok((event, span))) => (Ok(Some(event)), span.start.line()),
+                Some(Err(error)) => {
+                    let line = error.marker().line();
+                    (Err(Cause::Syntax(error)), line)
+                }
+            },
         };
-        let line = next
-            .as_ref()
-            .map_or_else(|error| error.marker().line(), |(_, span)| span.start.line());
         self.line = u32::try_from(self.lines_before + line).unwrap_or(u32::MAX);
-        next.map(|(event, _)| Some(event))
-            .map_err(|error| self.error(Cause::Syntax(error)))
+        next.map_err(|cause| self.error(cause))
     }
 
     /// The next event, unless it closes the collection that we are in.

@@ -17,7 +17,7 @@ mod style;
 mod summary;
 mod text;
 
-pub use escape::{printable, printable_json};
+pub use escape::printable;
 pub use json::json;
 pub use markdown::markdown;
 pub use names::names;

@@ -6,7 +6,7 @@ use super::object_id::ObjectId;
 use crate::change::Subject;
 use crate::manifest::{self, Manifest};
 use crate::normalize::{Content, Node};
-use crate::report::printable_json;
+
 use crate::terraform::provider::baseline::{Live, is_secret};
 use crate::terraform::provider::diagnostic::{Failure, attribute_of};
 use crate::terraform::provider::dynamic::{INEXACT, UNKNOWN, holds, to_json, to_text};
@@ -68,8 +68,7 @@ impl Input {
             }
             texts.push(match value {
                 Value::String(text) => (place, text),
-                // The parser is YAML's, which takes some characters only as escapes.
-                Value::Object(_) => (place, printable_json(&to_text(&value))),
+                Value::Object(_) => (place, to_text(&value)),
                 _ => {
                     return Err(Failure::invalid(
                         attribute,
