@@ -32,18 +32,26 @@ mod terraform;
 mod workflow;
 
 use std::process::ExitCode;
-use std::{env, thread};
+use std::thread::{self, JoinHandle};
+use std::{env, process};
+
+use mimalloc::sys::mi_option_purge_delay;
 
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
+const NEVER: std::ffi::c_long = -1;
+
 fn main() -> ExitCode {
-    // The allocator would keep freed memory for a second, which adds half to the peak of a large
-    // input.
-    mimalloc::option_set(mimalloc::sys::mi_option_purge_delay, 0);
-    let program = thread::Builder::new()
-        .stack_size(cli::STACK)
-        .spawn(|| cli::run(env::args_os().collect()));
-    let status = program.ok().and_then(|thread| thread.join().ok());
-    status.map_or(ExitCode::FAILURE, ExitCode::from)
+    let program = thread::Builder::new().stack_size(cli::STACK).spawn(|| {
+        // The allocator would keep freed memory for a second, which adds half to the peak of a
+        // large input.
+        mimalloc::option_set(mi_option_purge_delay, 0);
+        let status = cli::run(env::args_os().collect());
+        // The system takes all memory back at once, which is quicker than page by page.
+        mimalloc::option_set(mi_option_purge_delay, NEVER);
+        process::exit(status.into())
+    });
+    let _ = program.map(JoinHandle::join);
+    ExitCode::FAILURE
 }

@@ -2,8 +2,9 @@
 //! CRD beside it.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
+use futures::TryFutureExt;
 use futures::future::try_join_all;
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomResourceDefinition;
 use serde_json::Value;
@@ -17,7 +18,8 @@ use crate::normalize::{Schema, Schemas};
 /// One kind at one API version, with its schema.
 pub struct Kind {
     pub resource: Resource,
-    schemas: Arc<Schemas>,
+    /// Those of a CRD are compiled only if an object needs them.
+    schemas: LazyLock<Arc<Schemas>, Box<dyn FnOnce() -> Arc<Schemas> + Send>>,
     /// False for a kind that exists only once a CRD in the input is applied.
     pub is_served: bool,
     /// The CRD in the input that defines this kind.
@@ -47,31 +49,33 @@ impl Kind {
             .ok()??;
         Some(Self {
             is_served: true,
-            ..Self::by_crd(&crd, version)?
+            ..Self::by_crd(crd.into(), version)?
         })
     }
 
     /// The kind that `crd` defines at `version`, if it serves that version.
-    pub fn by_crd(crd: &Value, version: &str) -> Option<Self> {
+    pub fn by_crd(crd: Arc<Value>, version: &str) -> Option<Self> {
         let spec = &crd["spec"];
-        let served = spec["versions"]
-            .as_array()?
-            .iter()
-            .find(|served| served["name"] == version && served["served"] == true)?;
+        let mut versions = spec["versions"].as_array()?.iter();
+        let position =
+            versions.position(|served| served["name"] == version && served["served"] == true)?;
         let resource = Resource {
             group: spec["group"].as_str()?.into(),
             version: version.into(),
             kind: spec["names"]["kind"].as_str()?.into(),
             plural: spec["names"]["plural"].as_str()?.into(),
             is_namespaced: spec["scope"] == "Namespaced",
-            has_status: served["subresources"]["status"].is_object(),
+            has_status: spec["versions"][position]["subresources"]["status"].is_object(),
         };
-        // The server will say what is wrong with a schema that does not compile.
-        let schemas = Schemas::from_crd(&resource.kind, &served["schema"]["openAPIV3Schema"])
-            .unwrap_or_default();
+        let kind = resource.kind.clone();
+        let compile = move || {
+            let schema = &crd["spec"]["versions"][position]["schema"]["openAPIV3Schema"];
+            // The server will say what is wrong with a schema that does not compile.
+            Arc::new(Schemas::from_crd(&kind, schema).unwrap_or_default())
+        };
         Some(Self {
             resource,
-            schemas: Arc::new(schemas),
+            schemas: LazyLock::new(Box::new(compile)),
             is_served: false,
             crd: None,
         })
@@ -88,6 +92,16 @@ impl Catalog {
         index: &SchemaIndex,
         manifests: &[Manifest],
     ) -> Result<Self, Error> {
+        Self::load_and(cluster, index, manifests, &|_| {}).await
+    }
+
+    /// The same, but `on_served` gets the kinds of each version before its schemas are loaded.
+    pub async fn load_and(
+        cluster: &Cluster,
+        index: &SchemaIndex,
+        manifests: &[Manifest],
+        on_served: &(impl Fn(&[Resource]) + Sync),
+    ) -> Result<Self, Error> {
         let defined: BTreeSet<_> = manifests.iter().filter_map(defined_kind).collect();
         let mut wanted: BTreeMap<(&str, &str), (&Manifest, BTreeSet<&str>)> = BTreeMap::new();
         for manifest in manifests {
@@ -101,7 +115,7 @@ impl Catalog {
         let mut loads = Vec::new();
         for ((group, version), (first, undefined)) in wanted {
             loads.push(async move {
-                match load_version(cluster, index, group, version, &undefined).await {
+                match load_version(cluster, index, group, version, &undefined, on_served).await {
                     Ok(kinds) => Ok(((group.into(), version.into()), kinds)),
                     Err(error) => {
                         let error = Error::from(error)
@@ -121,7 +135,7 @@ impl Catalog {
     }
 
     /// Lets a CRD of the input speak for its kind, at the versions that the input uses.
-    pub fn define(&mut self, subject: &Subject, crd: &Value) {
+    pub fn define(&mut self, subject: &Subject, crd: Arc<Value>) {
         let Some(name) = crd["spec"]["names"]["kind"].as_str() else {
             return;
         };
@@ -131,7 +145,7 @@ impl Catalog {
             .filter(|((group, _), _)| crd["spec"]["group"] == **group)
         {
             let is_served = kinds.remove(name).is_some();
-            let kind = Kind::by_crd(crd, version).map(|kind| Kind {
+            let kind = Kind::by_crd(crd.clone(), version).map(|kind| Kind {
                 is_served,
                 crd: Some(subject.clone()),
                 ..kind
@@ -201,6 +215,7 @@ async fn load_version(
     group: &str,
     version: &str,
     described: &BTreeSet<&str>,
+    on_served: impl Fn(&[Resource]),
 ) -> Result<BTreeMap<String, Arc<Kind>>, cluster::Error> {
     let schemas = async {
         if described.is_empty() {
@@ -209,13 +224,17 @@ async fn load_version(
             cluster.schemas(index, group, version).await
         }
     };
-    let (resources, schemas) = futures::try_join!(cluster.resources(group, version), schemas)?;
+    let resources = cluster
+        .resources(group, version)
+        .inspect_ok(|served| on_served(served));
+    let (resources, schemas) = futures::try_join!(resources, schemas)?;
 
     let mut kinds = BTreeMap::new();
     for resource in resources {
+        let shared = schemas.clone();
         let mut kind = Kind {
             resource,
-            schemas: schemas.clone(),
+            schemas: LazyLock::new(Box::new(|| shared)),
             is_served: true,
             crd: None,
         };

@@ -1,5 +1,6 @@
 //! One object of the input, normalized and ready to be compared.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use serde_json::Value;
@@ -65,12 +66,15 @@ impl Desired {
         self.runs_once.as_deref() == Some(AT_INSTALL)
     }
 
-    /// A copy with its value at hand. Reading a packed value in place would keep it
+    /// The object with its value at hand. Reading a packed value in place would keep it
     /// unpacked for the rest of the run.
-    pub fn unpacked(&self) -> Self {
-        Self {
-            value: Declared::Parsed(self.value.unpacked()),
-            ..self.clone()
+    pub fn unpacked(&self) -> Cow<'_, Self> {
+        match self.value {
+            Declared::Parsed(_) => Cow::Borrowed(self),
+            Declared::Packed { .. } => Cow::Owned(Self {
+                value: Declared::Parsed(self.value.unpacked()),
+                ..self.clone()
+            }),
         }
     }
 

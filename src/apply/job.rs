@@ -3,10 +3,12 @@
 use std::collections::{BTreeSet, HashMap};
 
 use super::applyset::Parent;
+use super::catalog::Catalog;
 use super::context::Context;
 use super::execute::{await_ready, execute};
 use super::lookup::find_dependencies;
 use super::plan::{ApplyPlan, Input};
+use super::read_ahead::read_ahead;
 use super::resolve::resolve;
 use super::selection::leave_out;
 use super::steps::order;
@@ -37,7 +39,9 @@ impl<'a> Apply<'a> {
             .as_ref()
             .map(|name| Parent::named(context, name));
         let set = parent.as_ref().map(|parent| parent.id.as_str());
-        let mut objects = resolve(context, index, manifests, set).await?;
+        let read_served = |served: &[_]| read_ahead(context, &manifests, served);
+        let catalog = Catalog::load_and(context.cluster, index, &manifests, &read_served).await?;
+        let mut objects = resolve(context, catalog, manifests, set).await?;
         let mut former_parents = Vec::new();
         if let Some(parent) = &parent {
             if let Some(twin) = objects
@@ -103,6 +107,14 @@ impl<'a> Apply<'a> {
         paths
             .filter(move |path| !fits(*path))
             .map(|path| format!("the ignored path {path} fits no object of the input"))
+    }
+}
+
+impl Drop for Apply<'_> {
+    /// Freeing thousands of values takes a while, and the report need not wait for that.
+    fn drop(&mut self) {
+        let objects = std::mem::take(&mut self.input.objects);
+        rayon::spawn(|| drop(objects));
     }
 }
 

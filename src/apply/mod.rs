@@ -17,6 +17,7 @@ mod options;
 mod ownership;
 mod patch;
 mod plan;
+mod read_ahead;
 mod resolve;
 mod selection;
 mod set_name;

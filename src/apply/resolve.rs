@@ -12,14 +12,14 @@ use super::context::Context;
 use super::dependencies;
 use super::desired::{AT_INSTALL, Desired, removes_itself};
 use crate::change::{Declared, Error, Subject, digest};
-use crate::cluster::{Resource, SchemaIndex};
+use crate::cluster::Resource;
 use crate::manifest::{Hook, Manifest};
 use crate::normalize::facts::{CRD, folded};
 use crate::normalize::{Path, Schema, Step, metadata, normalize};
 use crate::readiness::{WAIT_FOR, WaitRule};
 
 /// The objects of an input that has more than this many are packed; see `Declared`.
-const PACK_ABOVE: usize = 2_000;
+const PACK_ABOVE: usize = 500;
 const IGNORE_ANNOTATION: &str = "tfsafe/ignore";
 const RECREATE_ANNOTATION: &str = "tfsafe/recreate";
 
@@ -30,13 +30,10 @@ type Resolved = Result<Desired, Vec<Error>>;
 /// `set`, and drops exact repeats.
 pub async fn resolve(
     context: Context<'_>,
-    index: &SchemaIndex,
+    mut catalog: Catalog,
     manifests: Vec<Manifest>,
     set: Option<&str>,
 ) -> Result<Vec<Desired>, Vec<Error>> {
-    let mut catalog = Catalog::load(context.cluster, index, &manifests)
-        .await
-        .map_err(|error| vec![error])?;
     let resolver = Resolver {
         context,
         set,
@@ -49,7 +46,7 @@ pub async fn resolve(
         .collect();
     let mut results = resolver.resolve_all(&catalog, crds);
     for crd in results.iter().flat_map(|(_, result)| result) {
-        catalog.define(&crd.subject, &crd.value.unpacked());
+        catalog.define(&crd.subject, crd.value.unpacked());
     }
     let custom = Vec::from_iter(others.extract_if(.., |(_, manifest)| catalog.may_lag(manifest)));
     results.extend(resolver.resolve_all(&catalog, others));
@@ -273,6 +270,19 @@ pub fn identify(
     manifest: &Manifest,
     resource: &Resource,
 ) -> Result<Subject, String> {
+    let Subject {
+        group, kind, name, ..
+    } = &manifest.subject;
+    let namespace = namespace_of(context, manifest, resource)?;
+    Ok(Subject::new(group, kind, namespace, name))
+}
+
+/// The namespace of that object. This fails if no URL would lead to it.
+pub fn namespace_of<'m>(
+    context: Context<'m>,
+    manifest: &'m Manifest,
+    resource: &Resource,
+) -> Result<Option<&'m str>, String> {
     let written = &manifest.subject;
     let namespace = match (&written.namespace, &context.options.namespace) {
         _ if !resource.is_namespaced => None,
@@ -295,9 +305,6 @@ pub fn identify(
             "{name:?} cannot be the name or namespace of a {}",
             written.kind
         )),
-        None => Ok(Subject {
-            namespace: namespace.map(Into::into),
-            ..written.clone()
-        }),
+        None => Ok(namespace),
     }
 }

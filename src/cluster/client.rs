@@ -1,13 +1,12 @@
 //! The one function through which every request goes, with its retries.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use bytes::Bytes;
-use http::{HeaderMap, HeaderValue, StatusCode, header};
-use http_body_util::BodyExt;
-use kube::client::Body;
+use futures::FutureExt;
+use http::{HeaderMap, HeaderValue, Method, StatusCode, header};
 use parking_lot::{Mutex, RwLock};
 use secrecy::SecretString;
 use serde::de::DeserializeOwned;
@@ -17,6 +16,7 @@ use tokio_util::sync::CancellationToken;
 
 use super::connect::{Sessions, transport_error};
 use super::error::Error;
+use super::exchange::{Answer, Exchange};
 use super::memo::Memo;
 use super::replies::Replies;
 use super::throttle::Throttle;
@@ -39,6 +39,8 @@ pub struct Cluster {
     pub secrets: RwLock<Secrets>,
     sessions: Sessions,
     requests: Throttle,
+    /// Reads that were sent before anyone asked for them, by `Request::key`. Each serves once.
+    reads_ahead: Mutex<HashMap<String, Exchange>>,
     pub(super) watches: Semaphore,
     /// Failures that outlasted one request's retries, so that the next thousand do not
     /// each wait them out.
@@ -78,6 +80,15 @@ impl From<http::Request<Vec<u8>>> for Request<'_> {
     }
 }
 
+impl Request<'_> {
+    /// What tells one read from another. One URL gives whole objects or only their metadata, as
+    /// the header asks.
+    fn key(&self) -> String {
+        let accept = self.http.headers().get(header::ACCEPT);
+        format!("{} {accept:?}", self.http.uri())
+    }
+}
+
 /// The reply to a request that succeeded.
 pub(super) struct Reply {
     pub body: Bytes,
@@ -99,6 +110,7 @@ impl Cluster {
             limits,
             interrupt,
             requests: Throttle::new(limits.concurrency),
+            reads_ahead: Mutex::default(),
             watches: Semaphore::new(MAX_WATCHES),
             secrets: RwLock::default(),
             lasting_failures: Mutex::default(),
@@ -128,6 +140,7 @@ impl Cluster {
             secrets: RwLock::default(),
             sessions: self.sessions.clone(),
             requests: Throttle::new(limits.concurrency),
+            reads_ahead: Mutex::default(),
             watches: Semaphore::new(MAX_WATCHES),
             lasting_failures: Mutex::default(),
             warnings: Mutex::default(),
@@ -223,12 +236,30 @@ impl Cluster {
         let Some(replies) = &self.replies else {
             return fetch.await;
         };
-        // One URL gives whole objects or only their metadata, as the header asks.
-        let accept = request.http.headers().get(header::ACCEPT);
-        replies
-            .bodies
-            .get(&format!("{} {accept:?}", request.http.uri()), fetch)
-            .await
+        replies.bodies.get(&request.key(), fetch).await
+    }
+
+    /// Sends a read that `read` is about to be asked for, unless it would have to wait its turn.
+    pub(super) fn read_ahead(&self, request: &Request<'_>) {
+        if self.replies.is_none()
+            && let Some(slot) = self.requests.acquire().now_or_never()
+            && let Some(Ok(session)) = self.sessions.current().now_or_never()
+        {
+            let timeout = self.limits.request_timeout.min(self.limits.timeout);
+            let exchange = Exchange::start(
+                &session.client,
+                &request.http,
+                request.max_bytes,
+                timeout,
+                Some(slot),
+            );
+            self.reads_ahead.lock().insert(request.key(), exchange);
+        }
+    }
+
+    /// Drops the reads that were sent ahead and not asked for, so that no later one is stale.
+    pub fn forget_reads_ahead(&self) {
+        self.reads_ahead.lock().clear();
     }
 
     /// Reads whatever is at `url`.
@@ -267,10 +298,17 @@ impl Cluster {
         let mut has_lost_a_reply = false;
         loop {
             let session = self.sessions.current().await?;
-            let error = match self
-                .attempt(&session.client, request, retries.time_left())
-                .await
-            {
+            let exchange = self.take_read_ahead(request).unwrap_or_else(|| {
+                let timeout = self.limits.request_timeout.min(retries.time_left());
+                Exchange::start(
+                    &session.client,
+                    &request.http,
+                    request.max_bytes,
+                    timeout,
+                    None,
+                )
+            });
+            let error = match self.receive(request, exchange).await {
                 Ok(reply) => return Ok(reply),
                 Err(error) => error,
             };
@@ -306,42 +344,31 @@ impl Cluster {
         }
     }
 
-    async fn attempt(
-        &self,
-        client: &kube::Client,
-        request: &Request<'_>,
-        time_left: Duration,
-    ) -> Result<Reply, Error> {
-        let mut http_request = request.http.clone().map(Body::from);
-        http_request
-            .headers_mut()
-            .entry(header::ACCEPT)
-            .or_insert(HeaderValue::from_static("application/json"));
-        let client = client.clone();
-        let started = Instant::now();
-        let limit = self.limits.request_timeout.min(time_left);
-        let max_bytes = request.max_bytes;
-        let exchange = async move {
-            let (head, body) = client.send(http_request).await?.into_parts();
-            Ok::<_, kube::Error>((head, collect(body, max_bytes).await?))
-        };
-        // A task of its own keeps replies flowing in while the planner is busy with
-        // earlier ones.
-        let Ok(Ok(answer)) = tokio::spawn(tokio::time::timeout(limit, exchange)).await else {
-            return Err(Error::TimedOut {
-                server: self.server(),
-            });
-        };
-        let (head, body) = answer.map_err(|error| transport_error(self.server(), &error))?;
+    fn take_read_ahead(&self, request: &Request<'_>) -> Option<Exchange> {
+        let mut reads = self.reads_ahead.lock();
+        if request.http.method() != Method::GET {
+            reads.clear();
+        }
+        reads.remove(&request.key())
+    }
+
+    async fn receive(&self, request: &Request<'_>, exchange: Exchange) -> Result<Reply, Error> {
+        let answer = exchange.answer().await.ok_or_else(|| Error::TimedOut {
+            server: self.server(),
+        })?;
+        let Answer {
+            head,
+            body,
+            duration,
+        } = answer.map_err(|error| transport_error(self.server(), &error))?;
 
         tracing::debug!(
-            "{} {} {} in {:.0?}",
+            "{} {} {} in {duration:.0?}",
             request.http.method(),
             request.http.uri(),
             head.status.as_u16(),
-            started.elapsed()
         );
-        self.requests.replied_in(started.elapsed());
+        self.requests.replied_in(duration);
         if head.status == StatusCode::TOO_MANY_REQUESTS {
             self.requests.slow_down();
         }
@@ -387,20 +414,6 @@ impl Cluster {
             error => Err(error),
         }
     }
-}
-
-/// The whole of `body`, unless that is longer than `max_bytes`.
-async fn collect(mut body: Body, max_bytes: usize) -> Result<Option<Bytes>, kube::Error> {
-    let (mut frames, mut length) = (Vec::new(), 0);
-    while let Some(frame) = body.frame().await {
-        let data = frame?.into_data().unwrap_or_default();
-        length += data.len();
-        if length > max_bytes {
-            return Ok(None);
-        }
-        frames.push(data);
-    }
-    Ok(Some(frames.concat().into()))
 }
 
 /// `Warning: 299 - "text"`, by RFC 7234.

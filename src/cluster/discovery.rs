@@ -1,6 +1,8 @@
 //! Which kinds the server has. Only the groups in use are asked, so a dead aggregated
 //! API elsewhere is harmless.
 
+use std::sync::Arc;
+
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::{
@@ -11,7 +13,7 @@ use sha2::{Digest, Sha256};
 
 use super::client::Cluster;
 use super::error::Error;
-use super::resource::{Resource, escape, root};
+use super::resource::{Resource, Served, escape, root};
 use crate::normalize::facts::is_built_in_group;
 
 /// The server labels those of its own groups `onstart`, and those of CRDs `true`.
@@ -27,8 +29,8 @@ impl Cluster {
         Ok(self
             .served(group, version)
             .await?
-            .into_iter()
-            .map(|(resource, _)| resource)
+            .iter()
+            .map(|served| served.resource.clone())
             .collect())
     }
 
@@ -67,12 +69,11 @@ impl Cluster {
     pub async fn kinds_of(&self, group: &str) -> Result<Vec<Resource>, Error> {
         let mut kinds: Vec<Resource> = Vec::new();
         for version in self.versions(group).await? {
-            for (resource, listed) in self.served(group, &version).await? {
-                if !listed.verbs.iter().any(|verb| verb == "delete") {
-                    continue;
-                }
+            let served = self.served(group, &version).await?;
+            for served in served.iter().filter(|served| served.can_be_deleted) {
+                let resource = served.resource.clone();
                 let is_stored = !is_built_in_group(group)
-                    && listed.storage_version_hash == Some(storage_hash(&resource));
+                    && served.storage_version_hash == Some(storage_hash(&resource));
                 match kinds.iter_mut().find(|known| known.kind == resource.kind) {
                     Some(known) if is_stored => *known = resource,
                     Some(_) => {}
@@ -108,17 +109,27 @@ impl Cluster {
             .collect())
     }
 
-    async fn served(
+    async fn served(&self, group: &str, version: &str) -> Result<Arc<[Served]>, Error> {
+        let url = format!("/{}", root(group, version));
+        let fetch = self.fetch_served(&url, group, version);
+        let served = match &self.replies {
+            Some(replies) => replies.kinds.get(&url, fetch).await,
+            None => fetch.await,
+        };
+        match served {
+            Err(error) if error.is_not_found() => Ok(Arc::default()),
+            other => other,
+        }
+    }
+
+    async fn fetch_served(
         &self,
+        url: &str,
         group: &str,
         version: &str,
-    ) -> Result<Vec<(Resource, APIResource)>, Error> {
-        let Some(list) = self
-            .get_json::<APIResourceList>(&format!("/{}", root(group, version)))
-            .await?
-        else {
-            return Ok(Vec::new());
-        };
+    ) -> Result<Arc<[Served]>, Error> {
+        let body = self.get_bytes(url).await?;
+        let list: APIResourceList = serde_json::from_slice(&body).map_err(Error::from_json)?;
         // A gateway's page may be JSON too, and must not be taken for a version that
         // has no kinds.
         if list.group_version.is_empty() {
@@ -139,9 +150,12 @@ impl Cluster {
             .resources
             .iter()
             .filter(|listed| !listed.name.contains('/'));
-        Ok(kinds
-            .map(|listed| (resource(listed), listed.clone()))
-            .collect())
+        let served = |listed: &APIResource| Served {
+            resource: resource(listed),
+            can_be_deleted: listed.verbs.iter().any(|verb| verb == "delete"),
+            storage_version_hash: listed.storage_version_hash.clone(),
+        };
+        Ok(kinds.map(served).collect())
     }
 }
 

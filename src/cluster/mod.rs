@@ -8,6 +8,7 @@ mod connect;
 mod denial;
 mod discovery;
 mod error;
+mod exchange;
 mod forward;
 mod memo;
 mod object;

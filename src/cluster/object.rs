@@ -102,6 +102,10 @@ impl Object<'_> {
         body: &Value,
         params: PatchParams,
     ) -> Result<http::Request<Vec<u8>>, Error> {
+        // An apply refuses an unknown field in any case. Validation would only have the server parse
+        // the body a second time, in search of a repeated key: `applyPatcher` in
+        // <https://github.com/kubernetes/apiserver/blob/master/pkg/endpoints/handlers/patch.go>
+        let params = params.validation_ignore();
         let request = self
             .requests
             .patch(&self.name, &params, &Patch::Apply(body))?;

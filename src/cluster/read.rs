@@ -144,9 +144,7 @@ impl Collection<'_> {
         mut names: BTreeSet<&'n str>,
         mut each: impl FnMut(Batch<'n>),
     ) -> Result<(), Error> {
-        // CRDs are large, and the server encodes a list on one core but GETs on many.
-        let is_crd = self.resource.group_kind() == CRD;
-        if names.len() > FEW && !is_crd {
+        if self.is_worth_a_list(&names) {
             match self.read_by_list(&mut names, &mut each).await {
                 Err(error)
                     if error.is_forbidden()
@@ -164,6 +162,43 @@ impl Collection<'_> {
         Ok(())
     }
 
+    /// Sends the first requests that `read` would for `names`, so that the server works meanwhile.
+    pub fn read_ahead(&self, names: &BTreeSet<&str>) {
+        let requests = if self.is_worth_a_list(names) {
+            vec![self.page_request(PAGE, names, &Cursor::default())]
+        } else {
+            let first = names.iter().take(self.cluster.concurrency());
+            Vec::from_iter(first.map(|name| self.get_request(name)))
+        };
+        for request in requests.iter().flatten() {
+            self.cluster.read_ahead(request);
+        }
+    }
+
+    fn is_worth_a_list(&self, names: &BTreeSet<&str>) -> bool {
+        // CRDs are large, and the server encodes a list on one core but GETs on many.
+        names.len() > FEW && self.resource.group_kind() != CRD
+    }
+
+    fn get_request(&self, name: &str) -> Result<Request<'static>, Error> {
+        let requests = self.resource.requests(self.namespace);
+        Ok(requests.get(name, &GetParams::default())?.into())
+    }
+
+    /// Asks for a page that is no longer than `names` are worth.
+    fn page_request(
+        &self,
+        page_size: usize,
+        names: &BTreeSet<&str>,
+        after: &Cursor,
+    ) -> Result<Request<'static>, Error> {
+        let limit = page_size.min(names.len() * ITEMS_PER_GET);
+        Ok(Request {
+            max_bytes: MAX_PAGE_BYTES,
+            ..self.list_request(Selector::All, limit, after)?
+        })
+    }
+
     fn get_all<'s, 'n: 's>(
         &'s self,
         names: BTreeSet<&'n str>,
@@ -173,11 +208,7 @@ impl Collection<'_> {
     }
 
     async fn get<'n>(&self, name: &'n str) -> Result<(&'n str, Option<Stored>), Error> {
-        let request = self
-            .resource
-            .requests(self.namespace)
-            .get(name, &GetParams::default())?;
-        match self.read_or_share(name, request).await {
+        match self.read_or_share(name, self.get_request(name)?).await {
             Ok(body) => Ok((name, Some(Stored(body)))),
             Err(error) if error.is_not_found() => Ok((name, None)),
             Err(error) => Err(error),
@@ -185,7 +216,7 @@ impl Collection<'_> {
     }
 
     /// Runs that share their replies read one object each, so they share a list too.
-    async fn read_or_share(&self, name: &str, get: http::Request<Vec<u8>>) -> Result<Bytes, Error> {
+    async fn read_or_share(&self, name: &str, get: Request<'_>) -> Result<Bytes, Error> {
         let shared = self
             .cluster
             .replies
@@ -195,7 +226,7 @@ impl Collection<'_> {
             return self.cluster.read(get).await;
         };
         // An item of a list lacks its kind, so it must not pass for the reply to a GET.
-        let key = format!("{} listed", get.uri());
+        let key = format!("{} listed", get.http.uri());
         let read = async {
             let collection = self.resource.requests(self.namespace).url_path;
             match replies
@@ -231,16 +262,12 @@ impl Collection<'_> {
         let mut cursor = Cursor::default();
         let mut page_size = PAGE;
         loop {
-            let limit = page_size.min(names.len() * ITEMS_PER_GET);
-            let request = Request {
-                max_bytes: MAX_PAGE_BYTES,
-                ..self.list_request(Selector::All, limit, &cursor)?
-            };
+            let request = self.page_request(page_size, names, &cursor)?;
             let items;
             (cursor, items) = match self.fetch_page(request).await {
                 // We have enough objects to fill a page, so the large ones may be ours.
-                Err(Error::TooLarge) if names.len() >= limit && limit > ITEMS_PER_GET => {
-                    page_size = limit / ITEMS_PER_GET;
+                Err(Error::TooLarge) if names.len() >= page_size && page_size > ITEMS_PER_GET => {
+                    page_size /= ITEMS_PER_GET;
                     continue;
                 }
                 page => page?,
@@ -257,14 +284,14 @@ impl Collection<'_> {
             if cursor.r#continue.is_empty() {
                 batch.extend(std::mem::take(names).into_iter().map(|name| (name, None)));
             }
-            each(batch);
-            if names.len() <= FEW
-                || cursor
-                    .remaining_item_count
-                    .is_some_and(|left| left > names.len() * ITEMS_PER_GET)
-            {
+            let left = cursor.remaining_item_count.unwrap_or_default();
+            if names.len() <= FEW || left > names.len() * ITEMS_PER_GET {
+                each(batch);
                 return Ok(());
             }
+            self.cluster
+                .read_ahead(&self.page_request(page_size, names, &cursor)?);
+            each(batch);
         }
     }
 

@@ -8,6 +8,7 @@ use parking_lot::Mutex;
 
 use super::error::Error;
 use super::memo::Memo;
+use super::resource::Served;
 
 /// After this many objects of one kind and namespace, more are likely to follow, and one list
 /// costs less than their GETs.
@@ -20,6 +21,8 @@ pub(super) type Listed = HashMap<String, Bytes>;
 #[derive(Default)]
 pub struct Replies {
     pub(super) bodies: Memo<Bytes>,
+    /// Every run asks for these, and parsing them again would take a quarter of its time.
+    pub(super) kinds: Memo<Arc<[Served]>>,
     gets: Mutex<HashMap<String, usize>>,
     lists: Memo<Arc<Mutex<Listed>>>,
 }

@@ -22,6 +22,13 @@ pub struct Resource {
     pub has_status: bool,
 }
 
+/// A kind with what else discovery says of it.
+pub(super) struct Served {
+    pub resource: Resource,
+    pub can_be_deleted: bool,
+    pub storage_version_hash: Option<String>,
+}
+
 impl Resource {
     /// A kind that every cluster serves, and that so needs no discovery.
     pub fn of<K: k8s_openapi::Resource<Scope: 'static>>() -> Self {

@@ -1,9 +1,10 @@
 //! How many requests may be under way at once.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use parking_lot::Mutex;
-use tokio::sync::{Semaphore, SemaphorePermit};
+use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
 /// Enough to keep a server nearby busy.
 const NEAR: usize = 32;
@@ -16,8 +17,8 @@ const FEWEST: usize = 8;
 
 /// A limit that grows with the distance to the server, and shrinks when the server asks.
 pub(super) struct Throttle {
-    slots: Semaphore,
-    state: Mutex<State>,
+    slots: Arc<Semaphore>,
+    state: Arc<Mutex<State>>,
 }
 
 struct State {
@@ -39,9 +40,9 @@ impl State {
 }
 
 /// The right to send one request.
-pub(super) struct Slot<'t> {
-    throttle: &'t Throttle,
-    permit: Option<SemaphorePermit<'t>>,
+pub(super) struct Slot {
+    state: Arc<Mutex<State>>,
+    permit: Option<OwnedSemaphorePermit>,
 }
 
 impl Throttle {
@@ -49,13 +50,13 @@ impl Throttle {
     pub fn new(chosen: Option<usize>) -> Self {
         let slots = chosen.unwrap_or(NEAR);
         Self {
-            slots: Semaphore::new(slots),
-            state: Mutex::new(State {
+            slots: Semaphore::new(slots).into(),
+            state: Arc::new(Mutex::new(State {
                 slots,
                 ceiling: usize::MAX,
                 chosen,
                 quickest_reply: None,
-            }),
+            })),
         }
     }
 
@@ -65,10 +66,10 @@ impl Throttle {
     }
 
     /// Waits for a free slot.
-    pub async fn acquire(&self) -> Slot<'_> {
+    pub async fn acquire(&self) -> Slot {
         Slot {
-            throttle: self,
-            permit: self.slots.acquire().await.ok(),
+            state: self.state.clone(),
+            permit: self.slots.clone().acquire_owned().await.ok(),
         }
     }
 
@@ -88,10 +89,10 @@ impl Throttle {
     }
 }
 
-impl Drop for Slot<'_> {
+impl Drop for Slot {
     /// A limit that has shrunk takes effect here, as requests end.
     fn drop(&mut self) {
-        let mut state = self.throttle.state.lock();
+        let mut state = self.state.lock();
         if let Some(permit) = self.permit.take_if(|_| state.slots > state.limit()) {
             state.slots -= 1;
             permit.forget();

@@ -72,6 +72,15 @@ impl Client {
         }
     }
 
+    /// Puts into `replies` what nearly every plan reads first. A failure is left for that plan.
+    pub async fn share_discovery(&self, replies: &Replies) {
+        let cluster = self
+            .cluster
+            .for_another_run(self.limits(), Some(replies.0.clone()));
+        let index = SchemaIndex::default();
+        let _ = futures::join!(index.load(&cluster), cluster.resources("", "v1"));
+    }
+
     /// Masks every value in the server's text, for a caller that cannot know which are secret.
     pub fn hiding_every_value(self) -> Self {
         Self {

@@ -2,10 +2,12 @@
 
 use std::fmt;
 
+use futures::FutureExt;
+use futures::future::OptionFuture;
 use tokio_util::sync::CancellationToken;
 
 use crate::change::{Error, digest};
-use crate::command::{Client, Connection};
+use crate::command::{Client, Connection, Replies};
 use crate::kubeconfig::Selection;
 use crate::normalize::pem;
 
@@ -24,10 +26,20 @@ pub async fn identify(
     connection: &Connection,
     interrupt: &CancellationToken,
 ) -> Result<(Client, ClusterId), Error> {
+    identify_and_share(connection, interrupt, None).await
+}
+
+/// The same, and in the same round trip `replies` get what a plan reads first.
+pub async fn identify_and_share(
+    connection: &Connection,
+    interrupt: &CancellationToken,
+    replies: Option<&Replies>,
+) -> Result<(Client, ClusterId), Error> {
     let selection = connection.select()?;
     let id = ClusterId::of_kubeconfig(&selection)?;
     let client = Client::of_selection(selection, connection.limits, interrupt).await?;
-    let uid = client.cluster_uid().await?;
+    let discovery = OptionFuture::from(replies.map(|replies| client.share_discovery(replies)));
+    let (uid, _) = futures::try_join!(client.cluster_uid(), discovery.map(Ok))?;
     Ok((client.hiding_every_value(), ClusterId { uid, ..id }))
 }
 

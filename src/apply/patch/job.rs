@@ -4,6 +4,7 @@ use parking_lot::Mutex;
 use serde_json::Value;
 
 use super::write::{Overwritten, Write};
+use crate::apply::catalog::Catalog;
 use crate::apply::context::{Context, MAX_ATTEMPTS};
 use crate::apply::desired::Desired;
 use crate::apply::resolve::resolve;
@@ -28,8 +29,9 @@ impl<'a> Patch<'a> {
         manifest: Manifest,
         overwritten: &'a Mutex<Overwritten>,
     ) -> Result<Self, Vec<Error>> {
-        let index = SchemaIndex::default();
-        let desired = resolve(context, &index, vec![manifest], None)
+        let (index, manifests) = (SchemaIndex::default(), vec![manifest]);
+        let catalog = Catalog::load(context.cluster, &index, &manifests).await?;
+        let desired = resolve(context, catalog, manifests, None)
             .await?
             .pop()
             .ok_or_else(|| Error::input("the patch is empty"))?;

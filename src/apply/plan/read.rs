@@ -43,13 +43,10 @@ pub async fn read(context: Context<'_>, objects: &[Desired]) -> Vec<Reading> {
         settle(context, desired, stored)
             .unwrap_or_else(|error| Reading::Settled(Box::new(failed(desired, error))))
     };
-    read_each(
-        context,
-        objects,
-        |desired| desired.kind.is_served,
-        &settle_or_fail,
-    )
-    .await
+    let is_served = |desired: &Desired| desired.kind.is_served;
+    let readings = read_each(context, objects, is_served, &settle_or_fail).await;
+    context.cluster.forget_reads_ahead();
+    readings
 }
 
 /// Compares one object with its manifest, and decides if that is enough.

@@ -14,7 +14,7 @@ use super::state::State;
 use crate::change::Error;
 use crate::command::{Client, Replies};
 use crate::environment::Environment;
-use crate::terraform::cluster_id::{ClusterId, identify};
+use crate::terraform::cluster_id::{ClusterId, identify_and_share};
 
 /// The provider of one Terraform plan or apply. Each of the two has a process of its own.
 pub struct Provider {
@@ -80,9 +80,10 @@ impl Provider {
         let Some(connection) = self.settings()?.connection()? else {
             return Ok(None);
         };
+        let replies = self.is_planning().then_some(&self.replies);
         let connected = self
             .cluster
-            .get_or_init(|| identify(&connection, &self.interrupt))
+            .get_or_init(|| identify_and_share(&connection, &self.interrupt, replies))
             .await;
         Ok(Some(connected.as_ref().map_err(Error::clone)?))
     }
