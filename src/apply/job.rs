@@ -3,12 +3,12 @@
 use std::collections::{BTreeSet, HashMap};
 
 use super::applyset::Parent;
-use super::catalog::Catalog;
+
 use super::context::Context;
 use super::execute::{await_ready, execute};
 use super::lookup::find_dependencies;
 use super::plan::{ApplyPlan, Input};
-use super::read_ahead::read_ahead;
+use super::read_ahead::load_catalog;
 use super::resolve::resolve;
 use super::selection::leave_out;
 use super::steps::order;
@@ -39,8 +39,7 @@ impl<'a> Apply<'a> {
             .as_ref()
             .map(|name| Parent::named(context, name));
         let set = parent.as_ref().map(|parent| parent.id.as_str());
-        let read_served = |served: &[_]| read_ahead(context, &manifests, served);
-        let catalog = Catalog::load_and(context.cluster, index, &manifests, &read_served).await?;
+        let catalog = load_catalog(context, index, &manifests).await?;
         let mut objects = resolve(context, catalog, manifests, set).await?;
         let mut former_parents = Vec::new();
         if let Some(parent) = &parent {

@@ -1,15 +1,60 @@
-//! Asks for the live objects as soon as discovery says where they are. The server then works, and
-//! the round trip passes, while the schemas are loaded and the manifests checked against them.
+//! Asks for the live objects as soon as it can be told where they are. The server then works, and
+//! the round trip passes, while the kinds are looked up and the manifests checked against them.
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use parking_lot::Mutex;
+
+use super::catalog::Catalog;
 use super::context::Context;
 use super::resolve::namespace_of;
-use crate::cluster::Resource;
+use crate::change::Error;
+use crate::cluster::{Resource, SchemaIndex};
 use crate::manifest::Manifest;
 
-/// Sends the plan's first reads, for those of `manifests` whose kind is among `served`.
-pub fn read_ahead(context: Context<'_>, manifests: &[Manifest], served: &[Resource]) {
+/// Looks up the kinds of `manifests`, and meanwhile sends the first reads of their plan.
+pub async fn load_catalog(
+    context: Context<'_>,
+    index: &SchemaIndex,
+    manifests: &[Manifest],
+) -> Result<Catalog, Error> {
+    let cluster = context.cluster;
+    cluster.forget_reads_ahead();
+    let versions = Mutex::new(Vec::new());
+    let on_served = |served: &[Resource]| {
+        read_ahead(context, manifests, served);
+        versions.lock().push(served.to_vec());
+    };
+    let (catalog, ()) = futures::join!(
+        Catalog::load_and(cluster, index, manifests, &on_served),
+        async { start_as_last_time(context, manifests) }
+    );
+    let catalog = catalog?;
+    for served in versions.into_inner() {
+        cluster.remember(index, served).await;
+    }
+    Ok(catalog)
+}
+
+fn start_as_last_time(context: Context<'_>, manifests: &[Manifest]) {
+    let versions: BTreeSet<_> = manifests
+        .iter()
+        .map(|manifest| (&manifest.subject.group, &manifest.version))
+        .collect();
+    let last_seen: Vec<_> = versions
+        .into_iter()
+        .filter_map(|(group, version)| context.cluster.last_seen(group, version))
+        .collect();
+    for version in &last_seen {
+        read_ahead(context, manifests, &version.resources);
+    }
+    for version in &last_seen {
+        version.preload_schemas(context.cluster);
+    }
+}
+
+/// Sends the reads for those of `manifests` whose kind is among `served`.
+fn read_ahead(context: Context<'_>, manifests: &[Manifest], served: &[Resource]) {
     let mut collections: BTreeMap<_, BTreeSet<&str>> = BTreeMap::new();
     for manifest in manifests {
         let is_its_kind = |resource: &&Resource| {

@@ -14,7 +14,7 @@ use serde_json::{Value, json};
 use tokio::sync::Semaphore;
 use tokio_util::sync::CancellationToken;
 
-use super::connect::{Sessions, transport_error};
+use super::connect::{Session, Sessions, transport_error};
 use super::error::Error;
 use super::exchange::{Answer, Exchange};
 use super::memo::Memo;
@@ -40,7 +40,7 @@ pub struct Cluster {
     sessions: Sessions,
     requests: Throttle,
     /// Reads that were sent before anyone asked for them, by `Request::key`. Each serves once.
-    reads_ahead: Mutex<HashMap<String, Exchange>>,
+    reads_ahead: Mutex<HashMap<String, (Arc<Session>, Exchange)>>,
     pub(super) watches: Semaphore,
     /// Failures that outlasted one request's retries, so that the next thousand do not
     /// each wait them out.
@@ -242,6 +242,7 @@ impl Cluster {
     /// Sends a read that `read` is about to be asked for, unless it would have to wait its turn.
     pub(super) fn read_ahead(&self, request: &Request<'_>) {
         if self.replies.is_none()
+            && !self.reads_ahead.lock().contains_key(&request.key())
             && let Some(slot) = self.requests.acquire().now_or_never()
             && let Some(Ok(session)) = self.sessions.current().now_or_never()
         {
@@ -253,7 +254,9 @@ impl Cluster {
                 timeout,
                 Some(slot),
             );
-            self.reads_ahead.lock().insert(request.key(), exchange);
+            self.reads_ahead
+                .lock()
+                .insert(request.key(), (session, exchange));
         }
     }
 
@@ -298,7 +301,7 @@ impl Cluster {
         let mut has_lost_a_reply = false;
         loop {
             let session = self.sessions.current().await?;
-            let exchange = self.take_read_ahead(request).unwrap_or_else(|| {
+            let exchange = self.take_read_ahead(request, &session).unwrap_or_else(|| {
                 let timeout = self.limits.request_timeout.min(retries.time_left());
                 Exchange::start(
                     &session.client,
@@ -344,12 +347,14 @@ impl Cluster {
         }
     }
 
-    fn take_read_ahead(&self, request: &Request<'_>) -> Option<Exchange> {
+    /// A write outdates every read that was sent ahead, and so do new credentials.
+    fn take_read_ahead(&self, request: &Request<'_>, session: &Arc<Session>) -> Option<Exchange> {
         let mut reads = self.reads_ahead.lock();
         if request.http.method() != Method::GET {
             reads.clear();
         }
-        reads.remove(&request.key())
+        let (sent_in, exchange) = reads.remove(&request.key())?;
+        Arc::ptr_eq(&sent_in, session).then_some(exchange)
     }
 
     async fn receive(&self, request: &Request<'_>, exchange: Exchange) -> Result<Reply, Error> {
@@ -362,12 +367,6 @@ impl Cluster {
             duration,
         } = answer.map_err(|error| transport_error(self.server(), &error))?;
 
-        tracing::debug!(
-            "{} {} {} in {duration:.0?}",
-            request.http.method(),
-            request.http.uri(),
-            head.status.as_u16(),
-        );
         self.requests.replied_in(duration);
         if head.status == StatusCode::TOO_MANY_REQUESTS {
             self.requests.slow_down();

@@ -36,14 +36,18 @@ impl Exchange {
             .headers_mut()
             .entry(header::ACCEPT)
             .or_insert(HeaderValue::from_static("application/json"));
+        let (method, uri) = (request.method().clone(), request.uri().clone());
         let started = Instant::now();
         let answer = async move {
             let _slot = slot;
             let (head, body) = client.send(request).await?.into_parts();
+            let body = collect(body, max_bytes).await?;
+            let duration = started.elapsed();
+            tracing::debug!("{method} {uri} {} in {duration:.0?}", head.status.as_u16());
             Ok(Answer {
                 head,
-                body: collect(body, max_bytes).await?,
-                duration: started.elapsed(),
+                body,
+                duration,
             })
         };
         Self(tokio::spawn(async move {

@@ -28,6 +28,19 @@ impl<T: Clone> Memo<T> {
         cell.get_or_try_init(|| fetch).await.cloned()
     }
 
+    /// Takes the answer of `find` for `url`, unless that has been asked for already.
+    pub(super) fn offer(&self, url: &str, find: impl FnOnce() -> Option<T>) {
+        if !self.was_asked_for(url) {
+            let cell = Arc::new(OnceCell::new_with(find()));
+            self.0.lock().entry(url.into()).or_insert(cell);
+        }
+    }
+
+    /// Whether anyone has asked for `url`.
+    pub(super) fn was_asked_for(&self, url: &str) -> bool {
+        self.0.lock().contains_key(url)
+    }
+
     /// Forgets the answers whose URL begins with `path`.
     pub(super) fn forget(&self, path: &str) {
         self.0.lock().retain(|url, _| !url.starts_with(path));

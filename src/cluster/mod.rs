@@ -10,6 +10,7 @@ mod discovery;
 mod error;
 mod exchange;
 mod forward;
+mod last_seen;
 mod memo;
 mod object;
 mod patch;

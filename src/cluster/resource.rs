@@ -4,6 +4,7 @@ use std::any::TypeId;
 
 use k8s_openapi::NamespaceResourceScope;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, PercentEncode, utf8_percent_encode};
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::change::Subject;
@@ -11,7 +12,7 @@ use crate::normalize::metadata;
 
 /// A kind at one API version. Unlike `kube`'s `ApiResource`, it knows its scope and can
 /// be ordered.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Resource {
     pub group: String,
     pub version: String,

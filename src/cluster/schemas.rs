@@ -35,6 +35,22 @@ impl SchemaIndex {
         self.locations(cluster).await.map(drop)
     }
 
+    /// Where the schemas of one API version are, if the server publishes any.
+    pub(super) async fn url(
+        &self,
+        cluster: &Cluster,
+        group: &str,
+        version: &str,
+    ) -> Result<Option<&str>, Error> {
+        let location = self
+            .locations(cluster)
+            .await?
+            .paths
+            .get(&root(group, version));
+        // A gateway may put its own prefix here, which the server's URL already has.
+        Ok(location.map(|Location { url }| &url[url.rfind("/openapi/v3/").unwrap_or(0)..]))
+    }
+
     async fn locations(&self, cluster: &Cluster) -> Result<&Locations, Error> {
         let read = async || {
             let index = cluster.get_json("/openapi/v3").await?;
@@ -58,27 +74,27 @@ impl Cluster {
         group: &str,
         version: &str,
     ) -> Result<Arc<Schemas>, Error> {
-        let Some(Location { url }) = index
-            .locations(self)
-            .await?
-            .paths
-            .get(&root(group, version))
-        else {
+        let Some(url) = index.url(self, group, version).await? else {
             return Ok(Arc::default());
         };
-        // A gateway may put its own prefix here, which the server's URL already has.
-        let url = url
-            .rfind("/openapi/v3/")
-            .map_or(url.as_str(), |start| &url[start..]);
         let load = async { self.load_schemas(url, group, version).await.map(Arc::new) };
         self.parsed_schemas.get(url, load).await
     }
 
+    /// Parses the schemas at `url` now, if they are on disk.
+    pub(super) fn preload_schemas(&self, url: &str) {
+        let read = || self.cached_schemas(url)?.read().map(Arc::new);
+        self.parsed_schemas.offer(url, read);
+    }
+
+    /// An entry is named after the server's hash of its source, so it cannot be stale.
+    fn cached_schemas(&self, url: &str) -> Option<cache::Entry> {
+        let folder = self.selection.environment.cache.as_ref();
+        cache::Entry::new(folder.filter(|_| url.contains("hash="))?, "schemas", url)
+    }
+
     async fn load_schemas(&self, url: &str, group: &str, version: &str) -> Result<Schemas, Error> {
-        let entry = match &self.selection.environment.cache {
-            Some(folder) if url.contains("hash=") => cache::Entry::new(folder, url),
-            _ => None,
-        };
+        let entry = self.cached_schemas(url);
         if let Some(schemas) = entry.as_ref().and_then(cache::Entry::read) {
             return Ok(schemas);
         }

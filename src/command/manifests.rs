@@ -153,7 +153,7 @@ async fn prepare_apply<'a>(
         let manifests = read(input, connection, context.options.prune).await?;
         Applying::of_manifests(context, &index, manifests).await
     };
-    let (job, loaded) = futures::try_join!(job, load_early)?;
+    let (loaded, job) = futures::try_join!(load_early, job)?;
     loaded.map_err(Error::from)?;
     Ok(job)
 }

@@ -31,6 +31,7 @@ mod provider;
 mod prune;
 mod recreate;
 mod reports;
+mod round_trips;
 mod scripts;
 mod secrets;
 mod sequences;

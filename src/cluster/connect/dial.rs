@@ -1,19 +1,22 @@
 //! Opens a TCP stream to a server, directly or through a proxy.
 
+use std::sync::Arc;
 use std::time::Duration;
 
+use futures::FutureExt;
 use http::{Request, Response, Uri, header};
 use hyper::body::Incoming;
 use hyper_rustls::{
     FixedServerNameResolver, HttpsConnector, HttpsConnectorBuilder, MaybeHttpsStream,
 };
 use hyper_util::client::legacy::connect::proxy::{SocksV5, Tunnel};
-use hyper_util::client::legacy::connect::{Connect, HttpConnector};
+use hyper_util::client::legacy::connect::{Connect, HttpConnector, capture_connection};
 use hyper_util::client::legacy::{self, Client};
 use hyper_util::rt::{TokioExecutor, TokioIo, TokioTimer};
 use kube::client::Body;
 use secrecy::ExposeSecret;
 use tokio::net::TcpStream;
+use tokio::sync::OnceCell;
 use tokio_rustls::rustls::ClientConfig;
 use tokio_rustls::rustls::pki_types::ServerName;
 use tower::{BoxError, Service, ServiceExt};
@@ -84,12 +87,13 @@ impl Dialer {
     + Send {
         let shared = self.clone().pool(Protocols::Http2IfOffered);
         let unshared = self.pool(Protocols::Http1);
+        let has_connected = Arc::new(OnceCell::new());
         tower::service_fn(move |request: Request<Body>| {
             let is_upgrade = request.headers().contains_key(header::UPGRADE);
             if is_upgrade || request.extensions().get::<Unshared>().is_some() {
-                unshared.request(request)
+                unshared.request(request).left_future()
             } else {
-                shared.request(request)
+                send_shared(shared.clone(), has_connected.clone(), request).right_future()
             }
         })
     }
@@ -144,6 +148,28 @@ impl Dialer {
             Protocols::Http1 => builder.enable_http1().wrap_connector(connector),
             Protocols::Http2IfOffered => builder.enable_all_versions().wrap_connector(connector),
         }
+    }
+}
+
+/// Only a handshake tells whether the server speaks HTTP/2, and until then the pool would open a
+/// connection for each request. So the others wait until the first has its connection, or has failed.
+async fn send_shared(
+    pool: Client<impl Connect + Clone + Send + Sync + 'static, Body>,
+    has_connected: Arc<OnceCell<()>>,
+    mut request: Request<Body>,
+) -> Result<Response<Incoming>, legacy::Error> {
+    let mut connection = capture_connection(&mut request);
+    let (mut response, mut early) = (pool.request(request), None);
+    let connect = async {
+        tokio::select! {
+            result = &mut response => early = Some(result),
+            _ = connection.wait_for_connection_metadata() => {}
+        }
+    };
+    has_connected.get_or_init(|| connect).await;
+    match early {
+        Some(result) => result,
+        None => response.await,
     }
 }
 

@@ -19,6 +19,6 @@ mod web;
 pub use dial::Dialer;
 pub(super) use dial::Unshared;
 pub(super) use error::transport_error;
-pub(super) use session::Sessions;
+pub(super) use session::{Session, Sessions};
 pub use tls::{Trust, client_config};
 pub use web::download;

@@ -10,7 +10,7 @@ use tfsafe_harness::Verdict;
 
 use super::{probe, reply_with, use_plugin, use_user};
 use crate::support::Lab;
-use crate::support::manifests::config_map;
+use crate::support::manifests::{DEPLOYMENT, config_map, config_maps};
 
 /// How often a plugin that begins with `echo >> runs` has run since the last call.
 fn take_runs(lab: &Lab) -> usize {
@@ -81,6 +81,22 @@ fn a_plugin_runs_again_once_its_reply_has_expired() {
     });
     use_plugin(&lab, &format!("echo >> runs; {}", reply_with(status)));
     probe(&lab, &format!("--server {}", proxy.server())).exits(2);
+    assert_eq!(take_runs(&lab), 2);
+}
+
+#[test]
+fn a_rejected_token_is_renewed_once_however_many_requests_carried_it() {
+    let lab = Lab::new();
+    let app = config_maps(3, "1") + DEPLOYMENT;
+    lab.apply(&app, "").exits(0);
+    let [rejected, valid] =
+        ["rejected", &lab.user.token].map(|token| reply_with(json!({"token": token})));
+    lab.write("runs", "");
+    use_plugin(
+        &lab,
+        &format!("if [ -s runs ]; then {valid}; else {rejected}; fi; echo >> runs"),
+    );
+    lab.verify(&app, "").exits(0);
     assert_eq!(take_runs(&lab), 2);
 }
 

@@ -118,6 +118,7 @@ fn unescaped(text: &str) -> String {
 #[cfg(test)]
 mod tests {
     use secrecy::ExposeSecret;
+    use serde_json::json;
 
     use super::*;
 
