@@ -8,7 +8,7 @@ use super::context::Context;
 use super::execute::{await_ready, execute};
 use super::lookup::find_dependencies;
 use super::plan::{ApplyPlan, Input};
-use super::read_ahead::load_catalog;
+use super::read_ahead::ReadsAhead;
 use super::resolve::resolve;
 use super::selection::leave_out;
 use super::steps::order;
@@ -22,6 +22,7 @@ use crate::workflow::Job;
 pub struct Apply<'a> {
     context: Context<'a>,
     input: Input,
+    _reads_ahead: ReadsAhead<'a>,
 }
 
 impl<'a> Apply<'a> {
@@ -39,7 +40,8 @@ impl<'a> Apply<'a> {
             .as_ref()
             .map(|name| Parent::named(context, name));
         let set = parent.as_ref().map(|parent| parent.id.as_str());
-        let catalog = load_catalog(context, index, &manifests).await?;
+        let reads_ahead = ReadsAhead(context);
+        let catalog = reads_ahead.load_catalog(index, &manifests).await?;
         let mut objects = resolve(context, catalog, manifests, set).await?;
         let mut former_parents = Vec::new();
         if let Some(parent) = &parent {
@@ -92,6 +94,7 @@ impl<'a> Apply<'a> {
                 former_parents,
                 left_out,
             },
+            _reads_ahead: reads_ahead,
         })
     }
 

@@ -54,40 +54,45 @@ pub async fn find_dependencies(
         return Ok(found);
     }
     let declared: HashSet<_> = objects.iter().map(|desired| &desired.subject).collect();
+    let mut outside = BTreeMap::new();
     for desired in objects {
-        for subject in &desired.depends_on {
-            if declared.contains(subject) || found.contains_key(subject) {
-                continue;
-            }
-            let kind = context
-                .cluster
-                .find_kind(&subject.group, &subject.kind)
-                .await?;
-            let kind = kind.filter(|kind| kind.is_namespaced == subject.namespace.is_some());
-            match kind {
-                Some(kind)
-                    if context
-                        .cluster
-                        .object(&kind, subject.namespace.as_deref(), &subject.name)
-                        .get()
-                        .await?
-                        .is_some() =>
-                {
-                    drop(found.insert(subject.clone(), kind))
-                }
-                _ => {
-                    let cause = format!(
-                        "{} depends on {subject}, which is neither in the input nor on the \
-                         cluster; see its annotation {ANNOTATION}",
-                        desired.subject
-                    );
-                    return Err(Error {
-                        code: Code::NotReady,
-                        ..Error::at(desired.location.clone(), cause)
-                    });
-                }
-            }
+        for subject in desired
+            .depends_on
+            .iter()
+            .filter(|subject| !declared.contains(subject))
+        {
+            outside.entry(subject).or_insert(desired);
         }
+    }
+    let kinds = context
+        .cluster
+        .kinds_for(Vec::from_iter(outside.keys().copied()))
+        .await?;
+    for (subject, dependent) in outside {
+        let namespace = subject.namespace.as_deref();
+        let kind = kinds
+            .of(subject)
+            .filter(|kind| kind.is_namespaced == namespace.is_some());
+        if let Some(kind) = kind
+            && context
+                .cluster
+                .object(kind, namespace, &subject.name)
+                .get()
+                .await?
+                .is_some()
+        {
+            found.insert(subject.clone(), kind.clone());
+            continue;
+        }
+        let cause = format!(
+            "{} depends on {subject}, which is neither in the input nor on the cluster; see its \
+             annotation {ANNOTATION}",
+            dependent.subject
+        );
+        return Err(Error {
+            code: Code::NotReady,
+            ..Error::at(dependent.location.clone(), cause)
+        });
     }
     Ok(found)
 }

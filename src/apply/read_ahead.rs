@@ -12,28 +12,38 @@ use crate::change::Error;
 use crate::cluster::{Resource, SchemaIndex};
 use crate::manifest::Manifest;
 
-/// Looks up the kinds of `manifests`, and meanwhile sends the first reads of their plan.
-pub async fn load_catalog(
-    context: Context<'_>,
-    index: &SchemaIndex,
-    manifests: &[Manifest],
-) -> Result<Catalog, Error> {
-    let cluster = context.cluster;
-    cluster.forget_reads_ahead();
-    let versions = Mutex::new(Vec::new());
-    let on_served = |served: &[Resource]| {
-        read_ahead(context, manifests, served);
-        versions.lock().push(served.to_vec());
-    };
-    let (catalog, ()) = futures::join!(
-        Catalog::load_and(cluster, index, manifests, &on_served),
-        async { start_as_last_time(context, manifests) }
-    );
-    let catalog = catalog?;
-    for served in versions.into_inner() {
-        cluster.remember(index, served).await;
+/// The reads that were sent for one job. Those that its plan has not asked for end with it.
+pub struct ReadsAhead<'a>(pub Context<'a>);
+
+impl Drop for ReadsAhead<'_> {
+    fn drop(&mut self) {
+        self.0.cluster.forget_reads_ahead();
     }
-    Ok(catalog)
+}
+
+impl ReadsAhead<'_> {
+    /// Looks up the kinds of `manifests`, and meanwhile sends the first reads of their plan.
+    pub async fn load_catalog(
+        &self,
+        index: &SchemaIndex,
+        manifests: &[Manifest],
+    ) -> Result<Catalog, Error> {
+        let (context, cluster) = (self.0, self.0.cluster);
+        let versions = Mutex::new(Vec::new());
+        let on_served = |served: &[Resource]| {
+            read_ahead(context, manifests, served);
+            versions.lock().push(served.to_vec());
+        };
+        let (catalog, ()) = futures::join!(
+            Catalog::load_and(cluster, index, manifests, &on_served),
+            async { start_as_last_time(context, manifests) }
+        );
+        let catalog = catalog?;
+        for served in versions.into_inner() {
+            cluster.remember(index, served).await;
+        }
+        Ok(catalog)
+    }
 }
 
 fn start_as_last_time(context: Context<'_>, manifests: &[Manifest]) {

@@ -36,18 +36,21 @@ impl Approval {
 
     /// Refuses `new` unless the approval covers it.
     pub fn check(&self, new: &Record) -> Result<(), Refusal> {
-        let uncovered = match self {
+        match self.uncovered(new) {
+            uncovered if uncovered.is_empty() => Ok(()),
+            uncovered => Err(Refusal::NotApproved(uncovered)),
+        }
+    }
+
+    /// What `new` would do beyond this approval.
+    pub fn uncovered(&self, new: &Record) -> Vec<Unapproved> {
+        match self {
             Self::Deletions(allowed) if new.loses_objects() && !allowed.contains(&new.subject) => {
                 uncovered(None, new)
             }
             Self::Flags | Self::Deletions(_) => Vec::new(),
             Self::Plan(records) => uncovered(records.get(&new.subject), new),
             Self::Digests(records) => uncovered(records.get(&new.subject), &new.digested()),
-        };
-        if uncovered.is_empty() {
-            Ok(())
-        } else {
-            Err(Refusal::NotApproved(uncovered))
         }
     }
 }

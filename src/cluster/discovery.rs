@@ -1,10 +1,12 @@
 //! Which kinds the server has. Only the groups in use are asked, so a dead aggregated
 //! API elsewhere is harmless.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
+use futures::future::try_join_all;
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::{
     APIGroup, APIGroupList, APIResource, APIResourceList,
 };
@@ -14,6 +16,7 @@ use sha2::{Digest, Sha256};
 use super::client::Cluster;
 use super::error::Error;
 use super::resource::{Resource, Served, escape, root};
+use crate::change::Subject;
 use crate::normalize::facts::is_built_in_group;
 
 /// The server labels those of its own groups `onstart`, and those of CRDs `true`.
@@ -21,6 +24,18 @@ const OWN_API_SERVICES: &str = concat!(
     "/apis/apiregistration.k8s.io/v1/apiservices",
     "?labelSelector=kube-aggregator.kubernetes.io%2Fautomanaged%3Donstart",
 );
+
+/// Kinds, each at the version that `Cluster::kinds_of` chooses.
+pub struct Kinds(Vec<Resource>);
+
+impl Kinds {
+    /// The kind of `subject`, if it is served.
+    pub fn of(&self, subject: &Subject) -> Option<&Resource> {
+        self.0
+            .iter()
+            .find(|resource| resource.group_kind() == subject.group_kind())
+    }
+}
 
 impl Cluster {
     /// The kinds that are served at one API version. There are none if the version is
@@ -91,6 +106,16 @@ impl Cluster {
             .await?
             .into_iter()
             .find(|resource| resource.kind == kind))
+    }
+
+    /// The kinds of all the API groups of `subjects`. Each group is asked once, and all at once.
+    pub async fn kinds_for<'s>(
+        &self,
+        subjects: impl IntoIterator<Item = &'s Subject>,
+    ) -> Result<Kinds, Error> {
+        let groups = BTreeSet::from_iter(subjects.into_iter().map(|subject| &subject.group));
+        let lookups = Vec::from_iter(groups.into_iter().map(|group| self.kinds_of(group)));
+        Ok(Kinds(try_join_all(lookups).await?.concat()))
     }
 
     /// The versions of `group`, the preferred one first.

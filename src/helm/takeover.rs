@@ -12,7 +12,7 @@ use super::render::Render;
 use crate::apply::Context;
 use crate::change::{Code, Error, Subject};
 use crate::cluster::{Resource, Selector};
-use crate::manifest::Hook;
+use crate::manifest::{Hook, Manifest};
 use crate::normalize::{Node, decode_bytes, metadata};
 
 /// The names under which Helm and its Terraform provider write.
@@ -105,7 +105,7 @@ impl Takeover {
             applied: HashMap::new(),
             secrets: Vec::new(),
         };
-        let mut is_namespaced = HashMap::new();
+
         let base = secrets
             .iter()
             .rposition(|secret| has_status(secret, "deployed"))
@@ -121,21 +121,19 @@ impl Takeover {
                 )
             })?;
             let render = Render::of(&stored)?;
-            for manifest in render
-                .manifests
-                .iter()
-                .filter(|manifest| Hook::of(&manifest.node).is_none())
-            {
+            let is_no_hook = |manifest: &&Manifest| Hook::of(&manifest.node).is_none();
+            let objects = Vec::from_iter(render.manifests.iter().filter(is_no_hook));
+            let subjects = Vec::from_iter(objects.iter().map(|manifest| &manifest.subject));
+            let kinds = context
+                .cluster
+                .kinds_for(subjects)
+                .await
+                .map_err(Error::from)?;
+            for manifest in objects {
                 let mut subject = manifest.subject.clone();
-                let kind = (subject.group.clone(), subject.kind.clone());
-                if !is_namespaced.contains_key(&kind) {
-                    let served = context.cluster.find_kind(&kind.0, &kind.1).await;
-                    let served = served.map_err(Error::from)?;
-                    is_namespaced
-                        .insert(kind.clone(), served.is_some_and(|kind| kind.is_namespaced));
-                }
+                let is_namespaced = kinds.of(&subject).is_some_and(|kind| kind.is_namespaced);
                 let written = subject.namespace.take().unwrap_or(namespace.into());
-                subject.namespace = Some(written).filter(|_| is_namespaced[&kind]);
+                subject.namespace = is_namespaced.then_some(written);
                 takeover.applied.insert(subject, manifest.node.clone());
             }
             takeover.deployed = has_status(secret, "deployed").then_some(render);

@@ -80,11 +80,8 @@ impl Dialect {
     }
 
     /// What an approval lacks, for a front end that has its own advice for that.
-    pub fn unapproved(self, refusal: &Refusal) -> String {
-        match refusal {
-            Refusal::NotApproved(news) => not_shown(news, NAMED),
-            other => self.explain(other, NAMED),
-        }
+    pub fn unapproved(self, news: &[Unapproved]) -> String {
+        not_shown(news, NAMED)
     }
 
     /// The warnings of `record`, with the reason for which its subject is left alone.

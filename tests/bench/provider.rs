@@ -10,6 +10,7 @@ use std::time::{Duration, Instant};
 
 use tfsafe_harness::{Cluster, Package, program, terraform_mirror};
 
+const RUNS: usize = 7;
 const CONFIG_MAP: &str = r#"{
   apiVersion = "v1", kind = "ConfigMap", metadata = { name = "NAME-${NUMBER}", namespace = "default" }
   data = { for key in range(10) : "key${key}" => "value-${NUMBER}-${key}" }
@@ -45,7 +46,13 @@ fn terraform(home: &Path, args: &str) -> f64 {
         .sum()
 }
 
-fn measure(cluster: &Cluster, (provider, source): (&str, &str), r#type: &str, body: &str) {
+fn measure(
+    cluster: &Cluster,
+    (provider, source): (&str, &str),
+    r#type: &str,
+    body: &str,
+    runs: usize,
+) {
     let folder = tempfile::tempdir().unwrap();
     let (home, user) = (folder.path(), cluster.new_admin());
     let mut install = Command::new(env!("CARGO_BIN_EXE_tfsafe"));
@@ -90,9 +97,14 @@ fn measure(cluster: &Cluster, (provider, source): (&str, &str), r#type: &str, bo
     kubeconfig["clusters"][0]["cluster"]["server"] =
         distance::relay(&cluster.endpoint.address, Duration::from_millis(50)).into();
     fs::write(home.join("kubeconfig"), kubeconfig.to_string()).unwrap();
-    let started = Instant::now();
-    terraform(home, "plan");
-    let from_afar = started.elapsed().as_secs_f64();
+    let time_a_plan = |_| {
+        let started = Instant::now();
+        terraform(home, "plan");
+        started.elapsed()
+    };
+    let mut times = Vec::from_iter((0..runs).map(time_a_plan));
+    times.sort();
+    let from_afar = times[runs / 2].as_secs_f64();
     println!("| `{type}` | {seconds:.2} s | {requests} | {from_afar:.2} s |");
 }
 
@@ -106,18 +118,20 @@ fn main() {
     );
     // This is Terraform's own share: the same values, with no cluster behind them.
     let bare = format!("count = 200\ninput = {counted}");
-    measure(&cluster, ours, "terraform_data", &bare);
+    measure(&cluster, ours, "terraform_data", &bare, RUNS);
     let each = format!("count = 200\nmanifest = {counted}");
-    measure(&cluster, ours, "tfsafe_manifest", &each);
+    measure(&cluster, ours, "tfsafe_manifest", &each, RUNS);
     let object = CONFIG_MAP.replace("NUMBER", "n");
     let all = format!("name = \"all\"\nmanifests = [for n in range(200) : {object}]");
-    measure(&cluster, ours, "tfsafe_applyset", &all);
+    measure(&cluster, ours, "tfsafe_applyset", &all, RUNS);
     let text = format!("count = 200\nyaml_body = yamlencode({counted})");
     measure(
         &cluster,
         ("kubectl", "hashicorp/kubectl"),
         "kubectl_manifest",
         &text,
+        RUNS,
     );
-    measure(&cluster, theirs, "kubernetes_manifest", &each);
+    // One of its plans takes most of a minute.
+    measure(&cluster, theirs, "kubernetes_manifest", &each, 1);
 }

@@ -264,19 +264,18 @@ async fn outside_candidates(
         .last_applied
         .keys()
         .filter(|subject| options.prune && !membership.declared.contains(subject));
-    let dropped = Vec::from_iter(dropped.map(|subject| (Purpose::Orphan, subject)));
-    let mut candidates = Vec::new();
-    for (purpose, subject) in dropped.into_iter().chain(
+    let mut wanted = Vec::from_iter(dropped.map(|subject| (Purpose::Orphan, subject)));
+    wanted.extend(
         options
             .superseded
             .iter()
             .map(|subject| (Purpose::Recreate, subject)),
-    ) {
-        let Some(resource) = context
-            .cluster
-            .find_kind(&subject.group, &subject.kind)
-            .await?
-        else {
+    );
+    let subjects = Vec::from_iter(wanted.iter().map(|(_, subject)| *subject));
+    let kinds = context.cluster.kinds_for(subjects).await?;
+    let mut candidates = Vec::new();
+    for (purpose, subject) in wanted {
+        let Some(resource) = kinds.of(subject).cloned() else {
             continue;
         };
         let live = context

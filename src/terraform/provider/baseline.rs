@@ -9,6 +9,7 @@ use serde_json::{Value, json};
 
 use super::diagnostic::Failure;
 use crate::change::{Action, Approval, Record, Subject, digest};
+use crate::normalize::facts::SECRET;
 use crate::normalize::{Literal, Path, Step, metadata, strip_server_fields};
 use crate::report::Dialect;
 use crate::secrets::replace_secrets;
@@ -115,7 +116,8 @@ impl Baseline {
             as_it_was_planned(record, seen.get(&record.subject).copied(), now.as_ref())
         }));
         let refused = pending.into_iter().filter_map(|record| {
-            let cause = Dialect::Terraform.unapproved(&approval.check(record).err()?);
+            let news = Some(approval.uncovered(record)).filter(|news| !news.is_empty())?;
+            let cause = Dialect::Terraform.unapproved(&news);
             Some(Failure::outdated(format!("{}: {cause}", record.subject)))
         });
         refused.collect::<Failure>().into_result()
@@ -146,7 +148,7 @@ fn as_it_was_planned(record: &Record, then: Option<&Seen>, now: Option<&Seen>) -
 
 /// Whether `subject` is a Secret.
 pub fn is_secret(subject: &Subject) -> bool {
-    subject.group_kind() == ("", "Secret")
+    subject.group_kind() == SECRET
 }
 
 /// Blanks stay as they are, since a list's key that is blank also matches one that is

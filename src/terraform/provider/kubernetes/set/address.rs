@@ -23,7 +23,7 @@ pub const WRITE_ONLY: &str = "secret_manifests_wo";
 pub struct Set<'t> {
     pub target: &'t Target,
     pub origin: Origin,
-    pub id: String,
+
     /// The resource's name, as its id gives it.
     pub name: Subject,
     pub options: Options,
@@ -87,10 +87,14 @@ impl<'t> Set<'t> {
         Ok(Self {
             target,
             origin,
-            id: id.into(),
+
             name,
             options,
         })
+    }
+
+    fn id(&self) -> String {
+        format!("{}/{}", self.namespace(), self.name.name)
     }
 
     /// The namespace of objects that name none.
@@ -145,7 +149,7 @@ impl<'t> Set<'t> {
         live: &Live,
         files: BTreeMap<String, String>,
     ) -> Instance {
-        state.resolve("id", self.id.as_str());
+        state.resolve("id", self.id());
         state.resolve("cluster", self.target.attribute(change));
         let mut private = self.target.private(live);
         private.owner = self.options.owner.as_ref().map(|owner| owner.id.clone());
@@ -156,7 +160,7 @@ impl<'t> Set<'t> {
 
 impl fmt::Display for Set<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} {}", self.origin.noun(), self.id)
+        write!(f, "{} {}", self.origin.noun(), self.id())
     }
 }
 
