@@ -25,6 +25,6 @@ pub use crate::cloud::{
     Host, Options as CloudOptions, Survey as CloudSurvey, looks_secret, same_endpoint,
 };
 pub use crate::cluster::Resource as Kind;
-pub use crate::helm::{Chart, ChartValue, PREFIX as RELEASE_PREFIX};
+pub use crate::helm::{Chart, ChartValue, PREFIX as RELEASE_PREFIX, chart_files};
 pub use crate::juju::{Choice, CloudName};
 pub use crate::workflow::{Job, Planned, Reviewed, unless_interrupted};

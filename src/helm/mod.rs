@@ -3,6 +3,7 @@
 
 mod chart;
 mod draft;
+mod files;
 mod generated;
 mod hook;
 mod jobs;
@@ -16,6 +17,7 @@ mod takeover;
 mod uninstall;
 
 pub use chart::{Chart, Value as ChartValue};
+pub use files::chart_files;
 pub use jobs::{Applying, Deleting};
 pub use record::{PREFIX, parent_name};
 pub use takeover::is_installed_by_helm;

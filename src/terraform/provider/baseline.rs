@@ -82,15 +82,20 @@ impl Seen {
 impl Baseline {
     /// Fails if the plan saw other files than those with these `digests`.
     pub fn check_files(&self, digests: &BTreeMap<String, String>) -> Result<(), Failure> {
-        let has_changed = |(entry, then): &(&String, &String)| {
-            digests.get(*entry).is_some_and(|now| now != *then)
-        };
-        match self.files.iter().find(has_changed) {
-            Some((entry, _)) => Err(Failure::outdated(format!(
+        match self.changed_entry(digests) {
+            Some(entry) => Err(Failure::outdated(format!(
                 "The files in {entry} have changed"
             ))),
             None => Ok(()),
         }
+    }
+
+    /// The first entry of `digests` in which the plan saw other files.
+    pub fn changed_entry(&self, digests: &BTreeMap<String, String>) -> Option<&str> {
+        let mut entries = self.files.iter();
+        let changed =
+            entries.find(|(entry, then)| digests.get(*entry).is_some_and(|now| now != *then));
+        changed.map(|(entry, _)| entry.as_str())
     }
 
     /// Fails unless the plan that was made against this baseline covers `records`, which

@@ -96,28 +96,39 @@ fn a_replaced_release_names_its_delete_hooks_and_takes_back_what_it_kept() {
 }
 
 #[test]
-fn a_saved_plan_binds_its_chart_beside_a_file_that_cannot_be_read() {
+fn a_saved_plan_binds_every_file_of_a_chart_that_shares_terraforms_folder() {
     let lab = Lab::new();
     let (project, path) = (Project::new(&lab), prepare(&lab, Package::Helm4));
-    let run = |args: &str| project.command(args).env("PATH", &path).run();
-    let chart = lab.home().join("chart");
-    let write_setting = |value: &str| {
-        let template = format!(
-            "{{apiVersion: v1, kind: ConfigMap, metadata: {{name: extra}}, data: {{setting: {value}}}}}"
-        );
-        lab.write("chart/templates/extra.yaml", &template);
+    let run = |args: &str| {
+        project
+            .command(&format!("-chdir=here {args}"))
+            .env("PATH", &path)
+            .run()
     };
-    lab.write("chart/.helmignore", "editor.sock\n");
-    std::os::unix::net::UnixListener::bind(chart.join("editor.sock")).unwrap();
+    let write = |name: &str, text: &str| lab.write(format!("here/{name}"), text);
+    write("Chart.yaml", "{apiVersion: v2, name: here, version: 1.0.0}");
+    write(
+        "templates/map.yaml",
+        r#"{apiVersion: v1, kind: ConfigMap, metadata: {name: a}, data: {setting: {{ .Files.Get "config/app.conf" }} }}"#,
+    );
+    let ignored = write(".helmignore", "editor.sock\n*.log\n.terraform/\n");
+    std::os::unix::net::UnixListener::bind(ignored.with_file_name("editor.sock")).unwrap();
     project.configure(&resource(
         "release",
-        &format!(r#"name = "shop"; namespace = "$NS"; chart = {chart:?}"#),
+        r#"name = "shop"; namespace = "$NS"; chart = ".""#,
     ));
-    write_setting("first");
+    fs::rename(lab.home().join("main.tf"), lab.home().join("here/main.tf")).unwrap();
+    write("config/app.conf", "first");
     run("apply -auto-approve").exits(0);
-    write_setting("planned");
+
+    write("config/app.conf", "planned");
     run("plan -out=saved").exits(0).says("data.setting");
-    write_setting("unseen");
+    write("config/app.conf", "unseen");
     run("apply saved").exits(1).says("The plan is out of date");
-    assert_eq!(lab.get("configmap/extra")["data"]["setting"], "first");
+    assert_eq!(lab.get("configmap/a")["data"]["setting"], "first");
+
+    run("plan -out=saved").exits(0);
+    write("plan.log", "what the plan showed");
+    run("apply saved").exits(0);
+    assert_eq!(lab.get("configmap/a")["data"]["setting"], "unseen");
 }

@@ -95,12 +95,6 @@ fn declared(records: &[Record]) -> impl Iterator<Item = &Subject> {
         .map(|record| &record.subject)
 }
 
-fn check_chart(change: Change<'_>) -> Result<BTreeMap<String, String>, Failure> {
-    let digests = files::digests(change.arguments);
-    change.private.baseline.check_files(&digests)?;
-    Ok(digests)
-}
-
 /// What Helm has installed is not in the set yet, and is the release's all the same.
 async fn review(
     change: Change<'_>,
@@ -238,7 +232,7 @@ impl Resource for Release {
     ) -> Result<Verdict, Failure> {
         let (call, arguments) = (change.call, change.arguments);
         let (prior, private) = (change.prior, change.private);
-        check_chart(change)?;
+        files::check(change)?;
         let id = Origin::Chart.declared_id(None, arguments)?;
         let (Some(target), Some(id)) = (Target::connect(call, arguments).await?, id) else {
             return Ok(Verdict::Write);
@@ -314,7 +308,7 @@ impl Resource for Release {
         mut state: State,
     ) -> Result<Applied, Failure> {
         let (call, arguments) = (change.call, change.arguments);
-        let digests = check_chart(change)?;
+        let digests = files::check(change)?;
         let target = Target::require(call, arguments).await?;
         let id = Origin::Chart
             .declared_id(None, arguments)?
