@@ -80,7 +80,7 @@ complete -c tfsafe -n "__fish_tfsafe_using_subcommand apply" -l as-group -d 'A g
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand apply" -l as-uid -d 'A UID to impersonate' -r
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand apply" -l as-user-extra -d 'An extra field of the user to impersonate; repeats' -r
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand apply" -l proxy-url -d 'The proxy through which to reach the server' -r
-complete -c tfsafe -n "__fish_tfsafe_using_subcommand apply" -l cache-dir -d 'Cache schemas in DIR/tfsafe; empty for no cache [default: ~/.cache]' -r -f -a "(__fish_complete_directories)"
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand apply" -l cache-dir -d 'Cache discovery and schemas in DIR/tfsafe; empty for no cache [default: ~/.cache]' -r -f -a "(__fish_complete_directories)"
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand apply" -l kuberc -d 'kubectl\'s preferences, read for their credential plugin policy [default: KUBERC, then ~/.kube/kuberc]' -r -F
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand apply" -l timeout -d 'How long to wait for an object, and to go on retrying one request; 0 is no limit' -r
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand apply" -l request-timeout -d 'How long to wait for one reply; 0 is no limit' -r
@@ -174,7 +174,7 @@ complete -c tfsafe -n "__fish_tfsafe_using_subcommand verify" -l as-group -d 'A 
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand verify" -l as-uid -d 'A UID to impersonate' -r
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand verify" -l as-user-extra -d 'An extra field of the user to impersonate; repeats' -r
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand verify" -l proxy-url -d 'The proxy through which to reach the server' -r
-complete -c tfsafe -n "__fish_tfsafe_using_subcommand verify" -l cache-dir -d 'Cache schemas in DIR/tfsafe; empty for no cache [default: ~/.cache]' -r -f -a "(__fish_complete_directories)"
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand verify" -l cache-dir -d 'Cache discovery and schemas in DIR/tfsafe; empty for no cache [default: ~/.cache]' -r -f -a "(__fish_complete_directories)"
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand verify" -l kuberc -d 'kubectl\'s preferences, read for their credential plugin policy [default: KUBERC, then ~/.kube/kuberc]' -r -F
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand verify" -l timeout -d 'How long to wait for an object, and to go on retrying one request; 0 is no limit' -r
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand verify" -l request-timeout -d 'How long to wait for one reply; 0 is no limit' -r
@@ -262,7 +262,7 @@ complete -c tfsafe -n "__fish_tfsafe_using_subcommand diff" -l as-group -d 'A gr
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand diff" -l as-uid -d 'A UID to impersonate' -r
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand diff" -l as-user-extra -d 'An extra field of the user to impersonate; repeats' -r
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand diff" -l proxy-url -d 'The proxy through which to reach the server' -r
-complete -c tfsafe -n "__fish_tfsafe_using_subcommand diff" -l cache-dir -d 'Cache schemas in DIR/tfsafe; empty for no cache [default: ~/.cache]' -r -f -a "(__fish_complete_directories)"
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand diff" -l cache-dir -d 'Cache discovery and schemas in DIR/tfsafe; empty for no cache [default: ~/.cache]' -r -f -a "(__fish_complete_directories)"
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand diff" -l kuberc -d 'kubectl\'s preferences, read for their credential plugin policy [default: KUBERC, then ~/.kube/kuberc]' -r -F
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand diff" -l timeout -d 'How long to wait for an object, and to go on retrying one request; 0 is no limit' -r
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand diff" -l request-timeout -d 'How long to wait for one reply; 0 is no limit' -r
@@ -338,7 +338,7 @@ complete -c tfsafe -n "__fish_tfsafe_using_subcommand delete" -l as-group -d 'A 
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand delete" -l as-uid -d 'A UID to impersonate' -r
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand delete" -l as-user-extra -d 'An extra field of the user to impersonate; repeats' -r
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand delete" -l proxy-url -d 'The proxy through which to reach the server' -r
-complete -c tfsafe -n "__fish_tfsafe_using_subcommand delete" -l cache-dir -d 'Cache schemas in DIR/tfsafe; empty for no cache [default: ~/.cache]' -r -f -a "(__fish_complete_directories)"
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand delete" -l cache-dir -d 'Cache discovery and schemas in DIR/tfsafe; empty for no cache [default: ~/.cache]' -r -f -a "(__fish_complete_directories)"
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand delete" -l kuberc -d 'kubectl\'s preferences, read for their credential plugin policy [default: KUBERC, then ~/.kube/kuberc]' -r -F
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand delete" -l timeout -d 'How long to wait for an object, and to go on retrying one request; 0 is no limit' -r
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand delete" -l request-timeout -d 'How long to wait for one reply; 0 is no limit' -r
@@ -399,7 +399,7 @@ complete -c tfsafe -n "__fish_tfsafe_using_subcommand add-cloud" -l as-group -d 
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand add-cloud" -l as-uid -d 'A UID to impersonate' -r
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand add-cloud" -l as-user-extra -d 'An extra field of the user to impersonate; repeats' -r
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand add-cloud" -l proxy-url -d 'The proxy through which to reach the server' -r
-complete -c tfsafe -n "__fish_tfsafe_using_subcommand add-cloud" -l cache-dir -d 'Cache schemas in DIR/tfsafe; empty for no cache [default: ~/.cache]' -r -f -a "(__fish_complete_directories)"
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand add-cloud" -l cache-dir -d 'Cache discovery and schemas in DIR/tfsafe; empty for no cache [default: ~/.cache]' -r -f -a "(__fish_complete_directories)"
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand add-cloud" -l kuberc -d 'kubectl\'s preferences, read for their credential plugin policy [default: KUBERC, then ~/.kube/kuberc]' -r -F
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand add-cloud" -l timeout -d 'How long to wait for an object, and to go on retrying one request; 0 is no limit' -r
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand add-cloud" -l request-timeout -d 'How long to wait for one reply; 0 is no limit' -r
@@ -439,7 +439,7 @@ complete -c tfsafe -n "__fish_tfsafe_using_subcommand remove-cloud" -l as-group 
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand remove-cloud" -l as-uid -d 'A UID to impersonate' -r
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand remove-cloud" -l as-user-extra -d 'An extra field of the user to impersonate; repeats' -r
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand remove-cloud" -l proxy-url -d 'The proxy through which to reach the server' -r
-complete -c tfsafe -n "__fish_tfsafe_using_subcommand remove-cloud" -l cache-dir -d 'Cache schemas in DIR/tfsafe; empty for no cache [default: ~/.cache]' -r -f -a "(__fish_complete_directories)"
+complete -c tfsafe -n "__fish_tfsafe_using_subcommand remove-cloud" -l cache-dir -d 'Cache discovery and schemas in DIR/tfsafe; empty for no cache [default: ~/.cache]' -r -f -a "(__fish_complete_directories)"
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand remove-cloud" -l kuberc -d 'kubectl\'s preferences, read for their credential plugin policy [default: KUBERC, then ~/.kube/kuberc]' -r -F
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand remove-cloud" -l timeout -d 'How long to wait for an object, and to go on retrying one request; 0 is no limit' -r
 complete -c tfsafe -n "__fish_tfsafe_using_subcommand remove-cloud" -l request-timeout -d 'How long to wait for one reply; 0 is no limit' -r

@@ -53,5 +53,6 @@ fn main() -> ExitCode {
         process::exit(status.into())
     });
     let _ = program.map(JoinHandle::join);
+    // The thread did not start, or it panicked.
     ExitCode::FAILURE
 }

@@ -4,8 +4,8 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::{Arc, LazyLock};
 
-use futures::TryFutureExt;
 use futures::future::try_join_all;
+use futures::{FutureExt, TryFutureExt};
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomResourceDefinition;
 use serde_json::Value;
 
@@ -92,11 +92,11 @@ impl Catalog {
         index: &SchemaIndex,
         manifests: &[Manifest],
     ) -> Result<Self, Error> {
-        Self::load_and(cluster, index, manifests, &|_| {}).await
+        Self::load_with_notice(cluster, index, manifests, &|_| {}).await
     }
 
     /// The same, but `on_served` gets the kinds of each version before its schemas are loaded.
-    pub async fn load_and(
+    pub async fn load_with_notice(
         cluster: &Cluster,
         index: &SchemaIndex,
         manifests: &[Manifest],
@@ -227,7 +227,12 @@ async fn load_version(
     let resources = cluster
         .resources(group, version)
         .inspect_ok(|served| on_served(served));
-    let (resources, schemas) = futures::try_join!(resources, schemas)?;
+    let (resources, schemas) = futures::try_join!(resources, schemas.map(Ok))?;
+    // For a moment after its last CRD is deleted, a version's schemas are an empty reply.
+    if resources.is_empty() {
+        return Ok(BTreeMap::new());
+    }
+    let schemas = schemas?;
 
     let mut kinds = BTreeMap::new();
     for resource in resources {

@@ -3,12 +3,11 @@
 use std::collections::{BTreeSet, HashMap};
 
 use super::applyset::Parent;
-
 use super::context::Context;
 use super::execute::{await_ready, execute};
 use super::lookup::find_dependencies;
 use super::plan::{ApplyPlan, Input};
-use super::read_ahead::ReadsAhead;
+use super::read_ahead::EarlyReads;
 use super::resolve::resolve;
 use super::selection::leave_out;
 use super::steps::order;
@@ -22,7 +21,7 @@ use crate::workflow::Job;
 pub struct Apply<'a> {
     context: Context<'a>,
     input: Input,
-    _reads_ahead: ReadsAhead<'a>,
+    _early_reads: EarlyReads<'a>,
 }
 
 impl<'a> Apply<'a> {
@@ -40,8 +39,8 @@ impl<'a> Apply<'a> {
             .as_ref()
             .map(|name| Parent::named(context, name));
         let set = parent.as_ref().map(|parent| parent.id.as_str());
-        let reads_ahead = ReadsAhead(context);
-        let catalog = reads_ahead.load_catalog(index, &manifests).await?;
+        let early_reads = EarlyReads(context);
+        let catalog = early_reads.load_catalog(index, &manifests).await?;
         let mut objects = resolve(context, catalog, manifests, set).await?;
         let mut former_parents = Vec::new();
         if let Some(parent) = &parent {
@@ -94,7 +93,7 @@ impl<'a> Apply<'a> {
                 former_parents,
                 left_out,
             },
-            _reads_ahead: reads_ahead,
+            _early_reads: early_reads,
         })
     }
 

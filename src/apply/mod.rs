@@ -4,7 +4,6 @@
 mod applyset;
 mod catalog;
 mod context;
-
 mod delete;
 mod deletion;
 mod dependencies;
@@ -12,7 +11,6 @@ mod desired;
 mod execute;
 mod job;
 mod lookup;
-
 mod options;
 mod ownership;
 mod patch;
@@ -29,7 +27,6 @@ mod wait;
 pub use applyset::{Survey, label as set_label};
 pub use context::Context;
 pub use delete::Delete;
-
 pub use job::Apply;
 pub use lookup::await_object;
 pub use options::{Cascade, FIELD_MANAGER, Options};

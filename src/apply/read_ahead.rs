@@ -13,15 +13,15 @@ use crate::cluster::{Resource, SchemaIndex};
 use crate::manifest::Manifest;
 
 /// The reads that were sent for one job. Those that its plan has not asked for end with it.
-pub struct ReadsAhead<'a>(pub Context<'a>);
+pub struct EarlyReads<'a>(pub Context<'a>);
 
-impl Drop for ReadsAhead<'_> {
+impl Drop for EarlyReads<'_> {
     fn drop(&mut self) {
         self.0.cluster.forget_reads_ahead();
     }
 }
 
-impl ReadsAhead<'_> {
+impl EarlyReads<'_> {
     /// Looks up the kinds of `manifests`, and meanwhile sends the first reads of their plan.
     pub async fn load_catalog(
         &self,
@@ -34,9 +34,10 @@ impl ReadsAhead<'_> {
             read_ahead(context, manifests, served);
             versions.lock().push(served.to_vec());
         };
+        // In this order, the requests for discovery go out first.
         let (catalog, ()) = futures::join!(
-            Catalog::load_and(cluster, index, manifests, &on_served),
-            async { start_as_last_time(context, manifests) }
+            Catalog::load_with_notice(cluster, index, manifests, &on_served),
+            async { start_from_cached_discovery(context, manifests) }
         );
         let catalog = catalog?;
         for served in versions.into_inner() {
@@ -46,7 +47,7 @@ impl ReadsAhead<'_> {
     }
 }
 
-fn start_as_last_time(context: Context<'_>, manifests: &[Manifest]) {
+fn start_from_cached_discovery(context: Context<'_>, manifests: &[Manifest]) {
     let versions: BTreeSet<_> = manifests
         .iter()
         .map(|manifest| (&manifest.subject.group, &manifest.version))

@@ -207,7 +207,7 @@ pub struct ClusterFlags {
     #[arg(long, value_name = "URL", hide_short_help = true)]
     proxy_url: Option<String>,
 
-    /// Cache schemas in DIR/tfsafe; empty for no cache [default: ~/.cache]
+    /// Cache discovery and schemas in DIR/tfsafe; empty for no cache [default: ~/.cache]
     #[arg(long, value_name = "DIR", hide_short_help = true, value_hint = ValueHint::DirPath)]
     cache_dir: Option<OsString>,
 

@@ -1,11 +1,10 @@
 //! The one function through which every request goes, with its retries.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::time::Duration;
 
 use bytes::Bytes;
-use futures::FutureExt;
 use http::{HeaderMap, HeaderValue, Method, StatusCode, header};
 use parking_lot::{Mutex, RwLock};
 use secrecy::SecretString;
@@ -14,10 +13,11 @@ use serde_json::{Value, json};
 use tokio::sync::Semaphore;
 use tokio_util::sync::CancellationToken;
 
-use super::connect::{Session, Sessions, transport_error};
+use super::connect::{Sessions, transport_error};
 use super::error::Error;
 use super::exchange::{Answer, Exchange};
 use super::memo::Memo;
+use super::reads_ahead::ReadsAhead;
 use super::replies::Replies;
 use super::throttle::Throttle;
 use crate::change::Target;
@@ -39,8 +39,7 @@ pub struct Cluster {
     pub secrets: RwLock<Secrets>,
     sessions: Sessions,
     requests: Throttle,
-    /// Reads that were sent before anyone asked for them, by `Request::key`. Each serves once.
-    reads_ahead: Mutex<HashMap<String, (Arc<Session>, Exchange)>>,
+    reads_ahead: ReadsAhead,
     pub(super) watches: Semaphore,
     /// Failures that outlasted one request's retries, so that the next thousand do not
     /// each wait them out.
@@ -110,7 +109,7 @@ impl Cluster {
             limits,
             interrupt,
             requests: Throttle::new(limits.concurrency),
-            reads_ahead: Mutex::default(),
+            reads_ahead: ReadsAhead::default(),
             watches: Semaphore::new(MAX_WATCHES),
             secrets: RwLock::default(),
             lasting_failures: Mutex::default(),
@@ -140,7 +139,7 @@ impl Cluster {
             secrets: RwLock::default(),
             sessions: self.sessions.clone(),
             requests: Throttle::new(limits.concurrency),
-            reads_ahead: Mutex::default(),
+            reads_ahead: ReadsAhead::default(),
             watches: Semaphore::new(MAX_WATCHES),
             lasting_failures: Mutex::default(),
             warnings: Mutex::default(),
@@ -239,30 +238,30 @@ impl Cluster {
         replies.bodies.get(&request.key(), fetch).await
     }
 
-    /// Sends a read that `read` is about to be asked for, unless it would have to wait its turn.
+    /// Sends a read that `read` is about to be asked for, unless it would have to wait for a slot or
+    /// for credentials.
     pub(super) fn read_ahead(&self, request: &Request<'_>) {
-        if self.replies.is_none()
-            && !self.reads_ahead.lock().contains_key(&request.key())
-            && let Some(slot) = self.requests.acquire().now_or_never()
-            && let Some(Ok(session)) = self.sessions.current().now_or_never()
+        if !self.shares_replies()
+            && let Some(slot) = self.requests.spare()
+            && let Some(session) = self.sessions.at_hand()
         {
             let timeout = self.limits.request_timeout.min(self.limits.timeout);
-            let exchange = Exchange::start(
-                &session.client,
-                &request.http,
-                request.max_bytes,
-                timeout,
-                Some(slot),
-            );
-            self.reads_ahead
-                .lock()
-                .insert(request.key(), (session, exchange));
+            let Request {
+                http, max_bytes, ..
+            } = request;
+            let send = || Exchange::start(&session.client, http, *max_bytes, timeout, Some(slot));
+            self.reads_ahead.start(request.key(), &session, send);
         }
+    }
+
+    /// Whether another run may have read already what this one needs.
+    pub(super) fn shares_replies(&self) -> bool {
+        self.replies.is_some()
     }
 
     /// Drops the reads that were sent ahead and not asked for, so that no later one is stale.
     pub fn forget_reads_ahead(&self) {
-        self.reads_ahead.lock().clear();
+        self.reads_ahead.forget();
     }
 
     /// Reads whatever is at `url`.
@@ -301,7 +300,11 @@ impl Cluster {
         let mut has_lost_a_reply = false;
         loop {
             let session = self.sessions.current().await?;
-            let exchange = self.take_read_ahead(request, &session).unwrap_or_else(|| {
+            if request.http.method() != Method::GET {
+                self.reads_ahead.forget();
+            }
+            let sent_ahead = self.reads_ahead.take(&request.key(), &session);
+            let exchange = sent_ahead.unwrap_or_else(|| {
                 let timeout = self.limits.request_timeout.min(retries.time_left());
                 Exchange::start(
                     &session.client,
@@ -345,16 +348,6 @@ impl Cluster {
                 return Err(error);
             }
         }
-    }
-
-    /// A write outdates every read that was sent ahead, and so do new credentials.
-    fn take_read_ahead(&self, request: &Request<'_>, session: &Arc<Session>) -> Option<Exchange> {
-        let mut reads = self.reads_ahead.lock();
-        if request.http.method() != Method::GET {
-            reads.clear();
-        }
-        let (sent_in, exchange) = reads.remove(&request.key())?;
-        Arc::ptr_eq(&sent_in, session).then_some(exchange)
     }
 
     async fn receive(&self, request: &Request<'_>, exchange: Exchange) -> Result<Reply, Error> {

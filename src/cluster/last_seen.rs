@@ -12,7 +12,7 @@ use super::schemas::SchemaIndex;
 #[derive(PartialEq, Serialize, Deserialize)]
 pub struct LastSeen {
     pub resources: Vec<Resource>,
-    /// Where its schemas were, if that run needed them.
+    /// Where its schemas were, if that run parsed them.
     schemas_url: Option<String>,
 }
 
@@ -40,7 +40,7 @@ impl Cluster {
             return;
         };
         let url = index.url(self, group, version).await.unwrap_or_default();
-        let url = url.filter(|url| self.parsed_schemas.was_asked_for(url));
+        let url = url.filter(|url| self.parsed_schemas.contains(url));
         let now = LastSeen {
             schemas_url: url.map(Into::into),
             resources,
@@ -55,7 +55,7 @@ impl Cluster {
         let folder = self.selection.environment.cache.as_ref();
         let url = format!("{} {}", self.server(), root(group, version));
         cache::Entry::new(
-            folder.filter(|_| self.replies.is_none())?,
+            folder.filter(|_| !self.shares_replies())?,
             "discovery",
             &url,
         )

@@ -28,16 +28,16 @@ impl<T: Clone> Memo<T> {
         cell.get_or_try_init(|| fetch).await.cloned()
     }
 
-    /// Takes the answer of `find` for `url`, unless that has been asked for already.
-    pub(super) fn offer(&self, url: &str, find: impl FnOnce() -> Option<T>) {
-        if !self.was_asked_for(url) {
+    /// Keeps the answer of `find` for `url`, unless that is known or being fetched.
+    pub(super) fn preload(&self, url: &str, find: impl FnOnce() -> Option<T>) {
+        if !self.contains(url) {
             let cell = Arc::new(OnceCell::new_with(find()));
             self.0.lock().entry(url.into()).or_insert(cell);
         }
     }
 
-    /// Whether anyone has asked for `url`.
-    pub(super) fn was_asked_for(&self, url: &str) -> bool {
+    /// Whether `url` has been fetched or preloaded, with whatever result.
+    pub(super) fn contains(&self, url: &str) -> bool {
         self.0.lock().contains_key(url)
     }
 

@@ -15,6 +15,7 @@ mod memo;
 mod object;
 mod patch;
 mod read;
+mod reads_ahead;
 mod replies;
 mod resource;
 mod schemas;

@@ -84,7 +84,7 @@ impl Cluster {
     /// Parses the schemas at `url` now, if they are on disk.
     pub(super) fn preload_schemas(&self, url: &str) {
         let read = || self.cached_schemas(url)?.read().map(Arc::new);
-        self.parsed_schemas.offer(url, read);
+        self.parsed_schemas.preload(url, read);
     }
 
     /// An entry is named after the server's hash of its source, so it cannot be stale.

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use futures::FutureExt;
 use parking_lot::Mutex;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
@@ -73,6 +74,12 @@ impl Throttle {
         }
     }
 
+    /// A slot for a request that can wait. It is never the last one.
+    pub fn spare(&self) -> Option<Slot> {
+        let is_spare = self.slots.available_permits() > 1;
+        is_spare.then(|| self.acquire().now_or_never())?
+    }
+
     /// Notes how long a reply took.
     pub fn replied_in(&self, time: Duration) {
         let mut state = self.state.lock();
@@ -102,8 +109,6 @@ impl Drop for Slot {
 
 #[cfg(test)]
 mod tests {
-    use futures::FutureExt;
-
     use super::*;
 
     /// Takes every free slot, and gives them back.
@@ -126,6 +131,13 @@ mod tests {
         assert_eq!(throttle.limit(), NEAR, "a slow server is not a far one");
         (0..9).for_each(|_| throttle.slow_down());
         assert_eq!(throttle.limit(), FEWEST);
+    }
+
+    #[test]
+    fn the_last_slot_is_never_spare() {
+        let throttle = Throttle::new(Some(3));
+        let spare = Vec::from_iter(std::iter::from_fn(|| throttle.spare()));
+        assert_eq!((spare.len(), free_slots(&throttle)), (2, 1));
     }
 
     #[test]

@@ -1,6 +1,7 @@
 //! A connection that outlives one command, for a front end that keeps a state of its own.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use k8s_openapi::api::core::v1::Namespace;
 use parking_lot::Mutex;
@@ -72,13 +73,20 @@ impl Client {
         }
     }
 
-    /// Puts into `replies` what nearly every plan reads first. A failure is left for that plan.
-    pub async fn share_discovery(&self, replies: &Replies) {
+    /// Starts to put into `replies` what nearly every plan reads first. It soon gives up, since each
+    /// plan has a time limit of its own for that.
+    pub fn share_discovery(&self, replies: &Replies) {
+        let limits = Limits {
+            timeout: Duration::from_secs(1),
+            ..self.limits()
+        };
         let cluster = self
             .cluster
-            .for_another_run(self.limits(), Some(replies.0.clone()));
-        let index = SchemaIndex::default();
-        let _ = futures::join!(index.load(&cluster), cluster.resources("", "v1"));
+            .for_another_run(limits, Some(replies.0.clone()));
+        tokio::spawn(async move {
+            let index = SchemaIndex::default();
+            let _ = futures::join!(index.load(&cluster), cluster.resources("", "v1"));
+        });
     }
 
     /// Masks every value in the server's text, for a caller that cannot know which are secret.

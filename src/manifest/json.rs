@@ -9,7 +9,8 @@ use serde_json::value::RawValue;
 
 const SEPARATOR: &str = "---";
 
-/// The events of a text that is known to be valid.
+/// The events of a text that is known to be valid, so punctuation can be skipped unchecked. Only
+/// the events of nodes are given: each node at the top is a document.
 pub struct JsonEvents<'t> {
     rest: &'t str,
     /// The line of the latest event, counted from 1.
@@ -34,7 +35,7 @@ impl<'t> JsonEvents<'t> {
     pub fn next(&mut self) -> Option<Result<Event<'t>, serde_json::Error>> {
         loop {
             let (length, event) = match self.rest.as_bytes().first()? {
-                b'\n' => {
+                b'\n' | b'\r' if !self.rest.starts_with("\r\n") => {
                     self.line += 1;
                     (1, None)
                 }

@@ -129,6 +129,7 @@ fn json_gives_the_nodes_and_the_errors_that_it_gives_as_yaml() {
         r#"{"a\"\\": "\n\/\u00e9\ud83d\ude00 é"}"#,
         "{\"a\": 1,\n\"a\": 2}",
         "[\n\"\\ud83d\"]",
+        "[1,\r2,\r\n3]",
         &format!(
             "\n{}{}",
             "[".repeat(MAX_DEPTH + 2),

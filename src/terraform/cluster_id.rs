@@ -2,8 +2,6 @@
 
 use std::fmt;
 
-use futures::FutureExt;
-use futures::future::OptionFuture;
 use tokio_util::sync::CancellationToken;
 
 use crate::change::{Error, digest};
@@ -38,8 +36,10 @@ pub async fn identify_and_share(
     let selection = connection.select()?;
     let id = ClusterId::of_kubeconfig(&selection)?;
     let client = Client::of_selection(selection, connection.limits, interrupt).await?;
-    let discovery = OptionFuture::from(replies.map(|replies| client.share_discovery(replies)));
-    let (uid, _) = futures::try_join!(client.cluster_uid(), discovery.map(Ok))?;
+    if let Some(replies) = replies {
+        client.share_discovery(replies);
+    }
+    let uid = client.cluster_uid().await?;
     Ok((client.hiding_every_value(), ClusterId { uid, ..id }))
 }
 

@@ -295,3 +295,19 @@ fn a_reply_that_is_not_kubernetes_is_an_error_and_never_a_verdict() {
         }
     }
 }
+
+#[test]
+fn a_kind_that_is_not_served_is_called_so_whatever_is_left_of_its_schemas() {
+    let lab = Lab::new();
+    let _proxy = lab.proxy(|request, _| match request.target.as_str() {
+        "/apis/apps/v1" => Verdict::Answer(Response::status(404, "NotFound", "not found")),
+        target if target.starts_with("/openapi/v3/apis/apps/v1") => Verdict::Answer(Response {
+            body: Vec::new(),
+            ..Response::json(200, &json!(null))
+        }),
+        _ => Verdict::Relay,
+    });
+    lab.verify(DEPLOYMENT, "")
+        .exits(1)
+        .says("the cluster has no kind Deployment");
+}

@@ -87,13 +87,13 @@ impl Dialer {
     + Send {
         let shared = self.clone().pool(Protocols::Http2IfOffered);
         let unshared = self.pool(Protocols::Http1);
-        let has_connected = Arc::new(OnceCell::new());
+        let first_dial = Arc::new(OnceCell::new());
         tower::service_fn(move |request: Request<Body>| {
             let is_upgrade = request.headers().contains_key(header::UPGRADE);
             if is_upgrade || request.extensions().get::<Unshared>().is_some() {
                 unshared.request(request).left_future()
             } else {
-                send_shared(shared.clone(), has_connected.clone(), request).right_future()
+                send_shared(shared.clone(), first_dial.clone(), request).right_future()
             }
         })
     }
@@ -155,18 +155,21 @@ impl Dialer {
 /// connection for each request. So the others wait until the first has its connection, or has failed.
 async fn send_shared(
     pool: Client<impl Connect + Clone + Send + Sync + 'static, Body>,
-    has_connected: Arc<OnceCell<()>>,
+    first_dial: Arc<OnceCell<()>>,
     mut request: Request<Body>,
 ) -> Result<Response<Incoming>, legacy::Error> {
     let mut connection = capture_connection(&mut request);
-    let (mut response, mut early) = (pool.request(request), None);
+    let mut response = pool.request(request);
+    // A request that cannot connect ends before it has a connection.
+    let mut early = None;
     let connect = async {
         tokio::select! {
             result = &mut response => early = Some(result),
             _ = connection.wait_for_connection_metadata() => {}
         }
     };
-    has_connected.get_or_init(|| connect).await;
+    // Only the first caller runs `connect`. The others send nothing until it has ended.
+    first_dial.get_or_init(|| connect).await;
     match early {
         Some(result) => result,
         None => response.await,

@@ -67,6 +67,12 @@ impl Sessions {
         opened.map_err(|error| misconfigured(&self.selection, Error::new(error)))?
     }
 
+    /// The session to use now, if that needs no wait.
+    pub fn at_hand(&self) -> Option<Arc<Session>> {
+        let session = self.current.try_lock().ok()?.clone()?.ok()?;
+        (!session.has_expired()).then_some(session)
+    }
+
     /// Drops a session whose credentials the server rejected, unless another request
     /// already has.
     pub async fn discard(&self, rejected: &Arc<Session>) {

@@ -1,5 +1,7 @@
 //! The kubernetes provider's block, and installing from a network mirror.
 
+use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
+use std::sync::{Arc, mpsc};
 use std::time::Duration;
 use std::{fs, thread};
 
@@ -166,4 +168,30 @@ fn terraform_installs_the_release_files_from_a_network_mirror() {
         .exits(0)
         .says("verified checksum");
     project.apply();
+}
+
+#[test]
+fn a_plan_gives_up_on_discovery_within_the_resources_timeout() {
+    let lab = Lab::new();
+    let project = Project::new(&lab);
+    let (sender, tries) = mpsc::channel();
+    let is_down = Arc::new(AtomicBool::new(false));
+    let flag = is_down.clone();
+    let _proxy = lab.proxy(move |request, _| {
+        if request.target == "/openapi/v3" && flag.load(SeqCst) {
+            let _ = sender.send(());
+            return Verdict::Hang;
+        }
+        Verdict::Relay
+    });
+    let manifest = r#"{ apiVersion = "v1", kind = "ConfigMap", metadata = { name = "a" } }"#;
+    project.configure(&resource(
+        "manifest",
+        &format!("timeout = 3; manifest = {manifest}"),
+    ));
+    project.apply();
+    is_down.store(true, SeqCst);
+    project.plan().exits(1).says("no answer in time");
+    // One is the head start's, one the refresh's and one the plan's.
+    assert!(tries.try_iter().count() <= 3);
 }

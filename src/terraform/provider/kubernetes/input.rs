@@ -6,7 +6,6 @@ use super::object_id::ObjectId;
 use crate::change::Subject;
 use crate::manifest::{self, Manifest};
 use crate::normalize::{Content, Node};
-
 use crate::terraform::provider::baseline::{Live, is_secret};
 use crate::terraform::provider::diagnostic::{Failure, attribute_of};
 use crate::terraform::provider::dynamic::{INEXACT, UNKNOWN, holds, to_json, to_text};
