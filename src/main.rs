@@ -24,6 +24,7 @@ mod juju;
 mod kubeconfig;
 mod manifest;
 mod normalize;
+mod parallel;
 mod readiness;
 mod report;
 mod retry;

@@ -14,6 +14,7 @@ use super::steps::order;
 use crate::change::{Approval, Error, Mode, Outcome, Record, Results, Target};
 use crate::cluster::SchemaIndex;
 use crate::manifest::Manifest;
+use crate::parallel;
 use crate::readiness::WaitRule;
 use crate::workflow::Job;
 
@@ -114,8 +115,7 @@ impl<'a> Apply<'a> {
 impl Drop for Apply<'_> {
     /// Freeing thousands of values takes a while, and the report need not wait for that.
     fn drop(&mut self) {
-        let objects = std::mem::take(&mut self.input.objects);
-        rayon::spawn(|| drop(objects));
+        parallel::drop_elsewhere(std::mem::take(&mut self.input.objects));
     }
 }
 

@@ -3,7 +3,6 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use rayon::prelude::*;
 use serde_json::Value;
 
 use super::applyset::label;
@@ -16,6 +15,7 @@ use crate::cluster::Resource;
 use crate::manifest::{Hook, Manifest};
 use crate::normalize::facts::{CRD, folded};
 use crate::normalize::{Path, Schema, Step, metadata, normalize};
+use crate::parallel;
 use crate::readiness::{WAIT_FOR, WaitRule};
 
 /// The objects of an input that has more than this many are packed; see `Declared`.
@@ -102,10 +102,9 @@ impl Resolver<'_> {
         catalog: &Catalog,
         manifests: Vec<(usize, Manifest)>,
     ) -> Vec<(usize, Resolved)> {
-        manifests
-            .into_par_iter()
-            .map(|(position, manifest)| (position, self.resolve(catalog, &manifest)))
-            .collect()
+        parallel::map(manifests, |(position, manifest)| {
+            (position, self.resolve(catalog, &manifest))
+        })
     }
 
     /// The fault in a custom resource may be that of a published schema that lags behind
@@ -115,11 +114,10 @@ impl Resolver<'_> {
         catalog: &mut Catalog,
         manifests: &[(usize, Manifest)],
     ) -> Vec<(usize, Resolved)> {
-        let attempt = |catalog: &Catalog| -> Vec<_> {
-            manifests
-                .par_iter()
-                .map(|(position, manifest)| (*position, self.resolve(catalog, manifest)))
-                .collect()
+        let attempt = |catalog: &Catalog| {
+            parallel::map(manifests.iter().collect(), |(position, manifest)| {
+                (*position, self.resolve(catalog, manifest))
+            })
         };
         let results = attempt(catalog);
         let mut reread = BTreeSet::new();

@@ -7,7 +7,6 @@ use bytes::Bytes;
 use futures::stream::BoxStream;
 use futures::{StreamExt, TryStreamExt, stream};
 use kube::core::params::{GetParams, ListParams};
-use rayon::prelude::*;
 use serde::Deserialize;
 use serde_json::Value;
 use serde_json::value::RawValue;
@@ -18,6 +17,7 @@ use super::object::checked;
 use super::replies::Listed;
 use super::resource::Resource;
 use crate::normalize::facts::CRD;
+use crate::parallel;
 
 /// Up to this many objects are fetched one by one.
 const FEW: usize = 3;
@@ -272,10 +272,8 @@ impl Collection<'_> {
                 }
                 page => page?,
             };
-            let named = items
-                .into_par_iter()
-                .map(|stored| Ok((stored.name()?.name, stored)));
-            let named: Vec<_> = named.collect::<Result<_, Error>>()?;
+            let named = parallel::map(items, |stored| Ok((stored.name()?.name, stored)));
+            let named: Vec<_> = named.into_iter().collect::<Result<_, Error>>()?;
             let mut batch = Batch::from_iter(
                 named
                     .into_iter()

@@ -16,10 +16,10 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use bytes::Bytes;
-use rayon::prelude::*;
 
 use crate::change::{Error, SourceLocation, Subject};
 use crate::normalize::{Content, Node};
+use crate::parallel;
 pub use files::{is_stdin, name, url};
 pub use hook::Hook;
 use limits::Budget;
@@ -133,10 +133,7 @@ pub fn read_any(input: &Input) -> Result<Vec<Manifest>, Vec<Error>> {
             .map(|(name, text)| (name.as_str().into(), Ok(text.into()))),
     );
 
-    let results: Vec<_> = texts
-        .into_par_iter()
-        .map(|(name, text)| Reader::read(name, &text?, &budget))
-        .collect();
+    let results = parallel::map(texts, |(name, text)| Reader::read(name, &text?, &budget));
     let (mut manifests, mut errors) = (Vec::new(), Vec::new());
     for result in results {
         match result {

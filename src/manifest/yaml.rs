@@ -7,13 +7,13 @@ use std::collections::HashMap;
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use granit_parser::{Event, Parser, ScalarStyle, ScanError, StrInput, Tag};
-use rayon::prelude::*;
 use smol_str::SmolStr;
 
 use super::json::JsonEvents;
 use super::limits::{Budget, Limit, MAX_DEPTH, MAX_ENTRIES};
 use super::parts::{Part, parts};
 use crate::normalize::{Content, Node, Scalar};
+use crate::parallel;
 
 /// Why a text cannot be read, and on which line.
 pub struct SyntaxError {
@@ -34,10 +34,7 @@ const BATCH: usize = 1024;
 
 /// Parses every document of `text`.
 pub fn parse(text: &str, budget: &Budget) -> Result<Vec<Node>, SyntaxError> {
-    let parsed: Vec<_> = parts(text)
-        .into_par_iter()
-        .map(|part| parse_part(part, budget))
-        .collect();
+    let parsed = parallel::map(parts(text), |part| parse_part(part, budget));
     // Of several errors, the first one counts.
     let documents: Vec<_> = parsed.into_iter().collect::<Result<_, _>>()?;
     Ok(documents.into_iter().flatten().collect())

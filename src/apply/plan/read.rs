@@ -3,8 +3,6 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use rayon::prelude::*;
-
 use super::decide::decide;
 use super::evidence::Evidence;
 use super::local_diff::LocalDiff;
@@ -16,6 +14,7 @@ use crate::change::Action;
 use crate::cluster::{Batch, Error, Resource, Stored};
 use crate::normalize::facts::SECRET;
 use crate::normalize::metadata;
+use crate::parallel;
 
 /// What reading an object came to.
 pub enum Reading {
@@ -118,16 +117,15 @@ async fn read_each<T: Send>(
                 .map(|(name, _)| *name)
                 .collect();
             let mut examined = Vec::with_capacity(unread.len());
-            let each_batch =
-                |batch: Batch<'_>| {
-                    let pairs = batch
-                        .into_iter()
-                        .filter_map(|(name, stored)| Some((unread.remove(name)?, stored)));
-                    let pairs = Vec::from_iter(pairs).into_par_iter();
-                    examined.par_extend(pairs.map(|((position, desired), stored)| {
-                        (position, examine(desired, Ok(stored)))
-                    }));
-                };
+            let each_batch = |batch: Batch<'_>| {
+                let pairs = batch
+                    .into_iter()
+                    .filter_map(|(name, stored)| Some((unread.remove(name)?, stored)));
+                examined.extend(parallel::map(
+                    pairs.collect(),
+                    |((position, desired), stored)| (position, examine(desired, Ok(stored))),
+                ));
+            };
             let end = context
                 .cluster
                 .collection(resource, namespace)
