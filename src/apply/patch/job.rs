@@ -55,11 +55,35 @@ impl<'a> Patch<'a> {
     }
 
     /// The record of the write that is needed now, and that write if the object exists.
-    async fn preview(&self) -> Result<(Record, Option<Write<'_>>), cluster::Error> {
+    async fn preview(&self) -> Result<(Record, Option<Write<'_>>), Error> {
         let object = self.desired.object(self.context.cluster);
-        let Some(live) = object.get().await? else {
-            return Ok((self.desired.record(Action::Gone), None));
-        };
+        let mut earlier = None;
+        for _ in 0..MAX_ATTEMPTS {
+            let Some(live) = object.get().await? else {
+                return Ok((self.desired.record(Action::Gone), None));
+            };
+            let precondition = earlier.map_or(Precondition::Version, |earlier| {
+                Precondition::after_conflict(&earlier, &live)
+            });
+            if let Some((record, write)) = self.preview_on(live.clone(), precondition).await {
+                return Ok((record, Some(write)));
+            }
+            earlier = Some(live);
+        }
+        Err(Error::new(
+            Code::Contended,
+            "it changes faster than it can be compared; try again",
+        ))
+    }
+
+    /// `None` if the object is no longer `live`. The dry run would then show another writer's
+    /// change as this patch's.
+    async fn preview_on(
+        &self,
+        live: Value,
+        precondition: Precondition,
+    ) -> Option<(Record, Write<'_>)> {
+        let object = self.desired.object(self.context.cluster);
         let write = Write::new(
             &self.desired,
             self.context.options,
@@ -67,20 +91,21 @@ impl<'a> Patch<'a> {
             &self.overwritten.lock(),
         );
         if write.is_needless() {
-            return Ok((write.record(&write.live), Some(write)));
+            return Some((write.record(&write.live), write));
         }
         let manager = &self.context.options.field_manager;
         let mut record = match object
             .apply(
                 &write.live,
                 write.body.clone(),
-                Precondition::AllButStatus,
+                precondition,
                 manager,
                 Run::Dry,
             )
             .await
         {
             Ok(answer) => write.record(&answer),
+            Err(error) if error.is_conflict() || error.is_gone() => return None,
             Err(error) if error.is_invalid() || error.is_ill_typed() => {
                 write.record(&write.estimate()).with_error(error)
             }
@@ -98,7 +123,7 @@ impl<'a> Patch<'a> {
             .secrets
             .read()
             .hide_changes(&mut record.changes);
-        Ok((record, Some(write)))
+        Some((record, write))
     }
 
     async fn write(&self, approval: &Approval) -> Result<Record, Error> {
@@ -177,7 +202,7 @@ impl Job for Patch<'_> {
     }
 
     async fn plan(&self) -> Result<Record, Vec<Error>> {
-        Ok(self.preview().await.map_err(Error::from)?.0)
+        Ok(self.preview().await?.0)
     }
 
     fn report(&self, plan: &Record, mode: Mode) -> Outcome {

@@ -1,6 +1,9 @@
 //! Reading and patching objects that belong to others.
 
+use std::sync::Mutex;
+
 use serde_json::json;
+use tfsafe_harness::Verdict;
 
 use super::{Project, config_map, resource};
 use crate::support::Lab;
@@ -136,4 +139,30 @@ fn the_last_of_two_patches_of_one_field_puts_back_the_original() {
             (&json!("theirs"), &json!(null))
         );
     }
+}
+
+#[test]
+fn a_change_that_another_makes_during_a_preview_is_not_the_patchs() {
+    let lab = Lab::new();
+    let project = Project::new(&lab);
+    lab.kubectl("create configmap auth --from-literal=theirs=old");
+    let edit = Mutex::new(Some(
+        lab.meanwhile(r#"patch configmap auth -p {"data":{"theirs":"new"}}"#),
+    ));
+    let _proxy = lab.proxy(move |request, _| {
+        if request.target.contains("dryRun")
+            && let Some(edit) = edit.lock().unwrap().take()
+        {
+            edit();
+        }
+        Verdict::Relay
+    });
+    let manifest = r#"{ apiVersion = "v1", kind = "ConfigMap", metadata = { name = "auth" }, data = { ours = "v" } }"#;
+    project.configure(&resource("patch", &format!("manifest = {manifest}")));
+    project
+        .plan()
+        .exits(2)
+        .says("data.ours")
+        .never_says("data.theirs");
+    assert_eq!(lab.get("configmap/auth")["data"]["theirs"], "new");
 }
