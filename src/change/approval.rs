@@ -36,9 +36,11 @@ impl Approval {
 
     /// Refuses `new` unless the approval covers it.
     pub fn check(&self, new: &Record) -> Result<(), Refusal> {
-        match self.uncovered(new) {
-            uncovered if uncovered.is_empty() => Ok(()),
-            uncovered => Err(Refusal::NotApproved(uncovered)),
+        let uncovered = self.uncovered(new);
+        if uncovered.is_empty() {
+            Ok(())
+        } else {
+            Err(Refusal::NotApproved(uncovered))
         }
     }
 

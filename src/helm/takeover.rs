@@ -105,7 +105,6 @@ impl Takeover {
             applied: HashMap::new(),
             secrets: Vec::new(),
         };
-
         let base = secrets
             .iter()
             .rposition(|secret| has_status(secret, "deployed"))

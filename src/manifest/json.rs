@@ -1,4 +1,4 @@
-//! JSON as the events that the YAML parser would give for it, in a fifth of the time. That is what
+//! JSON as the events that the YAML parser would give for it, but sooner. That is what
 //! Terraform, jsonnet and `kubectl get -o json` hand over.
 
 use std::borrow::Cow;

@@ -182,7 +182,7 @@ fn large_objects_of_our_own_are_read_in_shorter_pages() {
 
 #[test]
 fn an_input_so_large_that_it_is_packed_is_applied_and_compared_alike() {
-    let (lab, app) = (Lab::new(), config_maps(501, "1"));
+    let (lab, app) = (Lab::new(), config_maps(2_001, "1"));
     lab.apply(&app, "").exits(0);
     lab.verify(&app.replacen("key: 1", "key: 2", 1), "")
         .exits(2)

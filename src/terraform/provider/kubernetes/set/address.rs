@@ -23,7 +23,6 @@ pub const WRITE_ONLY: &str = "secret_manifests_wo";
 pub struct Set<'t> {
     pub target: &'t Target,
     pub origin: Origin,
-
     /// The resource's name, as its id gives it.
     pub name: Subject,
     pub options: Options,
@@ -87,7 +86,6 @@ impl<'t> Set<'t> {
         Ok(Self {
             target,
             origin,
-
             name,
             options,
         })
