@@ -7,9 +7,8 @@ use std::sync::{Arc, LazyLock};
 use futures::future::try_join_all;
 use futures::{FutureExt, TryFutureExt};
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomResourceDefinition;
-use serde_json::Value;
 
-use crate::change::{Error, Subject};
+use crate::change::{Declared, Error, Subject};
 use crate::cluster::{self, Cluster, Resource, SchemaIndex};
 use crate::manifest::Manifest;
 use crate::normalize::facts::CRD;
@@ -49,13 +48,13 @@ impl Kind {
             .ok()??;
         Some(Self {
             is_served: true,
-            ..Self::by_crd(crd.into(), version)?
+            ..Self::by_crd(&crd.into(), version)?
         })
     }
 
     /// The kind that `crd` defines at `version`, if it serves that version.
-    pub fn by_crd(crd: Arc<Value>, version: &str) -> Option<Self> {
-        let spec = &crd["spec"];
+    pub fn by_crd(crd: &Declared, version: &str) -> Option<Self> {
+        let spec = &crd.unpacked()["spec"];
         let mut versions = spec["versions"].as_array()?.iter();
         let position =
             versions.position(|served| served["name"] == version && served["served"] == true)?;
@@ -67,8 +66,9 @@ impl Kind {
             is_namespaced: spec["scope"] == "Namespaced",
             has_status: spec["versions"][position]["subresources"]["status"].is_object(),
         };
-        let kind = resource.kind.clone();
+        let (kind, crd) = (resource.kind.clone(), crd.clone());
         let compile = move || {
+            let crd = crd.unpacked();
             let schema = &crd["spec"]["versions"][position]["schema"]["openAPIV3Schema"];
             // The server will say what is wrong with a schema that does not compile.
             Arc::new(Schemas::from_crd(&kind, schema).unwrap_or_default())
@@ -135,17 +135,18 @@ impl Catalog {
     }
 
     /// Lets a CRD of the input speak for its kind, at the versions that the input uses.
-    pub fn define(&mut self, subject: &Subject, crd: Arc<Value>) {
-        let Some(name) = crd["spec"]["names"]["kind"].as_str() else {
+    pub fn define(&mut self, subject: &Subject, crd: &Declared) {
+        let spec = &crd.unpacked()["spec"];
+        let Some(name) = spec["names"]["kind"].as_str() else {
             return;
         };
         for ((_, version), kinds) in self
             .0
             .iter_mut()
-            .filter(|((group, _), _)| crd["spec"]["group"] == **group)
+            .filter(|((group, _), _)| spec["group"] == **group)
         {
             let is_served = kinds.remove(name).is_some();
-            let kind = Kind::by_crd(crd.clone(), version).map(|kind| Kind {
+            let kind = Kind::by_crd(crd, version).map(|kind| Kind {
                 is_served,
                 crd: Some(subject.clone()),
                 ..kind

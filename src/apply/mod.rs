@@ -20,6 +20,7 @@ mod resolve;
 mod selection;
 mod set_name;
 mod set_owner;
+mod snapshot;
 mod stage;
 mod steps;
 mod wait;

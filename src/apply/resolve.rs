@@ -46,7 +46,7 @@ pub async fn resolve(
         .collect();
     let mut results = resolver.resolve_all(&catalog, crds);
     for crd in results.iter().flat_map(|(_, result)| result) {
-        catalog.define(&crd.subject, crd.value.unpacked());
+        catalog.define(&crd.subject, &crd.value);
     }
     let custom = Vec::from_iter(others.extract_if(.., |(_, manifest)| catalog.may_lag(manifest)));
     results.extend(resolver.resolve_all(&catalog, others));

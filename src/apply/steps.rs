@@ -11,7 +11,18 @@ use crate::normalize::facts::NAMESPACE;
 /// Objects that are written at the same time.
 #[derive(Default)]
 pub struct Step {
-    pub objects: HashSet<Subject>,
+    positions: Vec<usize>,
+}
+
+impl Step {
+    /// Which they are, of the `objects` that were put in order.
+    pub fn subjects<'d>(&self, objects: &'d [Desired]) -> HashSet<&'d Subject> {
+        let members = self
+            .positions
+            .iter()
+            .filter_map(|position| objects.get(*position));
+        members.map(|desired| &desired.subject).collect()
+    }
 }
 
 /// Puts `objects` in the order of their stages, and each after those that it depends on.
@@ -62,12 +73,8 @@ pub fn order(objects: &[Desired]) -> Result<Vec<Step>, Error> {
         ));
     }
     let mut steps: BTreeMap<_, Step> = BTreeMap::new();
-    for (turn, desired) in turns.into_iter().zip(objects) {
-        steps
-            .entry(turn)
-            .or_default()
-            .objects
-            .insert(desired.subject.clone());
+    for (position, turn) in turns.into_iter().enumerate() {
+        steps.entry(turn).or_default().positions.push(position);
     }
     Ok(steps.into_values().collect())
 }

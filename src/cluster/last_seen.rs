@@ -31,8 +31,13 @@ impl Cluster {
         self.discovery_entry(group, version)?.read()
     }
 
-    /// Keeps the kinds of one API version for the next run.
-    pub async fn remember(&self, index: &SchemaIndex, resources: Vec<Resource>) {
+    /// Keeps the kinds of one API version for the next run, unless they are as `before`.
+    pub async fn remember(
+        &self,
+        index: &SchemaIndex,
+        resources: Vec<Resource>,
+        before: Option<&LastSeen>,
+    ) {
         let Some(Resource { group, version, .. }) = resources.first() else {
             return;
         };
@@ -45,7 +50,7 @@ impl Cluster {
             schemas_url: url.map(Into::into),
             resources,
         };
-        if entry.read().as_ref() != Some(&now) {
+        if before != Some(&now) {
             entry.write(&now);
         }
     }

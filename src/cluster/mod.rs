@@ -26,6 +26,7 @@ pub use client::Cluster;
 pub use connect::{Dialer, Trust, client_config, download};
 pub use denial::Denial;
 pub use error::Error;
+pub use last_seen::LastSeen;
 pub use object::{Object, Run};
 pub use patch::Precondition;
 pub use read::{Batch, Name, Selector, Stored};

@@ -12,7 +12,7 @@ use super::render::Render;
 use crate::apply::Context;
 use crate::change::{Code, Error, Subject};
 use crate::cluster::{Resource, Selector};
-use crate::manifest::{Hook, Manifest};
+use crate::manifest::Hook;
 use crate::normalize::{Node, decode_bytes, metadata};
 
 /// The names under which Helm and its Terraform provider write.
@@ -99,16 +99,11 @@ impl Takeover {
             )
             .into());
         }
-        let mut takeover = Self {
-            revision: revision_of(last),
-            deployed: None,
-            applied: HashMap::new(),
-            secrets: Vec::new(),
-        };
         let base = secrets
             .iter()
             .rposition(|secret| has_status(secret, "deployed"))
             .unwrap_or(0);
+        let mut renders = Vec::new();
         for secret in secrets.iter().skip(base) {
             let stored = decode(secret).ok_or_else(|| {
                 Error::new(
@@ -119,27 +114,34 @@ impl Takeover {
                     ),
                 )
             })?;
-            let render = Render::of(&stored)?;
-            let is_no_hook = |manifest: &&Manifest| Hook::of(&manifest.node).is_none();
-            let objects = Vec::from_iter(render.manifests.iter().filter(is_no_hook));
-            let subjects = Vec::from_iter(objects.iter().map(|manifest| &manifest.subject));
-            let kinds = context
-                .cluster
-                .kinds_for(subjects)
-                .await
-                .map_err(Error::from)?;
-            for manifest in objects {
-                let mut subject = manifest.subject.clone();
-                let is_namespaced = kinds.of(&subject).is_some_and(|kind| kind.is_namespaced);
-                let written = subject.namespace.take().unwrap_or(namespace.into());
-                subject.namespace = is_namespaced.then_some(written);
-                takeover.applied.insert(subject, manifest.node.clone());
-            }
-            takeover.deployed = has_status(secret, "deployed").then_some(render);
+            renders.push(Render::of(&stored)?);
         }
         Ok(Some(Self {
+            revision: revision_of(last),
+            applied: applied_by(context, &renders, namespace).await?,
+            deployed: renders.pop().filter(|_| has_status(last, "deployed")),
             secrets,
-            ..takeover
         }))
     }
+}
+
+/// The objects of `renders`, each as the latest one has it.
+async fn applied_by(
+    context: Context<'_>,
+    renders: &[Render],
+    namespace: &str,
+) -> Result<HashMap<Subject, Node>, Error> {
+    let manifests = renders.iter().flat_map(|render| &render.manifests);
+    let objects = Vec::from_iter(manifests.filter(|manifest| Hook::of(&manifest.node).is_none()));
+    let subjects = Vec::from_iter(objects.iter().map(|manifest| &manifest.subject));
+    let kinds = context.cluster.kinds_for(subjects).await?;
+    let mut applied = HashMap::new();
+    for manifest in objects {
+        let mut subject = manifest.subject.clone();
+        let is_namespaced = kinds.of(&subject).is_some_and(|kind| kind.is_namespaced);
+        let written = subject.namespace.take().unwrap_or(namespace.into());
+        subject.namespace = is_namespaced.then_some(written);
+        applied.insert(subject, manifest.node.clone());
+    }
+    Ok(applied)
 }

@@ -23,7 +23,7 @@ pub use markdown::markdown;
 pub use names::names;
 pub use outline::{change_lines, diagnostics, outline};
 pub use progress::Bar;
-pub use refusal::Dialect;
+pub use refusal::{Dialect, unapproved};
 pub use style::View;
 pub use summary::summary;
 pub use text::{Text, warning};

@@ -79,11 +79,6 @@ impl Dialect {
         }
     }
 
-    /// What an approval lacks, for a front end that has its own advice for that.
-    pub fn unapproved(self, news: &[Unapproved]) -> String {
-        not_shown(news, NAMED)
-    }
-
     /// The warnings of `record`, with the reason for which its subject is left alone.
     pub fn warnings(self, record: &Record) -> Vec<String> {
         let mut warnings = record.warnings.clone();
@@ -228,6 +223,11 @@ impl Dialect {
             ),
         }
     }
+}
+
+/// What an approval lacks, for a front end that has its own advice for that.
+pub fn unapproved(news: &[Unapproved]) -> String {
+    not_shown(news, NAMED)
 }
 
 fn not_shown(news: &[Unapproved], named: usize) -> String {

@@ -1,6 +1,6 @@
 //! The order of a run that writes. It stops at the first step that fails.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use super::object::Writer;
 use super::set;
@@ -9,7 +9,6 @@ use crate::apply::context::Context;
 use crate::apply::deletion::{Deleter, Purpose, deleted_by};
 use crate::apply::options::Options;
 use crate::apply::plan::{ApplyPlan, Input, SetPlan};
-use crate::apply::steps::Step;
 use crate::apply::wait::{Target, Wanted, until_ready, until_served, until_there};
 use crate::change::{Action, Approval, Error, Record, Results, Subject};
 use crate::normalize::Schema;
@@ -109,7 +108,7 @@ async fn write_set(stages: &mut Stages<'_>, input: &Input, set: &SetPlan) -> Res
 /// Makes the declared objects true, and returns whether all are.
 async fn write_objects(stages: &mut Stages<'_>, input: &Input) -> bool {
     for step in &input.steps {
-        if !take_step(stages, input, step).await {
+        if !take_step(stages, input, &step.subjects(&input.objects)).await {
             return false;
         }
     }
@@ -135,10 +134,10 @@ async fn write_objects(stages: &mut Stages<'_>, input: &Input) -> bool {
 }
 
 /// Writes the objects of one step, once what they depend on is ready.
-async fn take_step(stages: &mut Stages<'_>, input: &Input, step: &Step) -> bool {
+async fn take_step(stages: &mut Stages<'_>, input: &Input, step: &HashSet<&Subject>) -> bool {
     let due: Vec<_> = stages
         .pending()
-        .filter(|(desired, _)| step.objects.contains(&desired.subject))
+        .filter(|(desired, _)| step.contains(&desired.subject))
         .collect();
     // The other objects may need the room that a quota gains.
     let quotas: Vec<_> = due
@@ -148,7 +147,7 @@ async fn take_step(stages: &mut Stages<'_>, input: &Input, step: &Step) -> bool 
         .collect();
     await_dependencies(stages, input, &due).await
         && stages.write(|subject| quotas.contains(&subject)).await
-        && stages.write(|subject| step.objects.contains(subject)).await
+        && stages.write(|subject| step.contains(subject)).await
         && await_new_kinds(stages, step).await
 }
 
@@ -220,11 +219,11 @@ async fn prune(stages: &mut Stages<'_>, set: &SetPlan) -> Result<bool, Error> {
 }
 
 /// Waits until the CRDs that were just written can be used, and returns whether all can.
-async fn await_new_kinds(stages: &mut Stages<'_>, step: &Step) -> bool {
+async fn await_new_kinds(stages: &mut Stages<'_>, step: &HashSet<&Subject>) -> bool {
     let context = stages.writer.context;
     let is_written_crd = |(desired, _): &Item<'_>| {
         desired.subject.group_kind() == CRD
-            && step.objects.contains(&desired.subject)
+            && step.contains(&desired.subject)
             && stages.versions.contains_key(&desired.subject)
     };
     let crds: Vec<_> = stages.items().filter(is_written_crd).collect();
@@ -237,7 +236,7 @@ async fn await_new_kinds(stages: &mut Stages<'_>, step: &Step) -> bool {
                 .kind
                 .crd
                 .as_ref()
-                .is_some_and(|crd| step.objects.contains(crd))
+                .is_some_and(|crd| step.contains(crd))
     });
     for resource in unserved
         .map(|desired| &desired.kind.resource)

@@ -8,6 +8,7 @@ use crate::apply::catalog::Catalog;
 use crate::apply::context::{Context, MAX_ATTEMPTS};
 use crate::apply::desired::Desired;
 use crate::apply::resolve::resolve;
+use crate::apply::snapshot::Snapshot;
 use crate::apply::wait::until_ready;
 use crate::change::{Action, Approval, Code, Error, Mode, Outcome, Record, Results, Target};
 use crate::cluster::{self, Precondition, Run, SchemaIndex};
@@ -57,23 +58,14 @@ impl<'a> Patch<'a> {
     /// The record of the write that is needed now, and that write if the object exists.
     async fn preview(&self) -> Result<(Record, Option<Write<'_>>), Error> {
         let object = self.desired.object(self.context.cluster);
-        let mut earlier = None;
-        for _ in 0..MAX_ATTEMPTS {
-            let Some(live) = object.get().await? else {
-                return Ok((self.desired.record(Action::Gone), None));
-            };
-            let precondition = earlier.map_or(Precondition::Version, |earlier| {
-                Precondition::after_conflict(&earlier, &live)
-            });
-            if let Some((record, write)) = self.preview_on(live.clone(), precondition).await {
+        let mut snapshot = Snapshot::new(object.get().await?, Precondition::Version);
+        while let Some(live) = snapshot.live.clone() {
+            if let Some((record, write)) = self.preview_on(live, snapshot.precondition).await {
                 return Ok((record, Some(write)));
             }
-            earlier = Some(live);
+            snapshot.refresh(&object).await?;
         }
-        Err(Error::new(
-            Code::Contended,
-            "it changes faster than it can be compared; try again",
-        ))
+        Ok((self.desired.record(Action::Gone), None))
     }
 
     /// `None` if the object is no longer `live`. The dry run would then show another writer's

@@ -8,9 +8,10 @@ use super::decide::decide;
 use super::evidence::gather;
 use super::local_diff::LocalDiff;
 use super::planned::PlannedChange;
-use crate::apply::context::{Context, MAX_ATTEMPTS};
+use crate::apply::context::Context;
 use crate::apply::desired::Desired;
-use crate::change::{Action, Code, Error, Record, Refusal};
+use crate::apply::snapshot::Snapshot;
+use crate::change::{Action, Error, Record, Refusal};
 use crate::cluster::{self, Precondition};
 use crate::secrets::Secrets;
 
@@ -19,51 +20,35 @@ use crate::secrets::Secrets;
 pub async fn plan_object(
     context: Context<'_>,
     desired: &Desired,
-    mut live: Option<Value>,
-    mut precondition: Precondition,
+    live: Option<Value>,
+    precondition: Precondition,
 ) -> PlannedChange {
-    for _ in 0..MAX_ATTEMPTS {
-        let now = match attempt(context, desired, live.as_ref(), precondition).await {
+    let mut snapshot = Snapshot::new(live, precondition);
+    loop {
+        match attempt(context, desired, &snapshot).await {
             Ok(planned) => return planned,
-            Err(error) if error.is_conflict() || error.is_gone() => {
-                desired.object(context.cluster).get().await
-            }
-            Err(error) => Err(error),
-        };
-        match now {
-            Ok(now) => {
-                precondition = Precondition::after_conflict(
-                    &live.unwrap_or_default(),
-                    now.as_ref().unwrap_or(&Value::Null),
-                );
-                live = now;
-            }
+            Err(error) if error.is_conflict() || error.is_gone() => {}
             Err(error) => return failed(desired, error),
         }
+        if let Err(error) = snapshot.refresh(&desired.object(context.cluster)).await {
+            return failed(desired, error);
+        }
     }
-    failed(
-        desired,
-        Error::new(
-            Code::Contended,
-            "it changes faster than it can be compared; try again",
-        ),
-    )
 }
 
 async fn attempt(
     context: Context<'_>,
     desired: &Desired,
-    live: Option<&Value>,
-    precondition: Precondition,
+    snapshot: &Snapshot,
 ) -> Result<PlannedChange, cluster::Error> {
-    let Some(live) = live else {
+    let Some(live) = &snapshot.live else {
         return plan_create(context, desired).await;
     };
     let local = LocalDiff::new(context.options, desired, live);
     if local.needs_dry_run() {
         context.cluster.secrets.write().learn(live);
     }
-    let evidence = gather(context, &local, precondition).await?;
+    let evidence = gather(context, &local, snapshot.precondition).await?;
     Ok(decide(&local, evidence))
 }
 

@@ -11,7 +11,7 @@ use super::diagnostic::Failure;
 use crate::change::{Action, Approval, Record, Subject, digest};
 use crate::normalize::facts::SECRET;
 use crate::normalize::{Literal, Path, Step, metadata, strip_server_fields};
-use crate::report::Dialect;
+use crate::report::unapproved;
 use crate::secrets::replace_secrets;
 
 /// Objects as they are now.
@@ -122,7 +122,7 @@ impl Baseline {
         }));
         let refused = pending.into_iter().filter_map(|record| {
             let news = Some(approval.uncovered(record)).filter(|news| !news.is_empty())?;
-            let cause = Dialect::Terraform.unapproved(&news);
+            let cause = unapproved(&news);
             Some(Failure::outdated(format!("{}: {cause}", record.subject)))
         });
         refused.collect::<Failure>().into_result()

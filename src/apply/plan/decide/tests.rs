@@ -73,7 +73,7 @@ fn plan(declared: Value, live: &Value, flags: &str, evidence: Evidence) -> Plann
             file: "db.yaml".into(),
             line: 1,
         },
-        kind: Arc::new(Kind::by_crd(crd.into(), "v1").unwrap()),
+        kind: Arc::new(Kind::by_crd(&crd.into(), "v1").unwrap()),
         value: Declared::new(declared),
         ignore: Vec::new(),
         wait_for: Vec::new(),
