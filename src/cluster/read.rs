@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 
 use bytes::Bytes;
 use futures::stream::BoxStream;
-use futures::{StreamExt, TryStreamExt, stream};
+use futures::{FutureExt, StreamExt, stream};
 use kube::core::params::{GetParams, ListParams};
 use serde::Deserialize;
 use serde_json::Value;
@@ -47,8 +47,9 @@ pub enum Selector<'s> {
     Metadata,
 }
 
-/// Names that were asked for, each with its object if there is one.
-pub type Batch<'n> = Vec<(&'n str, Option<Stored>)>;
+/// Names that were asked for, each with its object if there is one. A role may allow some names
+/// and not others, so each can be forbidden by itself.
+pub type Batch<'n> = Vec<(&'n str, Result<Option<Stored>, Error>)>;
 
 /// A live object as the server sent it: a tenth the size of its parsed form.
 pub struct Stored(Bytes);
@@ -131,18 +132,20 @@ impl Collection<'_> {
         mut each: impl FnMut(&str, Option<Stored>),
     ) -> Result<(), Error> {
         let each_batch = |batch: Batch<'_>| {
-            batch
-                .into_iter()
-                .for_each(|(name, stored)| each(name, stored))
+            for (name, stored) in batch {
+                each(name, stored?);
+            }
+            Ok(())
         };
         self.read_batches(names, each_batch).await
     }
 
     /// The same as `read`, but `each` gets a whole reply at a time, to work on in parallel.
+    /// The read goes on past a forbidden object, unless `each` fails.
     pub async fn read_batches<'n>(
         &self,
         mut names: BTreeSet<&'n str>,
-        mut each: impl FnMut(Batch<'n>),
+        mut each: impl FnMut(Batch<'n>) -> Result<(), Error>,
     ) -> Result<(), Error> {
         if self.is_worth_a_list(&names) {
             match self.read_by_list(&mut names, &mut each).await {
@@ -156,8 +159,11 @@ impl Collection<'_> {
             }
         }
         let mut replies = self.get_all(names);
-        while let Some(reply) = replies.try_next().await? {
-            each(vec![reply]);
+        while let Some((name, reply)) = replies.next().await {
+            match reply {
+                Err(error) if !error.is_forbidden() => return Err(error),
+                reply => each(vec![(name, reply)])?,
+            }
         }
         Ok(())
     }
@@ -202,15 +208,15 @@ impl Collection<'_> {
     fn get_all<'s, 'n: 's>(
         &'s self,
         names: BTreeSet<&'n str>,
-    ) -> BoxStream<'s, Result<(&'n str, Option<Stored>), Error>> {
-        let gets = stream::iter(names).map(|name| self.get(name));
+    ) -> BoxStream<'s, (&'n str, Result<Option<Stored>, Error>)> {
+        let gets = stream::iter(names).map(|name| self.get(name).map(move |reply| (name, reply)));
         gets.buffer_unordered(self.cluster.concurrency()).boxed()
     }
 
-    async fn get<'n>(&self, name: &'n str) -> Result<(&'n str, Option<Stored>), Error> {
+    async fn get(&self, name: &str) -> Result<Option<Stored>, Error> {
         match self.read_or_share(name, self.get_request(name)?).await {
-            Ok(body) => Ok((name, Some(Stored(body)))),
-            Err(error) if error.is_not_found() => Ok((name, None)),
+            Ok(body) => Ok(Some(Stored(body))),
+            Err(error) if error.is_not_found() => Ok(None),
             Err(error) => Err(error),
         }
     }
@@ -257,7 +263,7 @@ impl Collection<'_> {
     async fn read_by_list<'n>(
         &self,
         names: &mut BTreeSet<&'n str>,
-        each: &mut impl FnMut(Batch<'n>),
+        each: &mut impl FnMut(Batch<'n>) -> Result<(), Error>,
     ) -> Result<(), Error> {
         let mut cursor = Cursor::default();
         let mut page_size = PAGE;
@@ -274,22 +280,24 @@ impl Collection<'_> {
             };
             let named = parallel::map(items, |stored| Ok((stored.name()?.name, stored)));
             let named: Vec<_> = named.into_iter().collect::<Result<_, Error>>()?;
-            let mut batch = Batch::from_iter(
-                named
-                    .into_iter()
-                    .filter_map(|(name, stored)| Some((names.take(name.as_str())?, Some(stored)))),
-            );
+            let mut batch =
+                Batch::from_iter(named.into_iter().filter_map(|(name, stored)| {
+                    Some((names.take(name.as_str())?, Ok(Some(stored))))
+                }));
             if cursor.r#continue.is_empty() {
-                batch.extend(std::mem::take(names).into_iter().map(|name| (name, None)));
+                batch.extend(
+                    std::mem::take(names)
+                        .into_iter()
+                        .map(|name| (name, Ok(None))),
+                );
             }
             let left = cursor.remaining_item_count.unwrap_or_default();
             if names.len() <= FEW || left > names.len() * ITEMS_PER_GET {
-                each(batch);
-                return Ok(());
+                return each(batch);
             }
             self.cluster
                 .read_ahead(&self.page_request(page_size, names, &cursor)?);
-            each(batch);
+            each(batch)?;
         }
     }
 

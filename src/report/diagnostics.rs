@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::blocks::is_foreseen;
 use super::style::View;
-use crate::change::{Outcome, Record, Status};
+use crate::change::{Outcome, Record, Status, Subject};
 
 /// How many objects are named for a cause that they share.
 const NAMED: usize = 3;
@@ -72,20 +72,29 @@ fn by_cause(
     view: View,
     causes: impl Fn(&Record) -> Vec<String>,
 ) -> Vec<String> {
-    let mut groups: BTreeMap<String, Vec<String>> = BTreeMap::new();
+    let mut groups: BTreeMap<String, Vec<(String, String)>> = BTreeMap::new();
     for record in records {
         for cause in causes(record) {
-            groups
-                .entry(cause)
-                .or_default()
-                .push(match &record.location {
-                    Some(location) => format!("{location}: {}", record.subject),
-                    None => record.subject.to_string(),
-                });
+            let name = match &record.location {
+                Some(location) => format!("{location}: {}", record.subject),
+                None => record.subject.to_string(),
+            };
+            let group = groups.entry(without_name(&cause, &record.subject));
+            group.or_default().push((name, cause));
         }
     }
-    groups
-        .into_iter()
-        .map(|(cause, names)| format!("{}: {cause}", view.some_of(names, NAMED)))
-        .collect()
+    let line = |(shared, members): (String, Vec<(String, String)>)| match &members[..] {
+        [(name, cause)] => format!("{name}: {cause}"),
+        _ => {
+            let names = members.into_iter().map(|(name, _)| name);
+            format!("{}: {shared}", view.some_of(names.collect(), NAMED))
+        }
+    };
+    groups.into_iter().map(line).collect()
+}
+
+/// The server names the object in each 403, though the cause is often the same for thousands.
+fn without_name(cause: &str, subject: &Subject) -> String {
+    let named = format!(" \"{}\" is forbidden:", subject.name);
+    cause.replacen(&named, " is forbidden:", 1)
 }

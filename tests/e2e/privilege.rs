@@ -113,3 +113,20 @@ fn forbidden_is_an_error_and_never_missing() {
             .never_says("gone");
     }
 }
+
+#[test]
+fn a_forbidden_object_does_not_keep_the_others_of_its_kind_from_a_verdict() {
+    let (lab, app) = (Lab::as_guest(), config_maps(50, "1"));
+    apply_as_admin(&lab, &app);
+    lab.grant_for_names("get", "configmaps", &["map-0", "map-8", "map-9"]);
+    let ran = lab
+        .verify(&app, "")
+        .exits(1)
+        .says("3 in sync")
+        .says("(and 44 more; see --full): configmaps is forbidden");
+    assert_eq!(ran.output().matches("error:").count(), 1);
+    lab.verify(&config_maps(2, "1"), "")
+        .exits(1)
+        .says("1 in sync")
+        .says(r#"map-1: configmaps "map-1" is forbidden"#);
+}

@@ -123,8 +123,9 @@ async fn read_each<T: Send>(
                     .filter_map(|(name, stored)| Some((unread.remove(name)?, stored)));
                 examined.extend(parallel::map(
                     pairs.collect(),
-                    |((position, desired), stored)| (position, examine(desired, Ok(stored))),
+                    |((position, desired), stored)| (position, examine(desired, stored)),
                 ));
+                Ok(())
             };
             let end = context
                 .cluster

@@ -187,15 +187,23 @@ impl Lab {
 
     /// Lets a guest do `verbs` to `resources`, in the lab's namespace only.
     pub fn grant(&self, verbs: &str, resources: &str) {
+        self.grant_for_names(verbs, resources, &[]);
+    }
+
+    /// The same, but only to the objects with these `names`, if there are any.
+    pub fn grant_for_names(&self, verbs: &str, resources: &str, names: &[&str]) {
+        let only = String::from_iter(names.iter().map(|name| format!(" --resource-name={name}")));
         let (role, user) = (format!("role-{}", fastrand::u32(..)), &self.user.name);
         self.kubectl(&format!(
-            "create role {role} --verb={verbs} --resource={resources}"
+            "create role {role} --verb={verbs} --resource={resources}{only}"
         ));
         self.kubectl(&format!(
             "create rolebinding {role} --role={role} --user={user}"
         ));
         let [verb, resource] = [verbs, resources].map(|list| list.split(',').next().unwrap());
-        let attributes = json!({"namespace": self.namespace, "verb": verb, "resource": resource});
+        let attributes = json!({
+            "namespace": self.namespace, "verb": verb, "resource": resource, "name": names.first(),
+        });
         let review = Request::new("POST", "/apis/authorization.k8s.io/v1/subjectaccessreviews")
             .json(
                 "application/json",
