@@ -1,4 +1,4 @@
-//! The live object that a dry run is held to, while others may be writing to it.
+//! The live object that a write or its dry run is held to, while others may be writing to it.
 
 use serde_json::Value;
 
@@ -10,7 +10,7 @@ use crate::cluster::{Object, Precondition};
 pub struct Snapshot {
     /// `None` if it did not exist.
     pub live: Option<Value>,
-    /// How much of it must still be the same for a dry run to count.
+    /// How much of it must still be the same for a write to go through.
     pub precondition: Precondition,
     reads: usize,
 }
@@ -25,7 +25,7 @@ impl Snapshot {
         }
     }
 
-    /// Reads `object` again, after a dry run has found it changed or gone.
+    /// Reads `object` again, after a write has found it changed or gone.
     pub async fn refresh(&mut self, object: &Object<'_>) -> Result<(), Error> {
         if self.reads == MAX_ATTEMPTS {
             return Err(Error::new(

@@ -20,7 +20,7 @@ fn service(release: &str) -> String {
 
 /// Before each request that is no read, patches `path` with what `patch` makes of a new
 /// number.
-fn keep_writing(
+pub fn keep_writing(
     lab: &Lab,
     path: &str,
     patch: fn(String) -> Value,
@@ -40,7 +40,7 @@ fn keep_writing(
     })
 }
 
-fn status(number: String) -> Value {
+pub fn status(number: String) -> Value {
     let condition = json!({"type": "Busy", "status": "True", "reason": "Busy", "message": number, "lastTransitionTime": "2026-01-01T00:00:00Z"});
     json!({"status": {"conditions": [condition]}})
 }

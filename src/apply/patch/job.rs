@@ -5,15 +5,18 @@ use serde_json::Value;
 
 use super::write::{Overwritten, Write};
 use crate::apply::catalog::Catalog;
-use crate::apply::context::{Context, MAX_ATTEMPTS};
+use crate::apply::context::Context;
 use crate::apply::desired::Desired;
 use crate::apply::resolve::resolve;
 use crate::apply::snapshot::Snapshot;
 use crate::apply::wait::until_ready;
-use crate::change::{Action, Approval, Code, Error, Mode, Outcome, Record, Results, Target};
-use crate::cluster::{self, Precondition, Run, SchemaIndex};
+use crate::change::{Action, Approval, Error, Mode, Outcome, Record, Results, Target};
+use crate::cluster::{self, Object, Precondition, Run, SchemaIndex};
 use crate::manifest::Manifest;
 use crate::workflow::Job;
+
+/// The field manager of the writes that only settle who owns what.
+const BOOKKEEPER: &str = "tfsafe-patches";
 
 /// Makes the fields of one manifest true, and puts back those that have left it.
 pub struct Patch<'a> {
@@ -55,15 +58,24 @@ impl<'a> Patch<'a> {
         })
     }
 
+    fn object(&self) -> Object<'a> {
+        self.desired.object(self.context.cluster)
+    }
+
+    async fn read(&self) -> Result<Snapshot, Error> {
+        Ok(Snapshot::new(
+            self.object().get().await?,
+            Precondition::Version,
+        ))
+    }
+
     /// The record of the write that is needed now, and that write if the object exists.
-    async fn preview(&self) -> Result<(Record, Option<Write<'_>>), Error> {
-        let object = self.desired.object(self.context.cluster);
-        let mut snapshot = Snapshot::new(object.get().await?, Precondition::Version);
+    async fn preview(&self, snapshot: &mut Snapshot) -> Result<(Record, Option<Write<'_>>), Error> {
         while let Some(live) = snapshot.live.clone() {
             if let Some((record, write)) = self.preview_on(live, snapshot.precondition).await {
                 return Ok((record, Some(write)));
             }
-            snapshot.refresh(&object).await?;
+            snapshot.refresh(&self.object()).await?;
         }
         Ok((self.desired.record(Action::Gone), None))
     }
@@ -75,11 +87,12 @@ impl<'a> Patch<'a> {
         live: Value,
         precondition: Precondition,
     ) -> Option<(Record, Write<'_>)> {
-        let object = self.desired.object(self.context.cluster);
+        let object = self.object();
         let write = Write::new(
             &self.desired,
             self.context.options,
             live,
+            precondition,
             &self.overwritten.lock(),
         );
         if write.is_needless() {
@@ -118,71 +131,45 @@ impl<'a> Patch<'a> {
         Some((record, write))
     }
 
-    async fn write(&self, approval: &Approval) -> Result<Record, Error> {
-        let mut has_written = false;
-        for _ in 0..MAX_ATTEMPTS {
-            let (mut record, write) = self.preview().await?;
+    async fn write(&self, approval: &Approval, has_written: &mut bool) -> Result<Record, Error> {
+        let mut snapshot = self.read().await?;
+        loop {
+            let (mut record, write) = self.preview(&mut snapshot).await?;
             record.refusal = record.refusal.take().or(approval.check(&record).err());
-            record.done = has_written;
             let Some(write) = write.filter(|_| record.writes() && !record.is_blocked()) else {
                 return Ok(record);
             };
             *self.overwritten.lock() = write.overwritten.clone();
-            match self.send(&write, &mut has_written).await {
-                Err(error) if error.is_conflict() => continue,
-                Err(error) => record.error = Some(error.into()),
-                Ok(_) => *self.overwritten.lock() = write.still_overwritten(),
+            match self.send(&write, has_written).await {
+                Err(error) if error.is_conflict() => snapshot.refresh(&self.object()).await?,
+                Err(error) => return Ok(record.with_error(error)),
+                Ok(()) => {
+                    *self.overwritten.lock() = write.still_overwritten();
+                    return Ok(record);
+                }
             }
-            return Ok(Record {
-                done: has_written,
-                ..record
-            });
         }
-        let error = Error::new(
-            Code::Contended,
-            "something else keeps changing it; run again, or leave the contested field to that \
-             writer",
-        );
-        Ok(Record {
-            done: has_written,
-            ..self.desired.record(Action::Update).with_error(error)
-        })
     }
 
-    /// Only the first of these writes changes content, so a workload rolls once.
-    async fn send(
-        &self,
-        write: &Write<'_>,
-        has_written: &mut bool,
-    ) -> Result<Value, cluster::Error> {
-        let (object, manager) = (
-            self.desired.object(self.context.cluster),
-            &self.context.options.field_manager,
-        );
+    /// Only the apply changes content, so a workload rolls once.
+    async fn send(&self, write: &Write<'_>, has_written: &mut bool) -> Result<(), cluster::Error> {
+        let (object, precondition) = (self.object(), write.precondition);
+        if let Some(target) = write.cleared_for_apply() {
+            object
+                .rewrite(&write.live, &target, precondition, BOOKKEEPER, Run::Real)
+                .await?;
+        }
+        let (body, manager) = (write.body.clone(), &self.context.options.field_manager);
         let written = object
-            .apply(
-                &write.live,
-                write.body.clone(),
-                Precondition::Version,
-                manager,
-                Run::Real,
-            )
+            .apply(&write.live, body, precondition, manager, Run::Real)
             .await?;
         *has_written = true;
-        match write.handed_back(&written) {
-            Some(target) => {
-                object
-                    .rewrite(
-                        &written,
-                        &target,
-                        Precondition::Version,
-                        "tfsafe-patches",
-                        Run::Real,
-                    )
-                    .await
-            }
-            None => Ok(written),
+        if let Some(target) = write.handed_back(&written) {
+            object
+                .rewrite(&written, &target, precondition, BOOKKEEPER, Run::Real)
+                .await?;
         }
+        Ok(())
     }
 }
 
@@ -194,7 +181,11 @@ impl Job for Patch<'_> {
     }
 
     async fn plan(&self) -> Result<Record, Vec<Error>> {
-        Ok(self.preview().await?.0)
+        let preview = async { self.preview(&mut self.read().await?).await };
+        let (record, _) = preview
+            .await
+            .map_err(|error| error.context(&self.desired.subject))?;
+        Ok(record)
     }
 
     fn report(&self, plan: &Record, mode: Mode) -> Outcome {
@@ -209,10 +200,12 @@ impl Job for Patch<'_> {
     }
 
     async fn execute(&self, plan: &Record, approval: &Approval) -> Results {
+        let mut has_written = false;
         let mut record = self
-            .write(approval)
+            .write(approval, &mut has_written)
             .await
             .unwrap_or_else(|error| plan.clone().with_error(error));
+        record.done = has_written;
         if self.desired.is_awaited && !record.is_blocked() {
             record.error = until_ready(self.context, &[(&self.desired, "")])
                 .await

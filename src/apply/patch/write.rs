@@ -7,10 +7,11 @@ use serde_json::Value;
 
 use crate::apply::desired::Desired;
 use crate::apply::options::Options;
-use crate::apply::ownership::{Owners, hand_back};
+use crate::apply::ownership::{Owners, hand_back, without_rivals};
 use crate::change::{Action, Change, Conflict, Record, Refusal};
+use crate::cluster::Precondition;
 use crate::normalize::{
-    FieldSet, Finder, Path, compare, diff, merge, metadata, strip_server_fields,
+    FieldSet, Finder, Path, PathSet, compare, diff, merge, metadata, strip_server_fields,
 };
 use crate::secrets::{is_secret_at, spell_path};
 
@@ -47,6 +48,8 @@ pub struct Write<'a> {
     desired: &'a Desired,
     options: &'a Options,
     pub live: Value,
+    /// How much of `live` must still be the same for the write to go through.
+    pub precondition: Precondition,
     owners: Owners,
     declared: FieldSet,
     pub body: Value,
@@ -66,6 +69,7 @@ impl<'a> Write<'a> {
         desired: &'a Desired,
         options: &'a Options,
         live: Value,
+        precondition: Precondition,
         earlier: &Overwritten,
     ) -> Self {
         let schema = desired.schema();
@@ -147,6 +151,7 @@ impl<'a> Write<'a> {
             desired,
             options,
             live,
+            precondition,
             owners,
             declared,
             body,
@@ -177,8 +182,15 @@ impl<'a> Write<'a> {
             content
         };
         let finder = Finder::default();
+        let mut differences = diff(&content(after), &content(&self.live), self.desired.schema());
+        // A dry run that is not held to the version answers with others' changes too.
+        if self.precondition == Precondition::AllButStatus {
+            let touched = [self.declared.leaves(), self.owners.ours.leaves()].concat();
+            let touched = PathSet::from_iter(&touched);
+            differences.retain(|difference| touched.overlaps(&difference.path));
+        }
         let mut changes = Vec::new();
-        for difference in diff(&content(after), &content(&self.live), self.desired.schema()) {
+        for difference in differences {
             let path = spell_path(
                 &difference.path,
                 &[&self.live, after],
@@ -212,6 +224,19 @@ impl<'a> Write<'a> {
         let mut after = self.live.clone();
         merge(&mut after, &self.body, self.desired.schema());
         after
+    }
+
+    /// The live object with the fields that the write changes taken from their owners, if that
+    /// must come first: an apply that is not held to a version is not forced.
+    pub fn cleared_for_apply(&self) -> Option<Value> {
+        if self.precondition == Precondition::Version {
+            return None;
+        }
+        let mut changed = FieldSet::default();
+        for difference in compare(&self.body, &self.live, self.desired.schema()) {
+            changed.insert(&difference.unit);
+        }
+        without_rivals(&self.live, &self.options.field_manager, &changed)
     }
 
     /// `written` with the fields that have left the patch in the hands of their former owners, if

@@ -6,8 +6,9 @@ use serde_json::json;
 use tfsafe_harness::Verdict;
 
 use super::{Project, config_map, resource};
-use crate::support::Lab;
+use crate::busy::{keep_writing, status};
 use crate::support::manifests::{self, DEPLOYMENT};
+use crate::support::{Lab, once};
 
 #[test]
 fn many_data_sources_share_one_connection_and_one_discovery() {
@@ -165,4 +166,52 @@ fn a_change_that_another_makes_during_a_preview_is_not_the_patchs() {
         .says("data.ours")
         .never_says("data.theirs");
     assert_eq!(lab.get("configmap/auth")["data"]["theirs"], "new");
+}
+
+const SERVICE: &str = "{apiVersion: v1, kind: Service, metadata: {name: web, labels: {tier: old}}, spec: {ports: [{port: 80}]}}";
+const LABELS: &str = r#"manifest = { apiVersion = "v1", kind = "Service", metadata = { name = "web", labels = { tier = "new", added = "v" } } }"#;
+
+#[test]
+fn a_busy_status_starves_neither_a_patch_nor_its_destroy() {
+    let lab = Lab::new();
+    let project = Project::new(&lab);
+    lab.apply(SERVICE, "").exits(0);
+    let _proxy = keep_writing(&lab, "services/web/status", status, |_| {});
+    project.configure(&resource(
+        "patch",
+        &format!("{LABELS}; force_conflicts = true"),
+    ));
+    let labels = || lab.get("service/web")["metadata"]["labels"].clone();
+    project.apply().exits(0);
+    assert_eq!(labels(), json!({"tier": "new", "added": "v"}));
+    project.plan().exits(0);
+    project.run("destroy -auto-approve").exits(0);
+    assert_eq!(labels(), json!({"tier": "old"}));
+    lab.assert_settled(SERVICE, "");
+}
+
+#[test]
+fn a_change_that_another_makes_beside_a_busy_status_is_not_the_patchs() {
+    let lab = Lab::new();
+    let project = Project::new(&lab);
+    lab.apply(SERVICE, "").exits(0);
+    let annotate = once(lab.meanwhile("annotate service web synced=now"));
+    let _proxy = keep_writing(&lab, "services/web/status", status, move |request| {
+        if !String::from_utf8_lossy(&request.body).contains("resourceVersion") {
+            annotate();
+        }
+    });
+    project.configure(&resource(
+        "patch",
+        &format!("{LABELS}; force_conflicts = true"),
+    ));
+    project
+        .plan()
+        .exits(2)
+        .says("metadata.labels.added")
+        .never_says("synced");
+    assert_eq!(
+        lab.get("service/web")["metadata"]["annotations"]["synced"],
+        "now"
+    );
 }
