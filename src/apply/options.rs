@@ -1,14 +1,15 @@
 //! What the user asked for.
 
-use std::collections::HashMap;
+use std::collections::BTreeMap;
 
 use kube::core::params::PropagationPolicy;
+use serde_json::Value;
 
 use super::set_name::SetName;
 use super::set_owner::SetOwner;
 use crate::change::Subject;
 use crate::manifest::LabelSelector;
-use crate::normalize::{Node, ScopedPath};
+use crate::normalize::{Node, ScopedPath, metadata};
 use crate::readiness::WaitRule;
 
 /// The name under which fields are owned, unless the user gives another.
@@ -73,9 +74,12 @@ pub struct Options {
     pub superseded: Option<Subject>,
     /// The field managers whose fields pass to ours, as if it had written them.
     pub former_managers: Vec<String>,
-    /// What another tool last applied, and tfsafe is taken to have. Those that the input lacks are
-    /// pruned.
-    pub last_applied: HashMap<Subject, Node>,
+    /// The namespace and the name of the Helm release that the input is. Helm's fields pass to
+    /// ours only on objects that are not another release's.
+    pub helm_release: Option<(String, String)>,
+    /// What Helm last applied for that release, and tfsafe is taken to have. Those that the input
+    /// lacks are pruned.
+    pub last_applied: BTreeMap<Subject, Node>,
     /// Objects, as their manifests name them, that are applied without joining the set.
     pub non_members: Vec<Subject>,
     /// Members that leave the set without being deleted.
@@ -86,4 +90,13 @@ pub struct Options {
     pub keeps_members: bool,
     /// Whether any value may be secret, so that no path may show one.
     pub hides_values: bool,
+}
+
+impl Options {
+    /// Whether Helm's annotations give `live` to the release that the input is. `None` if either
+    /// names no release.
+    pub(super) fn is_of_this_release(&self, live: &Value) -> Option<bool> {
+        let (namespace, name) = self.helm_release.as_ref()?;
+        Some(metadata::helm_release(live)? == (namespace.as_str(), name.as_str()))
+    }
 }

@@ -7,13 +7,12 @@ use super::generated::{Generated, Renewed};
 use super::hook::Hook;
 use super::record::ReleaseRecord;
 use super::render::{Render, Renderer};
-use super::runs::bare;
+use super::runs::{bare, learn_secrets};
 use super::takeover::{MANAGERS, Takeover};
 use crate::apply::{Context, Options};
 use crate::change::{Error, Subject, digest};
 use crate::cluster::Resource;
 use crate::manifest::{self, Manifest};
-use crate::normalize::{Schema, normalize};
 
 /// The objects of one run, by the part that they play.
 #[derive(Default)]
@@ -24,6 +23,8 @@ pub struct Draft {
     /// the release.
     pub foundations: Vec<Manifest>,
     pub chart: Option<Revision>,
+    /// The namespace and the name of that chart's release.
+    pub release: Option<(String, String)>,
 }
 
 /// One revision of a chart's release.
@@ -50,13 +51,7 @@ impl Draft {
     /// Sorts rendered input.
     pub fn of_manifests(context: Context<'_>, manifests: Vec<Manifest>) -> Self {
         // An ordinary object may hold a copy of a hook's Secret, and the other way round.
-        let mut secrets = context.cluster.secrets.write();
-        for manifest in manifests
-            .iter()
-            .filter(|manifest| manifest.subject.kind == "Secret")
-        {
-            secrets.learn(&normalize(&manifest.node, &manifest.subject, Schema::ANY, false).0);
-        }
+        learn_secrets(context, &manifests);
         let (hooks, ordinary): (Vec<_>, Vec<_>) = manifests
             .into_iter()
             .partition(|manifest| manifest::Hook::of(&manifest.node).is_some());
@@ -124,6 +119,7 @@ impl Draft {
         }
         Self {
             chart: Some(revision),
+            release: Some((source.namespace.clone(), source.release.clone())),
             ..draft
         }
     }
@@ -173,6 +169,7 @@ impl Draft {
         if self.chart.is_some() {
             options.former_managers.extend(MANAGERS.map(String::from));
         }
+        options.helm_release = self.release.clone();
         options.last_applied = self
             .takeover()
             .map(|takeover| takeover.applied.clone())
@@ -214,24 +211,26 @@ async fn revision(
         .as_ref()
         .map_or(memory.revision, |takeover| takeover.revision)
         .max(u64::from(!is_install));
-    let deployed = takeover
-        .as_ref()
-        .and_then(|takeover| takeover.deployed.clone());
-    if deployed.is_some() || (memory.revision > 0 && memory.owed.is_none()) {
+    if takeover.is_some() || (memory.revision > 0 && memory.owed.is_none()) {
         // A fault in this render shows again in the next.
         let unchanged = renderer
             .render(last)
             .await
             .ok()
-            .and_then(|fresh| match deployed {
-                Some(deployed) => (deployed.inputs == fresh.inputs).then_some(deployed),
+            .and_then(|fresh| match &takeover {
+                Some(Takeover { render, .. }) => {
+                    (render.inputs == fresh.inputs).then(|| render.clone())
+                }
                 None => memory.generated.restore(fresh),
             });
         if let Some(render) = unchanged {
             return Ok(Revision {
                 number: last,
                 render,
-                is_new: false,
+                // What Helm did not finish still needs its hooks.
+                is_new: takeover
+                    .as_ref()
+                    .is_some_and(|takeover| !takeover.is_deployed),
                 renewed: Renewed::default(),
                 generated: memory.generated.clone(),
                 takeover,

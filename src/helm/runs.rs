@@ -9,7 +9,7 @@ use crate::change::{
 };
 use crate::cluster::SchemaIndex;
 use crate::manifest::Manifest;
-use crate::normalize::Node;
+use crate::normalize::{Node, Schema, normalize};
 use crate::workflow::{Job, Planned};
 
 /// Plans to apply `manifests`.
@@ -26,6 +26,17 @@ pub async fn plan_apply<'a>(
     .await)
 }
 
+/// Remembers the values of the Secrets among `manifests`, so that their copies are hidden.
+pub fn learn_secrets(context: Context<'_>, manifests: &[Manifest]) {
+    let mut secrets = context.cluster.secrets.write();
+    for manifest in manifests
+        .iter()
+        .filter(|manifest| manifest.subject.kind == "Secret")
+    {
+        secrets.learn(&normalize(&manifest.node, &manifest.subject, Schema::ANY, false).0);
+    }
+}
+
 /// The options for objects that stand outside the set.
 pub fn outside_the_set(options: &Options) -> Options {
     Options {
@@ -33,6 +44,7 @@ pub fn outside_the_set(options: &Options) -> Options {
         allow_other_namespaces: options.allow_other_namespaces,
         field_manager: options.field_manager.clone(),
         former_managers: options.former_managers.clone(),
+        helm_release: options.helm_release.clone(),
         force_conflicts: options.force_conflicts,
         allow_data_loss: options.allow_data_loss,
         hides_values: options.hides_values,
@@ -136,6 +148,10 @@ impl Tally<'_> {
             record.is_blocked()
                 || (record.action == Action::Delete && !self.hooks.contains(&record.subject))
         });
+        // No line of the input asks for these deletions.
+        for record in &mut outcome.records {
+            record.location = None;
+        }
         self.add(outcome)
     }
 }

@@ -2,13 +2,14 @@
 //!
 //! Reference: `pkg/storage/driver/secrets.go` of <https://github.com/helm/helm>
 
-use std::collections::HashMap;
+use std::collections::BTreeMap;
 
 use k8s_openapi::api::core::v1::Secret;
 use serde_json::Value;
 
 use super::record::unpack;
 use super::render::Render;
+use super::runs::learn_secrets;
 use crate::apply::Context;
 use crate::change::{Code, Error, Subject};
 use crate::cluster::{Resource, Selector};
@@ -23,10 +24,12 @@ pub const MANAGERS: [&str; 2] = ["helm", "terraform-provider-helm"];
 pub struct Takeover {
     /// The last revision, whatever became of it.
     pub revision: u64,
-    /// That revision, if it was deployed.
-    pub deployed: Option<Render>,
+    /// What that revision rendered.
+    pub render: Render,
+    /// False if that revision failed.
+    pub is_deployed: bool,
     /// The objects of the last deployed revision, and of any failed ones since.
-    pub applied: HashMap<Subject, Node>,
+    pub applied: BTreeMap<Subject, Node>,
     /// Helm's Secrets.
     pub secrets: Vec<Value>,
 }
@@ -114,12 +117,18 @@ impl Takeover {
                     ),
                 )
             })?;
-            renders.push(Render::of(&stored)?);
+            let render = Render::of(&stored)?;
+            // A value that this run replaces may be a copy of a Secret that the chart has dropped.
+            learn_secrets(context, &render.manifests);
+            renders.push(render);
         }
-        Ok(Some(Self {
-            revision: revision_of(last),
-            applied: applied_by(context, &renders, namespace).await?,
-            deployed: renders.pop().filter(|_| has_status(last, "deployed")),
+        let (revision, is_deployed) = (revision_of(last), has_status(last, "deployed"));
+        let applied = applied_by(context, &renders, namespace).await?;
+        Ok(renders.pop().map(|render| Self {
+            revision,
+            render,
+            is_deployed,
+            applied,
             secrets,
         }))
     }
@@ -130,12 +139,12 @@ async fn applied_by(
     context: Context<'_>,
     renders: &[Render],
     namespace: &str,
-) -> Result<HashMap<Subject, Node>, Error> {
+) -> Result<BTreeMap<Subject, Node>, Error> {
     let manifests = renders.iter().flat_map(|render| &render.manifests);
     let objects = Vec::from_iter(manifests.filter(|manifest| Hook::of(&manifest.node).is_none()));
     let subjects = Vec::from_iter(objects.iter().map(|manifest| &manifest.subject));
     let kinds = context.cluster.kinds_for(subjects).await?;
-    let mut applied = HashMap::new();
+    let mut applied = BTreeMap::new();
     for manifest in objects {
         let mut subject = manifest.subject.clone();
         let is_namespaced = kinds.of(&subject).is_some_and(|kind| kind.is_namespaced);

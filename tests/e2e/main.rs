@@ -35,5 +35,6 @@ mod round_trips;
 mod scripts;
 mod secrets;
 mod sequences;
+mod takeover;
 mod terminal;
 mod wait;

@@ -20,7 +20,7 @@ mod send;
 pub use execute::Deleter;
 pub use found::{Found, Owner};
 pub use guard::{Judgement, Verdict};
-
+pub use marks::keep_mark;
 pub use planned::{Candidate, Deletion, deleted_by};
 pub use removal::{Intent, Purpose, Removal};
 pub use send::{Ending, delete_guarded, judge_now};

@@ -39,7 +39,9 @@ impl Owners {
         if has_applied {
             return owners;
         }
-        if let Some(last_applied) = options.last_applied.get(&desired.subject) {
+        if let Some(last_applied) = options.last_applied.get(&desired.subject)
+            && options.is_of_this_release(live) != Some(false)
+        {
             owners.adopt(last_applied, live, desired);
         } else if let Some(text) = metadata::annotation(live, LAST_APPLIED) {
             owners.adopt(
@@ -63,6 +65,7 @@ impl Owners {
                 .former_managers
                 .iter()
                 .any(|former| entry.is_managed_by(former))
+                && options.is_of_this_release(live) != Some(false)
             {
                 entry.role = if entry.is_apply && entry.is_same_version {
                     Role::OurUpdate

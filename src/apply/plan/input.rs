@@ -2,8 +2,6 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use serde_json::Value;
-
 use super::blockers::defer_blocked;
 use super::create::plan_create_in_new_namespace;
 use super::decide::decide;
@@ -12,12 +10,13 @@ use super::local_diff::LocalDiff;
 use super::losses::{guard, mark_taken_along};
 use super::object::{conceal, failed, plan_object};
 use super::once::skip_finished;
+use super::outsiders::{dropped_by_chart, superseded};
 use super::planned::{Operation, PlannedChange};
 use super::read::{Reading, read};
 use super::set::{LiveSet, SetPlan, refuse_trade_for_namesakes};
-use crate::apply::applyset::{Membership, Parent, label};
+use crate::apply::applyset::{Membership, Parent};
 use crate::apply::context::Context;
-use crate::apply::deletion::{Candidate, Deletion, Intent, Purpose};
+use crate::apply::deletion::{Candidate, Deletion, Intent};
 use crate::apply::desired::Desired;
 use crate::apply::selection::LeftOut;
 use crate::apply::stage::Stage;
@@ -86,12 +85,17 @@ impl Input {
             self.left_out.learn_live_secrets(context).await;
         }
 
-        let mut changes = self.plan_objects(context, readings).await;
         let (mut membership, mut candidates) = match &mut live_set {
             Some(live_set) => live_set.take_members(&self.former_parents, context.options.prune),
             None => Default::default(),
         };
-        candidates.extend(outside_candidates(context, &mut membership).await?);
+        candidates.extend(dropped_by_chart(context, &self.objects, &mut membership).await?);
+        candidates.extend(superseded(context).await?);
+        for candidate in &candidates {
+            context.cluster.secrets.write().learn(&candidate.live);
+        }
+
+        let mut changes = self.plan_objects(context, readings).await;
         if !candidates.is_empty() {
             membership.declared_uids = changes
                 .iter()
@@ -251,49 +255,4 @@ async fn plan_unsettled(
     // Reading the manifest has checked it against that CRD's fields and types.
     planned.record.is_validated |= crd_action.is_some();
     planned
-}
-
-/// The objects that go although they are no members: one that makes way for the input, and those
-/// that another tool applied and the input lacks.
-async fn outside_candidates(
-    context: Context<'_>,
-    membership: &mut Membership,
-) -> Result<Vec<Candidate>, Error> {
-    let options = context.options;
-    let dropped = options
-        .last_applied
-        .keys()
-        .filter(|subject| options.prune && !membership.declared.contains(subject));
-    let mut wanted = Vec::from_iter(dropped.map(|subject| (Purpose::Orphan, subject)));
-    wanted.extend(
-        options
-            .superseded
-            .iter()
-            .map(|subject| (Purpose::Recreate, subject)),
-    );
-    let subjects = Vec::from_iter(wanted.iter().map(|(_, subject)| *subject));
-    let kinds = context.cluster.kinds_for(subjects).await?;
-    let mut candidates = Vec::new();
-    for (purpose, subject) in wanted {
-        let Some(resource) = kinds.of(subject).cloned() else {
-            continue;
-        };
-        let live = context
-            .cluster
-            .object(&resource, subject.namespace.as_deref(), &subject.name)
-            .get()
-            .await?;
-        let is_free = |live: &Value| purpose == Purpose::Recreate || label::set_of(live).is_none();
-        if let Some(live) = live.filter(is_free) {
-            membership
-                .inherited
-                .extend((purpose == Purpose::Orphan).then(|| subject.clone()));
-            candidates.push(Candidate {
-                purpose,
-                resource,
-                live,
-            });
-        }
-    }
-    Ok(candidates)
 }

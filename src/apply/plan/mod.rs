@@ -20,6 +20,7 @@ mod local_diff;
 mod losses;
 mod object;
 mod once;
+mod outsiders;
 mod planned;
 mod quota;
 mod read;

@@ -68,9 +68,7 @@ impl LiveSet {
         // No write would hasten a deletion that has begun, so it is drift only to
         // whoever waits.
         orphans.retain(|orphan| context.options.wait || !metadata::is_being_deleted(&orphan.live));
-        orphans
-            .iter()
-            .for_each(|orphan| context.cluster.secrets.write().learn(&orphan.live));
+
         Ok(Self {
             parent,
             membership,
