@@ -1,5 +1,6 @@
 //! The one function through which every request goes, with its retries.
 
+use std::borrow::Cow;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::time::Duration;
@@ -13,7 +14,7 @@ use serde_json::{Value, json};
 use tokio::sync::Semaphore;
 use tokio_util::sync::CancellationToken;
 
-use super::connect::{Sessions, transport_error};
+use super::connect::{Sessions, Unshared, transport_error};
 use super::error::Error;
 use super::exchange::{Answer, Exchange};
 use super::memo::Memo;
@@ -298,6 +299,7 @@ impl Cluster {
         let mut retries = RetryPolicy::new(self.limits.timeout);
         let mut may_renew = true;
         let mut has_lost_a_reply = false;
+        let mut http = Cow::Borrowed(&request.http);
         loop {
             let session = self.sessions.current().await?;
             if request.http.method() != Method::GET {
@@ -306,18 +308,16 @@ impl Cluster {
             let sent_ahead = self.reads_ahead.take(&request.key(), &session);
             let exchange = sent_ahead.unwrap_or_else(|| {
                 let timeout = self.limits.request_timeout.min(retries.time_left());
-                Exchange::start(
-                    &session.client,
-                    &request.http,
-                    request.max_bytes,
-                    timeout,
-                    None,
-                )
+                Exchange::start(&session.client, &http, request.max_bytes, timeout, None)
             });
             let error = match self.receive(request, exchange).await {
                 Ok(reply) => return Ok(reply),
                 Err(error) => error,
             };
+            // The shared connection may have died without a word.
+            if matches!(error, Error::TimedOut { .. }) {
+                http.to_mut().extensions_mut().insert(Unshared);
+            }
             if let Some(replies) = &self.replies
                 && (error.is_conflict() || error.is_gone())
             {

@@ -86,6 +86,19 @@ fn the_requests_of_a_run_share_one_handshake() {
 }
 
 #[test]
+fn a_request_that_gets_no_answer_is_tried_again_on_another_connection() {
+    let lab = Lab::new();
+    let tunnel = Tunnel::stalling(&lab.cluster.endpoint.address, 6_000);
+    let mut kubeconfig = lab.kubeconfig();
+    kubeconfig["clusters"][0]["cluster"]["proxy-url"] = tunnel.url().into();
+    lab.write(".kube/config", kubeconfig.to_string());
+    // Both limits pass before a ping would find the connection dead.
+    lab.verify(DEPLOYMENT, "--request-timeout 3s --timeout 15s")
+        .exits(2);
+    assert!(tunnel.take_count() > 1);
+}
+
+#[test]
 fn an_early_read_that_fails_is_tried_again() {
     let lab = Lab::new();
     let is_failing = Arc::new(AtomicBool::new(false));

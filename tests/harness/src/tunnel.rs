@@ -1,6 +1,6 @@
 //! An HTTP proxy whose every CONNECT leads to one address.
 
-use std::io::{self, Write};
+use std::io::{self, Read, Write};
 use std::net::{Shutdown, SocketAddr, TcpListener, TcpStream};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -15,6 +15,11 @@ pub struct Tunnel {
 
 impl Tunnel {
     pub fn start(far_end: &str) -> Self {
+        Self::stalling(far_end, u64::MAX)
+    }
+
+    /// The first connection stays open, but falls silent once the server has sent so many `bytes`.
+    pub fn stalling(far_end: &str, mut bytes: u64) -> Self {
         let (listener, far_end) = (
             TcpListener::bind("127.0.0.1:0").unwrap(),
             far_end.to_owned(),
@@ -30,8 +35,12 @@ impl Tunnel {
                     count.fetch_add(1, Ordering::SeqCst);
                     let server = TcpStream::connect(&far_end).unwrap();
                     let _ = client.write_all(b"HTTP/1.1 200 OK\r\n\r\n");
-                    pour(client.try_clone().unwrap(), server.try_clone().unwrap());
-                    pour(server, client);
+                    pour(
+                        client.try_clone().unwrap(),
+                        server.try_clone().unwrap(),
+                        u64::MAX,
+                    );
+                    pour(server, client, std::mem::replace(&mut bytes, u64::MAX));
                 }
             }
         });
@@ -48,6 +57,11 @@ impl Tunnel {
     }
 }
 
-fn pour(mut from: TcpStream, mut to: TcpStream) {
-    thread::spawn(move || io::copy(&mut from, &mut to).and_then(|_| to.shutdown(Shutdown::Write)));
+fn pour(from: TcpStream, mut to: TcpStream, limit: u64) {
+    thread::spawn(move || {
+        if io::copy(&mut from.take(limit), &mut to)? < limit {
+            to.shutdown(Shutdown::Write)?;
+        }
+        io::Result::Ok(())
+    });
 }
