@@ -2,8 +2,6 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
-use serde_json::Value;
-
 use super::applyset::{Member, Membership, Parent};
 use super::context::Context;
 use super::deletion::{Candidate, Deleter, Deletion, Intent, Purpose, deleted_by};
@@ -14,7 +12,7 @@ use super::set_name::SetName;
 use crate::change::{
     Action, Approval, Code, Error, Mode, Outcome, Record, Results, SourceLocation, Subject, Target,
 };
-use crate::cluster::{self, Resource, Run, Stored};
+use crate::cluster::{self, Batch, Resource, Run};
 use crate::manifest::Manifest;
 use crate::normalize::facts::built_in_groups;
 use crate::normalize::metadata;
@@ -36,7 +34,8 @@ pub struct DeletePlan {
     membership: Membership,
     /// The parents of the sets. They go last, since they lead a rerun to the members.
     parents: Vec<Parent>,
-    gone: Vec<Record>,
+    /// The objects that are gone already, or that may not be read.
+    settled: Vec<Record>,
 }
 
 impl DeletePlan {
@@ -96,7 +95,7 @@ impl Job for Delete<'_> {
             .deletions
             .iter()
             .map(|deletion| &deletion.record)
-            .chain(&plan.gone)
+            .chain(&plan.settled)
             .cloned()
             .collect();
         Outcome {
@@ -182,7 +181,7 @@ async fn plan_manifests(context: Context<'_>, manifests: &[Manifest]) -> Result<
             None => {
                 let record = Record::new(manifest.subject.clone(), Action::Gone)
                     .with_note("the cluster has no such kind");
-                plan.gone.push(Record {
+                plan.settled.push(Record {
                     location: Some(manifest.location.clone()),
                     ..record
                 });
@@ -196,17 +195,19 @@ async fn plan_manifests(context: Context<'_>, manifests: &[Manifest]) -> Result<
         })
         .await
     {
-        for (resource, record, live) in found? {
-            match live {
-                Some(live) => existing.push(Candidate {
-                    purpose: Purpose::Named,
-                    resource: resource.clone(),
-                    live,
-                }),
-                None => plan.gone.push(record),
+        for reading in found? {
+            match reading {
+                Reading::Live(candidate) => existing.push(candidate),
+                Reading::Settled(record) => plan.settled.push(*record),
             }
         }
     }
+    // The replies came in any order.
+    plan.settled.sort_by_key(|record| {
+        positions
+            .get(&record.subject)
+            .map(|(position, _)| *position)
+    });
     let mut plan = plan.with_deletions(context, existing).await?;
     for Deletion { record, .. } in &mut plan.deletions {
         record.location = positions
@@ -267,31 +268,43 @@ async fn find_resources<'m>(
         .collect()
 }
 
-/// Each of `names`, with the record to show if it is gone, and with its object if it is
-/// not.
-async fn read<'r>(
+/// What reading one object of the input came to.
+enum Reading {
+    Live(Candidate),
+    /// It is gone, or may not be read.
+    Settled(Box<Record>),
+}
+
+async fn read(
     context: Context<'_>,
-    resource: &'r Resource,
+    resource: &Resource,
     namespace: Option<&str>,
     names: &Names<'_>,
-) -> Result<Vec<(&'r Resource, Record, Option<Value>)>, cluster::Error> {
+) -> Result<Vec<Reading>, cluster::Error> {
     let mut found = Vec::new();
-    let each = |name: &str, stored: Option<Stored>| {
-        let subject = Subject::new(&resource.group, &resource.kind, namespace, name);
-        let record = Record {
-            location: names.get(name).copied().cloned(),
-            ..Record::new(subject, Action::Gone)
-        };
-        let live = stored.map(|stored| stored.parse(resource)).transpose();
-        found.push(live.map(|live| (resource, record, live)));
+    let each = |batch: Batch<'_>| {
+        for (name, stored) in batch {
+            let subject = Subject::new(&resource.group, &resource.kind, namespace, name);
+            let record = |action| Record {
+                location: names.get(name).copied().cloned(),
+                ..Record::new(subject, action)
+            };
+            found.push(match stored {
+                Ok(Some(stored)) => Reading::Live(Candidate {
+                    purpose: Purpose::Named,
+                    resource: resource.clone(),
+                    live: stored.parse(resource)?,
+                }),
+                Ok(None) => Reading::Settled(Box::new(record(Action::Gone))),
+                Err(error) => Reading::Settled(Box::new(record(Action::Unknown).with_error(error))),
+            });
+        }
+        Ok(())
     };
     let wanted: BTreeSet<&str> = names.keys().copied().collect();
-    context
-        .cluster
-        .collection(resource, namespace)
-        .read(wanted, each)
-        .await?;
-    found.into_iter().collect()
+    let collection = context.cluster.collection(resource, namespace);
+    collection.read_batches(wanted, each).await?;
+    Ok(found)
 }
 
 /// An owner deletes the sets that are its own, whatever their names, and never a
@@ -310,7 +323,7 @@ async fn plan_set(context: Context<'_>, name: &SetName) -> Result<DeletePlan, Er
     parents.retain(|parent| parent.live.is_some());
     if parents.is_empty() {
         return Ok(DeletePlan {
-            gone: vec![no_such_set],
+            settled: vec![no_such_set],
             ..DeletePlan::default()
         });
     }

@@ -11,7 +11,7 @@ use super::read_ahead::EarlyReads;
 use super::resolve::resolve;
 use super::selection::leave_out;
 use super::steps::order;
-use crate::change::{Approval, Error, Mode, Outcome, Record, Results, Target};
+use crate::change::{Approval, Change, Error, Mode, Outcome, Record, Results, Target};
 use crate::cluster::SchemaIndex;
 use crate::manifest::Manifest;
 use crate::parallel;
@@ -167,6 +167,18 @@ impl Job for Apply<'_> {
             self.unused_ignore_rules()
                 .chain(self.context.cluster.warnings()),
         );
+        if let Some(secret) = self.context.cluster.secrets.read().unreadable()
+            && outcome
+                .records
+                .iter()
+                .flat_map(|record| &record.changes)
+                .any(Change::is_hidden)
+        {
+            outcome.warnings.push(format!(
+                "{secret} cannot be read, so every change whose old value might hold a copy of it \
+                 is hidden"
+            ));
+        }
         outcome
     }
 

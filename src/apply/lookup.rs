@@ -78,7 +78,8 @@ pub async fn find_dependencies(
                 .cluster
                 .object(kind, namespace, &subject.name)
                 .get()
-                .await?
+                .await
+                .map_err(|error| cannot_read(dependent, subject, error.into()))?
                 .is_some()
         {
             found.insert(subject.clone(), kind.clone());
@@ -95,4 +96,12 @@ pub async fn find_dependencies(
         });
     }
     Ok(found)
+}
+
+fn cannot_read(dependent: &Desired, dependency: &Subject, error: Error) -> Error {
+    let about = format!("{} depends on {dependency}", dependent.subject);
+    Error {
+        location: Some(dependent.location.clone()),
+        ..error.context(about)
+    }
 }

@@ -26,25 +26,26 @@ pub struct LeftOut {
 
 impl LeftOut {
     /// An object that is applied may hold a copy of the live value of a Secret that is not.
-    pub async fn learn_live_secrets(&self, context: Context<'_>) {
+    pub async fn learn_live_secrets<'s>(&'s self, context: Context<'_>) {
         let secrets = self
             .subjects
             .iter()
             .filter(|subject| subject.group_kind() == SECRET && subject.namespace.is_some());
-        let reads = context.concurrently(secrets, |subject| async move {
-            context
-                .cluster
-                .object(
-                    &Resource::of::<Secret>(),
-                    subject.namespace.as_deref(),
-                    &subject.name,
-                )
+        let learn = |subject: &'s Subject| async move {
+            let Subject {
+                namespace, name, ..
+            } = subject;
+            let (cluster, resource) = (context.cluster, Resource::of::<Secret>());
+            match cluster
+                .object(&resource, namespace.as_deref(), name)
                 .get()
                 .await
-        });
-        for live in reads.await.into_iter().flatten().flatten() {
-            context.cluster.secrets.write().learn(&live);
-        }
+            {
+                Ok(live) => cluster.secrets.write().learn(&live.unwrap_or_default()),
+                Err(_) => cluster.secrets.write().miss(subject),
+            }
+        };
+        context.concurrently(secrets, learn).await;
     }
 }
 

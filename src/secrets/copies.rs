@@ -27,6 +27,10 @@ fn is_distinctive(value: &[u8]) -> bool {
     text.chars().nth(SHORTEST_COPY - 1).is_some() && !is_plain_word(&text)
 }
 
+fn has_room_for_a_copy(value: &Value) -> bool {
+    value.to_string().trim_matches('"').len() >= SHORTEST_COPY
+}
+
 /// The secret values that a run has met, for finding their copies in other objects.
 #[derive(Default)]
 pub struct Secrets {
@@ -34,6 +38,8 @@ pub struct Secrets {
     /// The names of the run's objects. Every report shows those, so hiding one would
     /// give the value away.
     public: BTreeSet<Vec<u8>>,
+    /// A Secret of the input whose live values are not among `values`.
+    unreadable: Option<Subject>,
     /// Built on first use.
     matcher: OnceLock<Matcher>,
 }
@@ -56,6 +62,22 @@ impl Secrets {
             self.values.extend(lines.map(Vec::from));
             self.matcher.take();
         }
+    }
+
+    /// Notes that the live `secret` could not be read. Any old text may then be a copy of it.
+    pub fn miss(&mut self, secret: &Subject) {
+        let first = self
+            .unreadable
+            .take()
+            .into_iter()
+            .chain([secret.clone()])
+            .min();
+        self.unreadable = first;
+    }
+
+    /// One of the Secrets that could not be read, if there are any.
+    pub fn unreadable(&self) -> Option<&Subject> {
+        self.unreadable.as_ref()
     }
 
     /// Takes the name and namespace of `subject` for no secret, even if a Secret holds
@@ -94,7 +116,9 @@ impl Secrets {
             let is_single_value = old.iter().chain(&new).any(String::is_empty);
             // What a secret replaces, or is replaced by, may be one that the run never met.
             let is_one_sided = change.from == Side::Absent || change.to == Side::Absent;
-            if is_single_value || (old != new && !is_one_sided) {
+            let may_hold_unknown = self.unreadable.is_some()
+                && matches!(&change.from, Side::Shown(value) if has_room_for_a_copy(value));
+            if is_single_value || may_hold_unknown || (old != new && !is_one_sided) {
                 change.hide();
                 continue;
             }

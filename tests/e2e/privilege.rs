@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use crate::support::Lab;
-use crate::support::manifests::{DEPLOYMENT, config_map, config_maps};
+use crate::support::manifests::{DEPLOYMENT, config_map, config_maps, secret};
 
 /// An admin in the same namespace.
 fn apply_as_admin(lab: &Lab, manifest: &str) {
@@ -129,4 +129,56 @@ fn a_forbidden_object_does_not_keep_the_others_of_its_kind_from_a_verdict() {
         .exits(1)
         .says("1 in sync")
         .says(r#"map-1: configmaps "map-1" is forbidden"#);
+}
+
+#[test]
+fn delete_names_each_forbidden_object_and_deletes_no_other() {
+    let (lab, app) = (Lab::as_guest(), config_maps(4, "1"));
+    apply_as_admin(&lab, &app);
+    lab.grant_for_names("get,delete", "configmaps", &["map-0", "map-2"]);
+    let ran = lab
+        .prepare("delete", &app, "-o json")
+        .run()
+        .exits(1)
+        .wrote_nothing();
+    let records = ran.json()["records"].as_array().unwrap().clone();
+    let forbidden = records
+        .iter()
+        .filter(|record| record["code"] == "forbidden");
+    assert_eq!(
+        Vec::from_iter(forbidden.map(|record| &record["subject"]["name"])),
+        ["map-1", "map-3"]
+    );
+}
+
+#[test]
+fn a_forbidden_dependency_is_named_with_what_depends_on_it() {
+    let lab = Lab::as_guest();
+    lab.grant("get,create,patch", "configmaps");
+    let annotations = json!({"config.kubernetes.io/depends-on": "/namespaces/$NS/Secret/db"});
+    let metadata = json!({"name": "app", "annotations": annotations});
+    let app = json!({"apiVersion": "v1", "kind": "ConfigMap", "metadata": metadata});
+    lab.verify(&app.to_string(), "")
+        .exits(1)
+        .says("/app depends on Secret")
+        .says("forbidden");
+}
+
+#[test]
+fn an_old_value_is_hidden_if_it_may_be_a_copy_of_a_secret_that_cannot_be_read() {
+    let lab = Lab::as_guest();
+    let app = |password: &str, url: &str| {
+        let labelled =
+            config_map("url", url).replace("name: url", "name: url, labels: {tier: app}");
+        secret("db", password) + &labelled
+    };
+    apply_as_admin(&lab, &app("Old-Passw0rd", "pg://u:Old-Passw0rd@db"));
+    lab.grant("get", "configmaps");
+    for (flags, status) in [("", 1), ("-o json", 1), ("-l tier=app", 2)] {
+        lab.verify(&app("New-Passw0rd", "pg://u@db"), flags)
+            .exits(status)
+            .says("data.key")
+            .says("/db cannot be read")
+            .hides("Old-Passw0rd");
+    }
 }

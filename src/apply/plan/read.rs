@@ -39,6 +39,9 @@ impl Reading {
 /// One reading for each of `objects`, in order.
 pub async fn read(context: Context<'_>, objects: &[Desired]) -> Vec<Reading> {
     let settle_or_fail = |desired: &Desired, stored: Result<Option<Stored>, Error>| {
+        if stored.is_err() && desired.subject.group_kind() == SECRET {
+            context.cluster.secrets.write().miss(&desired.subject);
+        }
         settle(context, desired, stored)
             .unwrap_or_else(|error| Reading::Settled(Box::new(failed(desired, error))))
     };
