@@ -22,6 +22,8 @@ pub enum Precondition {
 /// What a write of `status` changes in `metadata`.
 const BOOKKEEPING: [&str; 3] = ["resourceVersion", "generation", "managedFields"];
 
+const OWNERS: &str = "/metadata/managedFields";
+
 impl Precondition {
     /// The precondition to use after a write against `before` met a 409, and the object
     /// was then read as `after`.
@@ -84,11 +86,16 @@ pub(super) fn json_patch(live: &Value, target: &Value, precondition: Preconditio
                 .push(json!({"op": "add", "path": "/metadata/resourceVersion", "value": version}));
         }
         // The server takes an absent field for null.
-        Precondition::AllButStatus => operations.extend(
-            guarded_parts(live, target)
-                .iter()
-                .map(|path| json!({"op": "test", "path": path, "value": live.pointer(path)})),
-        ),
+        Precondition::AllButStatus => {
+            operations.extend(
+                guarded_parts(live, target)
+                    .iter()
+                    .map(|path| test(live, path)),
+            );
+            if target.pointer(OWNERS) != live.pointer(OWNERS) {
+                operations.extend(owner_tests(live));
+            }
+        }
     }
     for path in parts(live, target) {
         match target.pointer(&path) {
@@ -103,6 +110,33 @@ pub(super) fn json_patch(live: &Value, target: &Value, precondition: Preconditio
         }
     }
     operations.into()
+}
+
+fn test(live: &Value, path: &str) -> Value {
+    json!({"op": "test", "path": path, "value": live.pointer(path)})
+}
+
+/// Operations that fail unless `managedFields` is as in `live`, but for what the entries of
+/// `status` hold. They leave a mark at its end, so it must then be replaced.
+fn owner_tests(live: &Value) -> Vec<Value> {
+    let Some(entries) = live.pointer(OWNERS).and_then(Value::as_array) else {
+        return vec![test(live, OWNERS)];
+    };
+    let mut operations = Vec::new();
+    for (index, entry) in entries.iter().enumerate() {
+        let part = if entry["subresource"] == "status" {
+            "/subresource"
+        } else {
+            ""
+        };
+        operations.push(test(live, &format!("{OWNERS}/{index}{part}")));
+    }
+    // No operation tests a list's length, but the place of a new last entry gives it away.
+    operations.extend([
+        json!({"op": "add", "path": format!("{OWNERS}/-"), "value": 0}),
+        json!({"op": "test", "path": format!("{OWNERS}/{}", entries.len()), "value": 0}),
+    ]);
+    operations
 }
 
 /// The server reads an apply as YAML, which refuses or folds these characters unless

@@ -129,6 +129,24 @@ pub fn allocations(subject: &Subject, object: &Value) -> Vec<Path> {
     node_ports.chain(others).filter(is_allocated).collect()
 }
 
+/// Takes from the `answer` to a dry run the node ports and addresses that are in none of `known`.
+/// The server has made those up, and the real write will be given others.
+pub fn remove_new_allocations(subject: &Subject, answer: &mut Value, known: [&Value; 2]) {
+    let values_in = |object| {
+        let paths = allocations(subject, object).into_iter();
+        paths.filter_map(move |path| path.get(object))
+    };
+    let known: Vec<&Value> = known.into_iter().flat_map(values_in).collect();
+    for path in allocations(subject, answer) {
+        if path
+            .get(answer)
+            .is_some_and(|value| !known.contains(&value))
+        {
+            path.remove(answer);
+        }
+    }
+}
+
 /// Whether the server handed out, or would, the value at `path`.
 pub fn is_allocated(subject: &Subject, object: &Value, path: &Path) -> bool {
     allocations(subject, object)

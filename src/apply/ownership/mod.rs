@@ -9,4 +9,4 @@ mod takeover;
 pub use entry::was_written_since;
 pub use hand_edits::HandAddition;
 pub use owners::{Owners, OwnershipState};
-pub use takeover::{Takeover, hand_back, migrate_entries, without_rivals, without_update_entry};
+pub use takeover::{Takeover, hand_back, migrate_entries, without_update_entry};

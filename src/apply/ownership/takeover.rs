@@ -92,27 +92,6 @@ pub fn hand_back(
     target
 }
 
-/// `object` with `fields` taken from every manager but `manager`, as a forced apply would take
-/// them. `None` if no other has any.
-pub fn without_rivals(object: &Value, manager: &str, fields: &FieldSet) -> Option<Value> {
-    let mut has_changed = false;
-    let mut entries = entry::raw(object).to_vec();
-    entries.retain_mut(|raw| {
-        let mut theirs = FieldSet::parse(&raw["fieldsV1"]);
-        if entry::role(raw, manager) == Role::OurApply || !theirs.subtract(fields) {
-            return true;
-        }
-        has_changed = true;
-        Path::fields(&["fieldsV1"]).set(raw, Some(theirs.to_json()));
-        !theirs.is_empty()
-    });
-    has_changed.then(|| {
-        let mut target = object.clone();
-        store(entries, &mut target);
-        target
-    })
-}
-
 /// Moves every entry of `managedFields` to the object's own API version. An apply
 /// converts the object to the version of each entry, and fails if a field does not
 /// exist there: <https://github.com/fluxcd/flux2/issues/5715>

@@ -13,6 +13,7 @@ use crate::apply::wait::until_ready;
 use crate::change::{Action, Approval, Error, Mode, Outcome, Record, Results, Target};
 use crate::cluster::{self, Object, Precondition, Run, SchemaIndex};
 use crate::manifest::Manifest;
+use crate::normalize::Path;
 use crate::workflow::Job;
 
 /// The field manager of the writes that only settle who owns what.
@@ -24,6 +25,12 @@ pub struct Patch<'a> {
     desired: Desired,
     /// Updated before each write, so that it is right however the run ends.
     overwritten: &'a Mutex<Overwritten>,
+}
+
+/// A write, and the server's answer to its dry run.
+struct Previewed<'a> {
+    write: Write<'a>,
+    answer: Value,
 }
 
 impl<'a> Patch<'a> {
@@ -69,107 +76,140 @@ impl<'a> Patch<'a> {
         ))
     }
 
-    /// The record of the write that is needed now, and that write if the object exists.
-    async fn preview(&self, snapshot: &mut Snapshot) -> Result<(Record, Option<Write<'_>>), Error> {
+    /// The record of the write that is needed now, and that write if the server accepts it.
+    async fn preview(
+        &self,
+        snapshot: &mut Snapshot,
+    ) -> Result<(Record, Option<Previewed<'_>>), Error> {
         while let Some(live) = snapshot.live.clone() {
-            if let Some((record, write)) = self.preview_on(live, snapshot.precondition).await {
-                return Ok((record, Some(write)));
+            let write = Write::new(
+                &self.desired,
+                self.context.options,
+                live,
+                &self.overwritten.lock(),
+            );
+            if write.is_needless() {
+                return Ok((write.record(&write.live), None));
             }
-            snapshot.refresh(&self.object()).await?;
+            let object = self.object();
+            let answer = self.dry_run(&object, &write, snapshot.precondition).await;
+            let mut record = match &answer {
+                Ok(Some(answer)) => write.record(answer),
+                Ok(None) => {
+                    snapshot.refresh(&object).await?;
+                    continue;
+                }
+                Err(error) => refused(write.record(&write.estimate()), error),
+            };
+            record.warn(object.take_warnings());
+            self.context
+                .cluster
+                .secrets
+                .read()
+                .hide_changes(&mut record.changes);
+            let previewed = answer
+                .ok()
+                .flatten()
+                .map(|answer| Previewed { write, answer });
+            return Ok((record, previewed));
         }
         Ok((self.desired.record(Action::Gone), None))
     }
 
-    /// `None` if the object is no longer `live`. The dry run would then show another writer's
-    /// change as this patch's.
-    async fn preview_on(
+    /// `None` if the object is no longer as it was read. The answer would then show another
+    /// writer's change as this patch's.
+    async fn dry_run(
         &self,
-        live: Value,
+        object: &Object<'_>,
+        write: &Write<'_>,
         precondition: Precondition,
-    ) -> Option<(Record, Write<'_>)> {
-        let object = self.object();
-        let write = Write::new(
-            &self.desired,
-            self.context.options,
-            live,
-            precondition,
-            &self.overwritten.lock(),
-        );
-        if write.is_needless() {
-            return Some((write.record(&write.live), write));
-        }
-        let manager = &self.context.options.field_manager;
-        let mut record = match object
-            .apply(
-                &write.live,
-                write.body.clone(),
-                precondition,
-                manager,
-                Run::Dry,
-            )
+    ) -> Result<Option<Value>, cluster::Error> {
+        let (body, manager) = (write.body.clone(), &self.context.options.field_manager);
+        let answer = match object
+            .apply(&write.live, body, precondition, manager, Run::Dry)
             .await
         {
-            Ok(answer) => write.record(&answer),
-            Err(error) if error.is_conflict() || error.is_gone() => return None,
-            Err(error) if error.is_invalid() || error.is_ill_typed() => {
-                write.record(&write.estimate()).with_error(error)
-            }
-            Err(error) => {
-                let estimate = write.record(&write.estimate());
-                Record {
-                    refusal: estimate.refusal.clone().or(Some(error.refusal())),
-                    ..estimate
-                }
-            }
+            Err(error) if error.is_conflict() || error.is_gone() => return Ok(None),
+            answer => answer?,
         };
-        record.warn(object.take_warnings());
-        self.context
-            .cluster
-            .secrets
-            .read()
-            .hide_changes(&mut record.changes);
-        Some((record, write))
+        // The server holds an apply to a version or to nothing.
+        if precondition == Precondition::AllButStatus {
+            let now = object.get().await?.unwrap_or_default();
+            if Precondition::after_conflict(&write.live, &now) != precondition {
+                return Ok(None);
+            }
+        }
+        Ok(Some(answer))
     }
 
     async fn write(&self, approval: &Approval, has_written: &mut bool) -> Result<Record, Error> {
         let mut snapshot = self.read().await?;
         loop {
-            let (mut record, write) = self.preview(&mut snapshot).await?;
+            let (mut record, previewed) = self.preview(&mut snapshot).await?;
             record.refusal = record.refusal.take().or(approval.check(&record).err());
-            let Some(write) = write.filter(|_| record.writes() && !record.is_blocked()) else {
+            let Some(previewed) = previewed.filter(|_| !record.is_blocked()) else {
                 return Ok(record);
             };
-            *self.overwritten.lock() = write.overwritten.clone();
-            match self.send(&write, has_written).await {
+            *self.overwritten.lock() = previewed.write.overwritten.clone();
+            match self
+                .send(&previewed, snapshot.precondition, has_written)
+                .await
+            {
                 Err(error) if error.is_conflict() => snapshot.refresh(&self.object()).await?,
                 Err(error) => return Ok(record.with_error(error)),
                 Ok(()) => {
-                    *self.overwritten.lock() = write.still_overwritten();
+                    *self.overwritten.lock() = previewed.write.still_overwritten();
                     return Ok(record);
                 }
             }
         }
     }
 
-    /// Only the apply changes content, so a workload rolls once.
-    async fn send(&self, write: &Write<'_>, has_written: &mut bool) -> Result<(), cluster::Error> {
-        let (object, precondition) = (self.object(), write.precondition);
-        if let Some(target) = write.cleared_for_apply() {
-            object
-                .rewrite(&write.live, &target, precondition, BOOKKEEPER, Run::Real)
+    /// Only the first of these writes changes content, so a workload rolls once.
+    async fn send(
+        &self,
+        Previewed { write, answer }: &Previewed<'_>,
+        precondition: Precondition,
+        has_written: &mut bool,
+    ) -> Result<(), cluster::Error> {
+        let (object, manager) = (self.object(), &self.context.options.field_manager);
+        let (written, mut target);
+        if precondition == Precondition::Version {
+            let body = write.body.clone();
+            written = object
+                .apply(&write.live, body, precondition, manager, Run::Real)
                 .await?;
+            target = written.clone();
+        } else {
+            // Only a JSON patch can be held to all but the status. The server records it as an
+            // update, so the second write gives the fields the owners that the apply would have.
+            let patched = write.target(answer);
+            written = object
+                .rewrite(&write.live, &patched, precondition, manager, Run::Real)
+                .await?;
+            target = written.clone();
+            let owners = Path::fields(&["metadata", "managedFields"]);
+            owners.set(&mut target, owners.get(answer).cloned());
         }
-        let (body, manager) = (write.body.clone(), &self.context.options.field_manager);
-        let written = object
-            .apply(&write.live, body, precondition, manager, Run::Real)
-            .await?;
         *has_written = true;
-        if let Some(target) = write.handed_back(&written) {
+        let target = write.settled(target);
+        if target != written {
             object
                 .rewrite(&written, &target, precondition, BOOKKEEPER, Run::Real)
                 .await?;
         }
         Ok(())
+    }
+}
+
+/// The `estimate` of a write whose dry run failed with `error`.
+fn refused(estimate: Record, error: &cluster::Error) -> Record {
+    if error.is_invalid() || error.is_ill_typed() {
+        return estimate.with_error(error.clone());
+    }
+    Record {
+        refusal: estimate.refusal.clone().or(Some(error.refusal())),
+        ..estimate
     }
 }
 

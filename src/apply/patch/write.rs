@@ -7,11 +7,10 @@ use serde_json::Value;
 
 use crate::apply::desired::Desired;
 use crate::apply::options::Options;
-use crate::apply::ownership::{Owners, hand_back, without_rivals};
+use crate::apply::ownership::{Owners, OwnershipState, hand_back, without_update_entry};
 use crate::change::{Action, Change, Conflict, Record, Refusal};
-use crate::cluster::Precondition;
 use crate::normalize::{
-    FieldSet, Finder, Path, PathSet, compare, diff, merge, metadata, strip_server_fields,
+    FieldSet, Finder, Path, compare, diff, facts, merge, metadata, strip_server_fields,
 };
 use crate::secrets::{is_secret_at, spell_path};
 
@@ -48,8 +47,6 @@ pub struct Write<'a> {
     desired: &'a Desired,
     options: &'a Options,
     pub live: Value,
-    /// How much of `live` must still be the same for the write to go through.
-    pub precondition: Precondition,
     owners: Owners,
     declared: FieldSet,
     pub body: Value,
@@ -69,7 +66,6 @@ impl<'a> Write<'a> {
         desired: &'a Desired,
         options: &'a Options,
         live: Value,
-        precondition: Precondition,
         earlier: &Overwritten,
     ) -> Self {
         let schema = desired.schema();
@@ -151,7 +147,6 @@ impl<'a> Write<'a> {
             desired,
             options,
             live,
-            precondition,
             owners,
             declared,
             body,
@@ -166,7 +161,8 @@ impl<'a> Write<'a> {
     pub fn is_needless(&self) -> bool {
         let ours = &self.owners.ours;
         let is_set = |path: &Path| path.get(&self.live).is_some();
-        self.bequest == Overwritten::left_on(&self.live)
+        self.owners.state != OwnershipState::Interrupted
+            && self.bequest == Overwritten::left_on(&self.live)
             && !self.declared.difference(ours).leaves().iter().any(is_set)
             && !ours.difference(&self.declared).leaves().iter().any(is_set)
             && compare(&self.body, &self.live, self.desired.schema())
@@ -182,15 +178,8 @@ impl<'a> Write<'a> {
             content
         };
         let finder = Finder::default();
-        let mut differences = diff(&content(after), &content(&self.live), self.desired.schema());
-        // A dry run that is not held to the version answers with others' changes too.
-        if self.precondition == Precondition::AllButStatus {
-            let touched = [self.declared.leaves(), self.owners.ours.leaves()].concat();
-            let touched = PathSet::from_iter(&touched);
-            differences.retain(|difference| touched.overlaps(&difference.path));
-        }
         let mut changes = Vec::new();
-        for difference in differences {
+        for difference in diff(&content(after), &content(&self.live), self.desired.schema()) {
             let path = spell_path(
                 &difference.path,
                 &[&self.live, after],
@@ -226,35 +215,36 @@ impl<'a> Write<'a> {
         after
     }
 
-    /// The live object with the fields that the write changes taken from their owners, if that
-    /// must come first: an apply that is not held to a version is not forced.
-    pub fn cleared_for_apply(&self) -> Option<Value> {
-        if self.precondition == Precondition::Version {
-            return None;
+    /// What a JSON patch must turn the object into to do what the apply would, given the `answer`
+    /// to its dry run.
+    pub fn target(&self, answer: &Value) -> Value {
+        let mut target = answer.clone();
+        facts::remove_new_allocations(&self.desired.subject, &mut target, [&self.live, &self.body]);
+        let not_ours = [
+            &["status"][..],
+            &["metadata", "resourceVersion"],
+            &["metadata", "generation"],
+        ];
+        for path in not_ours.map(Path::fields) {
+            if !self.declared.touches(&path) {
+                path.set(&mut target, path.get(&self.live).cloned());
+            }
         }
-        let mut changed = FieldSet::default();
-        for difference in compare(&self.body, &self.live, self.desired.schema()) {
-            changed.insert(&difference.unit);
-        }
-        without_rivals(&self.live, &self.options.field_manager, &changed)
+        target
     }
 
-    /// `written` with the fields that have left the patch in the hands of their former owners, if
-    /// there are any.
-    pub fn handed_back(&self, written: &Value) -> Option<Value> {
-        if self.returned.is_empty() && self.bequest == Overwritten::left_on(written) {
-            return None;
+    /// `written` with no entry left by our own JSON patch, and with the fields that have left the
+    /// patch in the hands of their former owners.
+    pub fn settled(&self, written: Value) -> Value {
+        let manager = &self.options.field_manager;
+        let mut target = without_update_entry(&written, manager).unwrap_or(written);
+        if !self.returned.is_empty() || self.bequest != Overwritten::left_on(&target) {
+            target = hand_back(&target, manager, &self.declared, &self.returned);
+            let bequest = (!self.bequest.0.is_empty())
+                .then(|| serde_json::json!(self.bequest).to_string().into());
+            Path::fields(&["metadata", "annotations", BEQUEST]).set(&mut target, bequest);
         }
-        let mut target = hand_back(
-            written,
-            &self.options.field_manager,
-            &self.declared,
-            &self.returned,
-        );
-        let bequest = (!self.bequest.0.is_empty())
-            .then(|| serde_json::json!(self.bequest).to_string().into());
-        Path::fields(&["metadata", "annotations", BEQUEST]).set(&mut target, bequest);
-        Some(target)
+        target
     }
 
     /// What is left to remember once the write has gone through.

@@ -41,11 +41,13 @@ impl Changes {
                 local.owners.state == OwnershipState::OtherVersion || touched.overlaps(&change.path)
             }
         };
-        let all = diff(
-            &without_new_allocations(local, local.content(answer.clone())),
-            &local.content(local.live.clone()),
-            local.schema(),
+        let mut after = local.content(answer.clone());
+        facts::remove_new_allocations(
+            &local.desired.subject,
+            &mut after,
+            [local.live, &local.declared],
         );
+        let all = diff(&after, &local.content(local.live.clone()), local.schema());
         let (ours, others) = all.into_iter().partition(is_ours);
         Self { ours, others }
     }
@@ -84,28 +86,6 @@ impl Changes {
         }
         shown
     }
-}
-
-/// A dry run makes up the node ports and addresses that the real write will be given.
-fn without_new_allocations(local: &LocalDiff<'_>, mut answer: Value) -> Value {
-    let subject = &local.desired.subject;
-    let values_in = |object| {
-        facts::allocations(subject, object)
-            .into_iter()
-            .filter_map(move |path| path.get(object))
-    };
-    let known: Vec<&Value> = values_in(local.live)
-        .chain(values_in(&local.declared))
-        .collect();
-    for path in facts::allocations(subject, &answer) {
-        if path
-            .get(&answer)
-            .is_some_and(|value| !known.contains(&value))
-        {
-            path.remove(&mut answer);
-        }
-    }
-    answer
 }
 
 fn replaces_a_value(change: &Difference) -> bool {

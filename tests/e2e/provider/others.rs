@@ -215,3 +215,47 @@ fn a_change_that_another_makes_beside_a_busy_status_is_not_the_patchs() {
         "now"
     );
 }
+
+#[test]
+fn a_patch_of_a_busy_object_shows_what_the_server_drops_along_with_it() {
+    let lab = Lab::new();
+    let project = Project::new(&lab);
+    lab.apply(&SERVICE.replace("spec: {", "spec: {type: NodePort, "), "")
+        .exits(0);
+    let _proxy = keep_writing(&lab, "services/web/status", status, |_| {});
+    let manifest = r#"{ apiVersion = "v1", kind = "Service", metadata = { name = "web" }, spec = { type = "ClusterIP" } }"#;
+    project.configure(&resource(
+        "patch",
+        &format!("manifest = {manifest}; force_conflicts = true"),
+    ));
+    project.plan().exits(2).says("spec.externalTrafficPolicy");
+    project.apply().exits(0);
+    project.run("destroy -auto-approve").exits(0);
+    assert_eq!(lab.get("service/web")["spec"]["type"], "NodePort");
+}
+
+#[test]
+fn a_patch_of_a_busy_object_keeps_an_owner_that_came_after_its_read() {
+    let lab = Lab::new();
+    let project = Project::new(&lab);
+    lab.apply(SERVICE, "").exits(0);
+    let file = lab.write("web.yaml", SERVICE.replace(", labels: {tier: old}", ""));
+    let args = format!(
+        "apply --server-side --field-manager gitops -f {}",
+        file.display()
+    );
+    let share = once(lab.meanwhile(&args));
+    let _proxy = keep_writing(&lab, "services/web/status", status, move |request| {
+        if request.body.starts_with(b"[") {
+            share();
+        }
+    });
+    project.configure(&resource(
+        "patch",
+        &format!("{LABELS}; force_conflicts = true"),
+    ));
+    project.apply().exits(0);
+    let managers = lab.kubectl("get service/web -o jsonpath={.metadata.managedFields[*].manager}");
+    assert!(managers.contains("gitops"), "{managers}");
+    assert_eq!(managers.matches("tfsafe-patch").count(), 1, "{managers}");
+}
