@@ -209,34 +209,10 @@ async fn revision(
     );
     let last = takeover
         .as_ref()
-        .map_or(memory.revision, |takeover| takeover.revision)
+        .map_or(0, Takeover::last_number)
+        .max(memory.revision)
         .max(u64::from(!is_install));
-    if takeover.is_some() || (memory.revision > 0 && memory.owed.is_none()) {
-        // A fault in this render shows again in the next.
-        let unchanged = renderer
-            .render(last)
-            .await
-            .ok()
-            .and_then(|fresh| match &takeover {
-                Some(Takeover { render, .. }) => {
-                    (render.inputs == fresh.inputs).then(|| render.clone())
-                }
-                None => memory.generated.restore(fresh),
-            });
-        if let Some(render) = unchanged {
-            return Ok(Revision {
-                number: last,
-                render,
-                // What Helm did not finish still needs its hooks.
-                is_new: takeover
-                    .as_ref()
-                    .is_some_and(|takeover| !takeover.is_deployed),
-                renewed: Renewed::default(),
-                generated: memory.generated.clone(),
-                takeover,
-            });
-        }
-    }
+    // A fault in any of these renders shows again in the last.
     if let Some(debt) = memory.owed.as_ref().filter(|debt| debt.revision > 0)
         && let Ok(fresh) = renderer.render(debt.revision).await
         && let Some(render) = debt.generated.restore(fresh)
@@ -247,6 +223,34 @@ async fn revision(
             is_new: debt.revision > last,
             renewed: Renewed::default(),
             generated: debt.generated.clone(),
+            takeover,
+        });
+    }
+    if let Some(helms) = &takeover
+        && let Ok(fresh) = renderer.render(last).await
+        && let Some(same) = helms.same_as(context, &fresh).await
+    {
+        return Ok(Revision {
+            number: same.number,
+            render: same.render.clone(),
+            // What Helm did not finish still needs its hooks.
+            is_new: !same.is_deployed,
+            renewed: Renewed::default(),
+            generated: memory.generated.clone(),
+            takeover,
+        });
+    }
+    if memory.revision > 0
+        && memory.owed.is_none()
+        && let Ok(fresh) = renderer.render(last).await
+        && let Some(render) = memory.generated.restore(fresh)
+    {
+        return Ok(Revision {
+            number: last,
+            render,
+            is_new: false,
+            renewed: Renewed::default(),
+            generated: memory.generated.clone(),
             takeover,
         });
     }

@@ -42,6 +42,8 @@ pub struct Debt {
     pub is_install: bool,
     /// A digest of the pre hooks, once they have all succeeded.
     pub finished_hooks: Option<String>,
+    /// Whether the run had no hooks to run, or has run them all.
+    pub needs_no_hooks: bool,
     /// The revision of the chart that was being written.
     pub revision: u64,
     /// What that revision generated. A database may have taken its password before the run failed.

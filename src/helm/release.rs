@@ -211,7 +211,7 @@ fn decide(
         && memory.is_some_and(|memory| memory.upgrade_hooks != draft.digest(&UPGRADE));
     let runs_hooks = is_install
         || has_changes
-        || debt.is_some()
+        || debt.is_some_and(|debt| !debt.needs_no_hooks)
         || (has_new_hooks && !draft.texts(&UPGRADE).is_empty());
     let [pre, _] = if is_install { INSTALL } else { UPGRADE };
     let is_past_pre_hooks =

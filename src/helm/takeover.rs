@@ -9,11 +9,11 @@ use serde_json::Value;
 
 use super::record::unpack;
 use super::render::Render;
-use super::runs::learn_secrets;
+use super::runs::{learn_secrets, outside_the_set, plan_apply};
 use crate::apply::Context;
 use crate::change::{Code, Error, Subject};
 use crate::cluster::{Resource, Selector};
-use crate::manifest::Hook;
+use crate::manifest::{Hook, Manifest};
 use crate::normalize::{Node, decode_bytes, metadata};
 
 /// The names under which Helm and its Terraform provider write.
@@ -22,16 +22,21 @@ pub const MANAGERS: [&str; 2] = ["helm", "terraform-provider-helm"];
 /// What Helm has stored.
 #[derive(Clone)]
 pub struct Takeover {
-    /// The last revision, whatever became of it.
-    pub revision: u64,
-    /// What that revision rendered.
-    pub render: Render,
-    /// False if that revision failed.
-    pub is_deployed: bool,
-    /// The objects of the last deployed revision, and of any failed ones since.
+    /// The last deployed revision and any failed ones since, the oldest first.
+    pub revisions: Vec<HelmRevision>,
+    /// The objects of those revisions.
     pub applied: BTreeMap<Subject, Node>,
     /// Helm's Secrets.
     pub secrets: Vec<Value>,
+}
+
+/// One entry of Helm's history.
+#[derive(Clone)]
+pub struct HelmRevision {
+    pub number: u64,
+    pub render: Render,
+    /// False if it failed, before or after it wrote its objects.
+    pub is_deployed: bool,
 }
 
 async fn secrets(
@@ -106,7 +111,7 @@ impl Takeover {
             .iter()
             .rposition(|secret| has_status(secret, "deployed"))
             .unwrap_or(0);
-        let mut renders = Vec::new();
+        let mut revisions = Vec::new();
         for secret in secrets.iter().skip(base) {
             let stored = decode(secret).ok_or_else(|| {
                 Error::new(
@@ -120,28 +125,75 @@ impl Takeover {
             let render = Render::of(&stored)?;
             // A value that this run replaces may be a copy of a Secret that the chart has dropped.
             learn_secrets(context, &render.manifests);
-            renders.push(render);
+            revisions.push(HelmRevision {
+                number: revision_of(secret),
+                render,
+                is_deployed: has_status(secret, "deployed"),
+            });
         }
-        let (revision, is_deployed) = (revision_of(last), has_status(last, "deployed"));
-        let applied = applied_by(context, &renders, namespace).await?;
-        Ok(renders.pop().map(|render| Self {
-            revision,
-            render,
-            is_deployed,
-            applied,
+        Ok(Some(Self {
+            applied: applied_by(context, &revisions, namespace).await?,
+            revisions,
             secrets,
         }))
     }
+
+    /// The number of the last revision, whatever became of it.
+    pub fn last_number(&self) -> u64 {
+        self.revisions.last().map_or(0, |revision| revision.number)
+    }
+
+    /// The revision that was made of the same chart and values as `fresh`. Of several, it is the one
+    /// that the cluster is closest to, since that one's passwords are in use.
+    pub async fn same_as(&self, context: Context<'_>, fresh: &Render) -> Option<&HelmRevision> {
+        let newest_first = self.revisions.iter().rev();
+        let alike = Vec::from_iter(newest_first.filter(|old| old.render.inputs == fresh.inputs));
+        if alike.len() < 2 {
+            return alike.first().copied();
+        }
+        let mut distances = Vec::new();
+        for revision in alike {
+            distances.push((count_differences(context, &revision.render).await, revision));
+        }
+        let (_, closest) = distances.into_iter().min_by_key(|(count, _)| *count)?;
+        Some(closest)
+    }
 }
 
-/// The objects of `renders`, each as the latest one has it.
+fn ordinary(render: &Render) -> impl Iterator<Item = &Manifest> {
+    render
+        .manifests
+        .iter()
+        .filter(|manifest| Hook::of(&manifest.node).is_none())
+}
+
+/// In how many fields the cluster departs from `render`.
+async fn count_differences(context: Context<'_>, render: &Render) -> usize {
+    let options = outside_the_set(context.options);
+    let manifests = ordinary(render).cloned().collect();
+    match plan_apply(context.with(&options), manifests).await {
+        Ok(planned) => planned
+            .outcome
+            .records
+            .iter()
+            .map(|record| record.changes.len())
+            .sum(),
+        // The run's own plan will say what is wrong.
+        Err(_) => usize::MAX,
+    }
+}
+
+/// The objects of `revisions`, each as the latest one has it.
 async fn applied_by(
     context: Context<'_>,
-    renders: &[Render],
+    revisions: &[HelmRevision],
     namespace: &str,
 ) -> Result<BTreeMap<Subject, Node>, Error> {
-    let manifests = renders.iter().flat_map(|render| &render.manifests);
-    let objects = Vec::from_iter(manifests.filter(|manifest| Hook::of(&manifest.node).is_none()));
+    let objects = Vec::from_iter(
+        revisions
+            .iter()
+            .flat_map(|revision| ordinary(&revision.render)),
+    );
     let subjects = Vec::from_iter(objects.iter().map(|manifest| &manifest.subject));
     let kinds = context.cluster.kinds_for(subjects).await?;
     let mut applied = BTreeMap::new();

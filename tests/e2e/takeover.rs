@@ -1,6 +1,8 @@
 //! `--chart` on a release that Helm has installed, and whose history is not clean.
 
-use tfsafe_harness::{Package, program};
+use serde_json::json;
+use tfsafe_harness::http::Response;
+use tfsafe_harness::{Package, Verdict, program};
 
 use crate::charts::prepare;
 use crate::support::{Invocation, Lab, Ran};
@@ -117,26 +119,62 @@ fn a_copy_of_a_dropped_secret_is_hidden() {
     }
 }
 
-#[test]
-fn a_failed_upgrade_is_finished_with_the_passwords_that_it_wrote() {
-    let chart = Chart::new(
-        r#"{apiVersion: v1, kind: Secret, metadata: {name: db}, stringData: {password: "{{ randAlphaNum 24 }}"}}
----
-{apiVersion: v1, kind: ConfigMap, metadata: {name: done, annotations: {helm.sh/hook: post-upgrade, helm.sh/hook-delete-policy: hook-failed}}}
-"#,
-    );
-    let lab = &chart.lab;
+/// A chart with a generated password, and a hook at `event` that a namesake makes fail.
+fn with_password(event: &str) -> Chart {
+    let password = r#"{apiVersion: v1, kind: Secret, metadata: {name: db}, stringData: {password: "{{ randAlphaNum 24 }}"}}"#;
+    let annotations = json!({"helm.sh/hook": event, "helm.sh/hook-delete-policy": "hook-failed"});
+    let metadata = json!({"name": "hook", "annotations": annotations});
+    let hook = json!({"apiVersion": "v1", "kind": "ConfigMap", "metadata": metadata});
+    let chart = Chart::new(&format!("{password}\n---\n{hook}\n"));
     chart.helm("install shop chart").exits(0);
-    // Helm cannot create its hook while this is in the way.
-    lab.kubectl("create configmap done");
     chart
-        .helm("upgrade shop chart --server-side=false")
-        .exits(1);
-    lab.kubectl("delete configmap done --ignore-not-found");
-    let password = lab.get("secret/db")["data"].clone();
+}
 
-    chart.tfsafe("apply", "").exits(0);
-    assert_eq!(lab.get("secret/db")["data"], password);
-    assert!(lab.get("configmap/done").is_object());
-    chart.tfsafe("apply", "").exits(0).wrote_nothing();
+#[test]
+fn after_a_failed_upgrade_the_password_in_use_stays() {
+    for (event, values, is_finished) in [
+        ("post-upgrade", "", true),
+        ("pre-upgrade", "", false),
+        ("pre-upgrade", "--set tag=2", false),
+    ] {
+        let chart = with_password(event);
+        let lab = &chart.lab;
+        lab.kubectl("create configmap hook");
+        chart
+            .helm(&format!("upgrade shop chart --server-side=false {values}"))
+            .exits(1);
+        lab.kubectl("delete configmap hook --ignore-not-found");
+        let password = lab.get("secret/db")["data"].clone();
+
+        chart.tfsafe("apply", "").exits(0);
+        assert_eq!(lab.get("secret/db")["data"], password, "{event} {values}");
+        assert_eq!(
+            lab.get("configmap/hook").is_object(),
+            is_finished,
+            "{event} {values}"
+        );
+        chart.tfsafe("apply", "").exits(0).wrote_nothing();
+    }
+}
+
+#[test]
+fn a_takeover_that_cannot_end_helms_history_is_finished_with_no_hook_and_no_new_password() {
+    for values in ["", "--set tag=2"] {
+        let chart = with_password("pre-upgrade");
+        let lab = &chart.lab;
+        let proxy = lab.proxy(|request, _| match request.method.as_str() {
+            "DELETE" => Verdict::Answer(Response::status(403, "Forbidden", "not now")),
+            _ => Verdict::Relay,
+        });
+        chart.tfsafe("apply", values).exits(1).says("not now");
+        drop(proxy);
+        lab.write(".kube/config", lab.kubeconfig().to_string());
+        lab.kubectl("delete configmap hook --ignore-not-found");
+        let password = lab.get("secret/db")["data"].clone();
+
+        chart.tfsafe("apply", values).exits(0);
+        assert_eq!(lab.get("secret/db")["data"], password, "{values}");
+        assert!(!lab.get("configmap/hook").is_object(), "{values}");
+        chart.tfsafe("verify", values).exits(0);
+    }
 }

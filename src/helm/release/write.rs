@@ -42,6 +42,7 @@ impl Release<'_> {
         let [pre, post] = plan.phases(draft);
         let mut debt = Debt {
             is_install: plan.is_install,
+            needs_no_hooks: !plan.runs_post_hooks,
             ..Debt::default()
         };
         if let Some(revision) = &draft.chart {
@@ -93,7 +94,13 @@ impl Release<'_> {
             record.memory = memory.clone();
             let secrets = helm_secrets(draft).map(|(subject, _)| bare(&subject, "Helm's release"));
             let secrets = secrets.collect();
-            if !tally.check(record.owe(context, Debt::default()).await)
+            let debt = Debt {
+                needs_no_hooks: true,
+                revision: memory.revision,
+                generated: memory.generated.clone(),
+                ..Debt::default()
+            };
+            if !tally.check(record.owe(context, debt).await)
                 || !tally.delete(context, secrets).await
             {
                 return;
