@@ -155,11 +155,19 @@ fn covers_change(shown: Option<&Change>, new: &Change, approved: &Record) -> boo
     // The object could not even be read, since its CRD did not serve this version yet.
     let was_unread = approved.action == Action::Unknown && approved.uid.is_none();
     match shown {
-        Some(shown) if shown.is_hidden() => new.is_hidden(),
-        Some(shown) => shown.from == new.from && (shown.to == new.to || !approved.is_previewed),
+        Some(shown) if is_wholly_hidden(shown) => is_wholly_hidden(new),
+        Some(shown) => {
+            (shown.from == new.from || shown.from == Side::Hidden)
+                && (shown.to == new.to || !approved.is_previewed)
+        }
         None if approved.is_previewed => false,
         None => new.from == Side::Absent || new.is_dropped || (was_unread && new.author.is_none()),
     }
+}
+
+/// A change may hide only its old value, and is then still bound to its new one.
+fn is_wholly_hidden(change: &Change) -> bool {
+    change.is_hidden() && !matches!(change.to, Side::Shown(_))
 }
 
 #[cfg(test)]

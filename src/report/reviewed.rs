@@ -109,12 +109,10 @@ pub fn parse(reader: impl Read) -> Result<(String, Vec<Record>), String> {
 
 fn record(row: Row) -> Record {
     let change = |field: Field| {
-        let side = |value: Option<Value>| {
-            if field.hidden {
-                Side::Hidden
-            } else {
-                value.map_or(Side::Absent, Side::Shown)
-            }
+        let side = |value: Option<Value>| match value {
+            Some(value) => Side::Shown(value),
+            None if field.hidden => Side::Hidden,
+            None => Side::Absent,
         };
         Change::new(field.path.as_str(), side(field.from), side(field.to))
     };

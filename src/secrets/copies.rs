@@ -27,8 +27,8 @@ fn is_distinctive(value: &[u8]) -> bool {
     text.chars().nth(SHORTEST_COPY - 1).is_some() && !is_plain_word(&text)
 }
 
-fn has_room_for_a_copy(value: &Value) -> bool {
-    value.to_string().trim_matches('"').len() >= SHORTEST_COPY
+fn has_room_for_a_copy(side: &Side) -> bool {
+    matches!(side, Side::Shown(value) if value.to_string().trim_matches('"').len() >= SHORTEST_COPY)
 }
 
 /// The secret values that a run has met, for finding their copies in other objects.
@@ -116,9 +116,7 @@ impl Secrets {
             let is_single_value = old.iter().chain(&new).any(String::is_empty);
             // What a secret replaces, or is replaced by, may be one that the run never met.
             let is_one_sided = change.from == Side::Absent || change.to == Side::Absent;
-            let may_hold_unknown = self.unreadable.is_some()
-                && matches!(&change.from, Side::Shown(value) if has_room_for_a_copy(value));
-            if is_single_value || may_hold_unknown || (old != new && !is_one_sided) {
+            if is_single_value || (old != new && !is_one_sided) {
                 change.hide();
                 continue;
             }
@@ -130,6 +128,9 @@ impl Secrets {
                     "(hidden, new)"
                 }
             });
+            if self.unreadable.is_some() && has_room_for_a_copy(&change.from) {
+                change.from = Side::Hidden;
+            }
         }
     }
 

@@ -182,3 +182,28 @@ fn an_old_value_is_hidden_if_it_may_be_a_copy_of_a_secret_that_cannot_be_read() 
             .hides("Old-Passw0rd");
     }
 }
+
+#[test]
+fn a_plan_that_hides_an_old_value_still_binds_the_new_one() {
+    let lab = Lab::as_guest();
+    let app = |url: &str| {
+        let labelled =
+            config_map("url", url).replace("name: url", "name: url, labels: {tier: app}");
+        secret("db", "Any-Passw0rd") + &labelled
+    };
+    apply_as_admin(&lab, &app("pg://the-old-one"));
+    lab.grant("get,patch", "configmaps");
+    lab.verify(&app("pg://reviewed"), "-l tier=app")
+        .exits(2)
+        .says("(hidden) → pg://reviewed");
+    let plan = lab
+        .verify(&app("pg://reviewed"), "-l tier=app -o json")
+        .exits(2);
+    lab.write("plan.json", plan.stdout);
+    let flags = "-l tier=app --expect plan.json";
+    lab.apply(&app("pg://another"), flags)
+        .exits(1)
+        .says("did not show")
+        .wrote_nothing();
+    lab.apply(&app("pg://reviewed"), flags).exits(0);
+}

@@ -8,6 +8,7 @@ use tfsafe_harness::juju::{Line, Mishap};
 use tfsafe_harness::{Admission, Webhook};
 
 use crate::cloud::{STORE, Site};
+use crate::support::manifests::{config_map, secret};
 use crate::support::{Invocation, Lab, Ran};
 
 const MARKER: &str = "hunter2marker";
@@ -220,4 +221,15 @@ fn a_report_is_the_same_whatever_a_secret_is() {
     for telling in ["postgres", "conflict", "kubectl-edit"] {
         assert_eq!(report(telling), report("mushroom"));
     }
+}
+
+#[test]
+fn a_copy_of_a_member_that_has_left_the_input_is_hidden_without_a_prune() {
+    let lab = Lab::new();
+    let app = secret("db", "First-Passw0rd") + &config_map("url", "pg://u:First-Passw0rd@db");
+    lab.apply(&app, "--applyset shop").exits(0);
+    lab.verify(&config_map("url", "pg://u@db"), "--applyset shop")
+        .exits(2)
+        .says("data.key")
+        .hides("First-Passw0rd");
 }

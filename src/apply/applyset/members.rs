@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeSet, HashSet};
 
+use k8s_openapi::api::core::v1::Secret;
 use serde_json::Value;
 
 use super::label;
@@ -101,6 +102,21 @@ impl Membership {
                 .collect(),
             ..Self::default()
         }
+    }
+
+    /// The Secrets among the members of one set.
+    pub async fn secrets(context: Context<'_>, parent: &Parent) -> Result<Vec<Member>, Error> {
+        let mut membership = Self {
+            scope: parent.scope(),
+            ..Self::unread(std::slice::from_ref(parent))
+        };
+        membership
+            .scope
+            .namespaces
+            .insert(parent.namespace().into());
+        membership
+            .orphans_of(context, &Resource::of::<Secret>())
+            .await
     }
 
     /// Whether `live` is a member. A label that a controller only copied makes none.

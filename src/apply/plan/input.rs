@@ -83,6 +83,9 @@ impl Input {
         if may_wait || context.options.prune || !readings.iter().all(Reading::is_silent) {
             self.learn_secrets(context);
             self.left_out.learn_live_secrets(context).await;
+            if let Some(live_set) = &live_set {
+                live_set.learn_secrets(context).await;
+            }
         }
 
         let (mut membership, mut candidates) = match &mut live_set {
@@ -91,9 +94,6 @@ impl Input {
         };
         candidates.extend(dropped_by_chart(context, &self.objects, &mut membership).await?);
         candidates.extend(superseded(context).await?);
-        for candidate in &candidates {
-            context.cluster.secrets.write().learn(&candidate.live);
-        }
 
         let mut changes = self.plan_objects(context, readings).await;
         if !candidates.is_empty() {

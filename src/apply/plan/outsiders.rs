@@ -55,7 +55,7 @@ pub async fn superseded(context: Context<'_>) -> Result<Vec<Candidate>, Error> {
     read(context, subjects, Purpose::Recreate).await
 }
 
-/// Those of `subjects` that exist.
+/// Those of `subjects` that exist. Whether or not they go, the input may hold copies of their secrets.
 async fn read(
     context: Context<'_>,
     subjects: Vec<&Subject>,
@@ -70,11 +70,14 @@ async fn read(
         let object = context
             .cluster
             .object(resource, subject.namespace.as_deref(), &subject.name);
-        candidates.extend(object.get().await?.map(|live| Candidate {
-            purpose,
-            resource: resource.clone(),
-            live,
-        }));
+        if let Some(live) = object.get().await? {
+            context.cluster.secrets.write().learn(&live);
+            candidates.push(Candidate {
+                purpose,
+                resource: resource.clone(),
+                live,
+            });
+        }
     }
     Ok(candidates)
 }

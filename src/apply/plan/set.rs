@@ -11,6 +11,7 @@ use crate::apply::deletion::{Candidate, Deletion, Purpose};
 use crate::apply::desired::Desired;
 use crate::change::{Action, Error, Record, Refusal, Subject};
 use crate::cluster::{Resource, Run};
+use crate::normalize::facts::SECRET;
 use crate::normalize::metadata;
 
 /// What is to be done to the set.
@@ -74,6 +75,18 @@ impl LiveSet {
             membership,
             orphans,
         })
+    }
+
+    /// An old value may be a copy of a member's secret, whether or not this run prunes that member.
+    pub async fn learn_secrets(&self, context: Context<'_>) {
+        let learn = |member: &Member| context.cluster.secrets.write().learn(&member.live);
+        self.orphans.iter().for_each(learn);
+        let is_whole_set = context.options.prune && context.options.selector.is_empty();
+        if !is_whole_set && self.parent.scope().kinds.contains(SECRET.1) {
+            let secrets = Membership::secrets(context, &self.parent).await;
+            // Without the right to list them, only those of the input are known.
+            secrets.unwrap_or_default().iter().for_each(learn);
+        }
     }
 
     /// Gives who the members are, and those that are to be pruned with the `former` parents.
