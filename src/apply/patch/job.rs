@@ -139,7 +139,7 @@ impl<'a> Patch<'a> {
                 return Ok(None);
             }
         }
-        Ok(Some(answer))
+        Ok(Some(write.complete(answer)))
     }
 
     async fn write(&self, approval: &Approval, has_written: &mut bool) -> Result<Record, Error> {
@@ -174,15 +174,15 @@ impl<'a> Patch<'a> {
     ) -> Result<(), cluster::Error> {
         let (object, manager) = (self.object(), &self.context.options.field_manager);
         let (written, mut target);
-        if precondition == Precondition::Version {
+        if precondition == Precondition::Version && write.is_plain_apply() {
             let body = write.body.clone();
             written = object
                 .apply(&write.live, body, precondition, manager, Run::Real)
                 .await?;
             target = written.clone();
         } else {
-            // Only a JSON patch can be held to all but the status. The server records it as an
-            // update, so the second write gives the fields the owners that the apply would have.
+            // Unlike an apply, a JSON patch can be held to all but the status. The server records it
+            // as an update, so the second write gives the fields the owners that the apply would have.
             let patched = write.target(answer);
             written = object
                 .rewrite(&write.live, &patched, precondition, manager, Run::Real)

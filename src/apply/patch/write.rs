@@ -10,7 +10,8 @@ use crate::apply::options::Options;
 use crate::apply::ownership::{Owners, OwnershipState, hand_back, without_update_entry};
 use crate::change::{Action, Change, Conflict, Record, Refusal};
 use crate::normalize::{
-    FieldSet, Finder, Path, compare, diff, facts, merge, metadata, strip_server_fields,
+    FieldSet, Finder, Path, Step, compare, diff, facts, merge, metadata, remove_all,
+    strip_server_fields,
 };
 use crate::secrets::{is_secret_at, spell_path};
 
@@ -42,6 +43,22 @@ fn is_patch(manager: Option<&str>) -> bool {
     manager.is_some_and(|name| name.starts_with(MANAGER_PREFIX))
 }
 
+/// The outermost fields of `ours`, which lies at `parent`, that neither `sent` nor another manager
+/// needs.
+fn unwanted(owners: &Owners, sent: &FieldSet, parent: &Path, ours: &FieldSet) -> Vec<Path> {
+    let visit = |(step, beneath): (&Step, &FieldSet)| {
+        let path = parent.join(step.clone());
+        let is_needed =
+            sent.touches(&path) || owners.author(&path).is_some() || path.is_key_field();
+        if owners.ours.contains(&path) && !is_needed {
+            vec![path]
+        } else {
+            unwanted(owners, sent, &path, beneath)
+        }
+    };
+    ours.children().flat_map(visit).collect()
+}
+
 /// One apply, by the patch's own field manager.
 pub struct Write<'a> {
     desired: &'a Desired,
@@ -56,6 +73,9 @@ pub struct Write<'a> {
     returned: Vec<(Path, Option<String>)>,
     /// What must be remembered from this write on.
     pub overwritten: Overwritten,
+    /// The fields that have left the patch and that the apply would not remove, since a JSON patch
+    /// of an interrupted run owns them.
+    strays: Vec<Path>,
     /// What the annotation is to hold for the other patches.
     bequest: Overwritten,
 }
@@ -139,6 +159,10 @@ impl<'a> Write<'a> {
             }
             sent.insert(&path);
         }
+        let strays = match owners.state {
+            OwnershipState::Interrupted => unwanted(&owners, &sent, &Path::default(), &owners.ours),
+            _ => Vec::new(),
+        };
         let mut body = sent.extract(&target, schema);
         for identity in [&["apiVersion"][..], &["kind"], &["metadata", "name"]].map(Path::fields) {
             identity.set(&mut body, identity.get(&live).cloned());
@@ -153,6 +177,7 @@ impl<'a> Write<'a> {
             conflicts,
             returned,
             overwritten,
+            strays,
             bequest,
         }
     }
@@ -213,6 +238,17 @@ impl<'a> Write<'a> {
         let mut after = self.live.clone();
         merge(&mut after, &self.body, self.desired.schema());
         after
+    }
+
+    /// Whether an apply does all that is needed.
+    pub fn is_plain_apply(&self) -> bool {
+        self.strays.is_empty()
+    }
+
+    /// The `answer` to the apply's dry run, with the rest of the write done to it.
+    pub fn complete(&self, mut answer: Value) -> Value {
+        remove_all(&self.strays, &mut answer);
+        answer
     }
 
     /// What a JSON patch must turn the object into to do what the apply would, given the `answer`

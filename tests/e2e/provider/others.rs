@@ -1,9 +1,11 @@
 //! Reading and patching objects that belong to others.
 
 use std::sync::Mutex;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use serde_json::json;
 use tfsafe_harness::Verdict;
+use tfsafe_harness::http::{Request, Response};
 
 use super::{Project, config_map, resource};
 use crate::busy::{keep_writing, status};
@@ -258,4 +260,44 @@ fn a_patch_of_a_busy_object_keeps_an_owner_that_came_after_its_read() {
     let managers = lab.kubectl("get service/web -o jsonpath={.metadata.managedFields[*].manager}");
     assert!(managers.contains("gitops"), "{managers}");
     assert_eq!(managers.matches("tfsafe-patch").count(), 1, "{managers}");
+}
+
+#[test]
+fn a_patch_that_stopped_between_its_two_writes_is_destroyed_whole() {
+    let lab = Lab::new();
+    let project = Project::new(&lab);
+    lab.apply(SERVICE, "").exits(0);
+    let manifest = r#"{ apiVersion = "v1", kind = "Service", metadata = { name = "web", labels = { tier = "new", added = "v" } }, spec = { ports = [{ port = 81, name = "extra" }] } }"#;
+    lab.patch(
+        "kubectl-edit",
+        "service/web",
+        json!({"spec": {"ports": [{"port": 80, "name": "main"}]}}),
+    );
+    let ports = lab.get("service/web")["spec"]["ports"].clone();
+    let (cluster, writes) = (lab.cluster, AtomicUsize::new(0));
+    let url = lab.fill("/api/v1/namespaces/$NS/services/web/status");
+    let proxy = lab.proxy(move |request, _| {
+        if request.target.contains("fieldManager=tfsafe-patches") {
+            return Verdict::Answer(Response::status(403, "Forbidden", "not now"));
+        }
+        let busy = status(writes.fetch_add(1, Ordering::Relaxed).to_string());
+        cluster.send(Request::new("PATCH", &url).json("application/merge-patch+json", &busy));
+        Verdict::Relay
+    });
+    project.configure(&resource(
+        "patch",
+        &format!("manifest = {manifest}; force_conflicts = true"),
+    ));
+    project.run("apply -auto-approve").exits(1).says("not now");
+    assert_eq!(lab.get("service/web")["metadata"]["labels"]["added"], "v");
+    drop(proxy);
+    lab.write(".kube/config", lab.kubeconfig().to_string());
+
+    project
+        .run("destroy -auto-approve")
+        .exits(0)
+        .says("metadata.labels.added");
+    let service = lab.get("service/web");
+    assert_eq!(service["metadata"]["labels"], json!({"tier": "old"}));
+    assert_eq!(service["spec"]["ports"], ports);
 }
