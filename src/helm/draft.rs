@@ -207,13 +207,14 @@ async fn revision(
         record.live.is_none() && !set_exists && takeover.is_none(),
         |debt| debt.is_install,
     );
-    let last = takeover
-        .as_ref()
-        .map_or(0, Takeover::last_number)
+    let helm_revision = takeover.as_ref().map_or(0, Takeover::last_number);
+    let last = helm_revision
         .max(memory.revision)
         .max(u64::from(!is_install));
     // A fault in any of these renders shows again in the last.
     if let Some(debt) = memory.owed.as_ref().filter(|debt| debt.revision > 0)
+        // If Helm has upgraded the release since, its passwords are the ones in use.
+        && helm_revision <= debt.helm_revision
         && let Ok(fresh) = renderer.render(debt.revision).await
         && let Some(render) = debt.generated.restore(fresh)
     {

@@ -48,6 +48,8 @@ pub struct Debt {
     pub revision: u64,
     /// What that revision generated. A database may have taken its password before the run failed.
     pub generated: Generated,
+    /// The last revision in Helm's history, if the run was taking the release over.
+    pub helm_revision: u64,
 }
 
 /// The Secret of one set, as it was last read or written.

@@ -157,18 +157,23 @@ fn after_a_failed_upgrade_the_password_in_use_stays() {
     }
 }
 
+fn fail_to_end_helms_history(chart: &Chart, values: &str) {
+    let lab = &chart.lab;
+    let proxy = lab.proxy(|request, _| match request.method.as_str() {
+        "DELETE" => Verdict::Answer(Response::status(403, "Forbidden", "not now")),
+        _ => Verdict::Relay,
+    });
+    chart.tfsafe("apply", values).exits(1).says("not now");
+    drop(proxy);
+    lab.write(".kube/config", lab.kubeconfig().to_string());
+}
+
 #[test]
 fn a_takeover_that_cannot_end_helms_history_is_finished_with_no_hook_and_no_new_password() {
     for values in ["", "--set tag=2"] {
         let chart = with_password("pre-upgrade");
         let lab = &chart.lab;
-        let proxy = lab.proxy(|request, _| match request.method.as_str() {
-            "DELETE" => Verdict::Answer(Response::status(403, "Forbidden", "not now")),
-            _ => Verdict::Relay,
-        });
-        chart.tfsafe("apply", values).exits(1).says("not now");
-        drop(proxy);
-        lab.write(".kube/config", lab.kubeconfig().to_string());
+        fail_to_end_helms_history(&chart, values);
         lab.kubectl("delete configmap hook --ignore-not-found");
         let password = lab.get("secret/db")["data"].clone();
 
@@ -177,4 +182,14 @@ fn a_takeover_that_cannot_end_helms_history_is_finished_with_no_hook_and_no_new_
         assert!(!lab.get("configmap/hook").is_object(), "{values}");
         chart.tfsafe("verify", values).exits(0);
     }
+}
+
+#[test]
+fn a_revision_that_helm_made_after_an_unfinished_takeover_is_the_one_taken_over() {
+    let chart = with_password("post-install");
+    fail_to_end_helms_history(&chart, "");
+    chart.helm("upgrade shop chart --force-conflicts").exits(0);
+    let password = chart.lab.get("secret/db")["data"].clone();
+    chart.tfsafe("apply", "").exits(0);
+    assert_eq!(chart.lab.get("secret/db")["data"], password);
 }

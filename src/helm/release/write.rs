@@ -6,6 +6,7 @@ use crate::helm::draft::{Draft, Revision};
 use crate::helm::generated::Generated;
 use crate::helm::record::{Debt, Memory, ReleaseRecord};
 use crate::helm::runs::{Tally, bare, outside_the_set, plan_apply};
+use crate::helm::takeover::Takeover;
 use crate::manifest::Manifest;
 use crate::normalize::facts::{CRD, NAMESPACE};
 
@@ -43,6 +44,7 @@ impl Release<'_> {
         let mut debt = Debt {
             is_install: plan.is_install,
             needs_no_hooks: !plan.runs_post_hooks,
+            helm_revision: draft.takeover().map_or(0, Takeover::last_number),
             ..Debt::default()
         };
         if let Some(revision) = &draft.chart {
@@ -89,13 +91,14 @@ impl Release<'_> {
             delete_hooks: draft.texts(&DELETE),
             owed: None,
         };
-        if draft.takeover().is_some() {
+        if let Some(takeover) = draft.takeover() {
             // Helm's Secrets must not go before the record can stand in for them.
             record.memory = memory.clone();
             let secrets = helm_secrets(draft).map(|(subject, _)| bare(&subject, "Helm's release"));
             let secrets = secrets.collect();
             let debt = Debt {
                 needs_no_hooks: true,
+                helm_revision: takeover.last_number(),
                 revision: memory.revision,
                 generated: memory.generated.clone(),
                 ..Debt::default()
