@@ -175,7 +175,7 @@ impl Job for Apply<'_> {
                 .any(Change::is_hidden)
         {
             outcome.warnings.push(format!(
-                "{secret} cannot be read, so old values that might hold a copy of it are hidden"
+                "{secret} cannot be read, so old values that might hold a copy are hidden"
             ));
         }
         outcome

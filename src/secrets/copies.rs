@@ -38,8 +38,8 @@ pub struct Secrets {
     /// The names of the run's objects. Every report shows those, so hiding one would
     /// give the value away.
     public: BTreeSet<Vec<u8>>,
-    /// A Secret of the input whose live values are not among `values`.
-    unreadable: Option<Subject>,
+    /// What messages call the Secrets whose live values could not be read.
+    unreadable: BTreeSet<String>,
     /// Built on first use.
     matcher: OnceLock<Matcher>,
 }
@@ -64,20 +64,14 @@ impl Secrets {
         }
     }
 
-    /// Notes that the live `secret` could not be read. Any old text may then be a copy of it.
-    pub fn miss(&mut self, secret: &Subject) {
-        let first = self
-            .unreadable
-            .take()
-            .into_iter()
-            .chain([secret.clone()])
-            .min();
-        self.unreadable = first;
+    /// Notes that some live `secrets` could not be read. Any old text may then be a copy of one.
+    pub fn miss(&mut self, secrets: impl ToString) {
+        self.unreadable.insert(secrets.to_string());
     }
 
-    /// One of the Secrets that could not be read, if there are any.
-    pub fn unreadable(&self) -> Option<&Subject> {
-        self.unreadable.as_ref()
+    /// The first of those, if there are any.
+    pub fn unreadable(&self) -> Option<&str> {
+        self.unreadable.first().map(String::as_str)
     }
 
     /// Takes the name and namespace of `subject` for no secret, even if a Secret holds
@@ -128,7 +122,7 @@ impl Secrets {
                     "(hidden, new)"
                 }
             });
-            if self.unreadable.is_some() && has_room_for_a_copy(&change.from) {
+            if !self.unreadable.is_empty() && has_room_for_a_copy(&change.from) {
                 change.from = Side::Hidden;
             }
         }

@@ -207,3 +207,16 @@ fn a_plan_that_hides_an_old_value_still_binds_the_new_one() {
         .wrote_nothing();
     lab.apply(&app("pg://reviewed"), flags).exits(0);
 }
+
+#[test]
+fn an_old_value_is_hidden_if_the_secrets_of_the_set_cannot_be_listed() {
+    let lab = Lab::as_guest();
+    let app = secret("db", "Old-Passw0rd") + &config_map("url", "pg://u:Old-Passw0rd@db");
+    let admin = format!("--applyset shop --token {}", lab.cluster.new_admin().token);
+    lab.apply(&app, &admin).exits(0);
+    lab.grant("get", "configmaps");
+    lab.verify(&config_map("url", "pg://u@db"), "--applyset shop")
+        .exits(2)
+        .says("(hidden) → pg://u@db")
+        .says("the list of the set's Secrets cannot be read");
+}

@@ -83,9 +83,14 @@ impl LiveSet {
         self.orphans.iter().for_each(learn);
         let is_whole_set = context.options.prune && context.options.selector.is_empty();
         if !is_whole_set && self.parent.scope().kinds.contains(SECRET.1) {
-            let secrets = Membership::secrets(context, &self.parent).await;
-            // Without the right to list them, only those of the input are known.
-            secrets.unwrap_or_default().iter().for_each(learn);
+            match Membership::secrets(context, &self.parent).await {
+                Ok(secrets) => secrets.iter().for_each(learn),
+                Err(_) => context
+                    .cluster
+                    .secrets
+                    .write()
+                    .miss("the list of the set's Secrets"),
+            }
         }
     }
 
