@@ -8,6 +8,8 @@ use futures::{FutureExt, StreamExt, stream};
 use super::options::Options;
 use crate::change::Progress;
 use crate::cluster::Cluster;
+use crate::manifest::Manifest;
+use crate::normalize::{Schema, normalize};
 
 /// How often to start again when an object changes between being read and being written
 /// or previewed.
@@ -33,6 +35,15 @@ impl<'a> Context<'a> {
             .namespace
             .as_deref()
             .unwrap_or_else(|| self.cluster.default_namespace())
+    }
+
+    /// Remembers the Secrets that `manifests` are or hold, so that their copies are hidden.
+    pub fn learn_secrets<'m>(self, manifests: impl IntoIterator<Item = &'m Manifest>) {
+        let mut secrets = self.cluster.secrets.write();
+        for manifest in manifests {
+            let (value, _) = normalize(&manifest.node, &manifest.subject, Schema::ANY, false);
+            secrets.learn(&value);
+        }
     }
 
     /// Whether the user has asked the run to stop.

@@ -11,7 +11,6 @@ use crate::change::{Action, Error, Record, Subject};
 use crate::cluster::Resource;
 use crate::manifest::{Hook, Manifest};
 use crate::normalize::facts::SECRET;
-use crate::normalize::{Schema, normalize};
 
 /// The manifests that a run does not apply.
 #[derive(Default)]
@@ -60,7 +59,8 @@ pub async fn leave_out(
             || (Hook::of(&manifest.node) == Some(Hook::Other) && !context.options.runs_hook)
     };
     let others: Vec<_> = manifests.extract_if(.., is_left_out).collect();
-    learn_secrets(context, &others);
+    // An object that is applied may hold a copy of a Secret that is not.
+    context.learn_secrets(&others);
     let served = served_kinds(context, &others).await;
     let mut left_out = LeftOut::default();
     for spared in &context.options.spared {
@@ -114,15 +114,6 @@ pub async fn leave_out(
         )),
         (true, true) if !others.is_empty() => Err(matches_nothing()),
         _ => Ok(left_out),
-    }
-}
-
-/// An object that is applied may hold a copy of a Secret that is not.
-fn learn_secrets(context: Context<'_>, manifests: &[Manifest]) {
-    let mut secrets = context.cluster.secrets.write();
-    for manifest in manifests {
-        let (value, _) = normalize(&manifest.node, &manifest.subject, Schema::ANY, false);
-        secrets.learn(&value);
     }
 }
 

@@ -9,7 +9,7 @@ use crate::change::{
 };
 use crate::cluster::SchemaIndex;
 use crate::manifest::Manifest;
-use crate::normalize::{Node, Schema, normalize};
+use crate::normalize::Node;
 use crate::workflow::{Job, Planned};
 
 /// Plans to apply `manifests`.
@@ -28,13 +28,8 @@ pub async fn plan_apply<'a>(
 
 /// Remembers the values of the Secrets among `manifests`, so that their copies are hidden.
 pub fn learn_secrets(context: Context<'_>, manifests: &[Manifest]) {
-    let mut secrets = context.cluster.secrets.write();
-    for manifest in manifests
-        .iter()
-        .filter(|manifest| manifest.subject.kind == "Secret")
-    {
-        secrets.learn(&normalize(&manifest.node, &manifest.subject, Schema::ANY, false).0);
-    }
+    let is_secret = |manifest: &&Manifest| manifest.subject.kind == "Secret";
+    context.learn_secrets(manifests.iter().filter(is_secret));
 }
 
 /// The options for objects that stand outside the set.

@@ -164,18 +164,22 @@ fn a_forbidden_dependency_is_named_with_what_depends_on_it() {
         .says("forbidden");
 }
 
+/// A Secret, and a ConfigMap that `-l tier=app` selects without it.
+fn secret_and_url(password: &str, url: &str) -> String {
+    let labelled = config_map("url", url).replace("name: url", "name: url, labels: {tier: app}");
+    secret("db", password) + &labelled
+}
+
 #[test]
 fn an_old_value_is_hidden_if_it_may_be_a_copy_of_a_secret_that_cannot_be_read() {
     let lab = Lab::as_guest();
-    let app = |password: &str, url: &str| {
-        let labelled =
-            config_map("url", url).replace("name: url", "name: url, labels: {tier: app}");
-        secret("db", password) + &labelled
-    };
-    apply_as_admin(&lab, &app("Old-Passw0rd", "pg://u:Old-Passw0rd@db"));
+    apply_as_admin(
+        &lab,
+        &secret_and_url("Old-Passw0rd", "pg://u:Old-Passw0rd@db"),
+    );
     lab.grant("get", "configmaps");
     for (flags, status) in [("", 1), ("-o json", 1), ("-l tier=app", 2)] {
-        lab.verify(&app("New-Passw0rd", "pg://u@db"), flags)
+        lab.verify(&secret_and_url("New-Passw0rd", "pg://u@db"), flags)
             .exits(status)
             .says("data.key")
             .says("/db cannot be read")
@@ -186,11 +190,7 @@ fn an_old_value_is_hidden_if_it_may_be_a_copy_of_a_secret_that_cannot_be_read() 
 #[test]
 fn a_plan_that_hides_an_old_value_still_binds_the_new_one() {
     let lab = Lab::as_guest();
-    let app = |url: &str| {
-        let labelled =
-            config_map("url", url).replace("name: url", "name: url, labels: {tier: app}");
-        secret("db", "Any-Passw0rd") + &labelled
-    };
+    let app = |url| secret_and_url("Any-Passw0rd", url);
     apply_as_admin(&lab, &app("pg://the-old-one"));
     lab.grant("get,patch", "configmaps");
     lab.verify(&app("pg://reviewed"), "-l tier=app")

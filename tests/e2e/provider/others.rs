@@ -1,6 +1,5 @@
 //! Reading and patching objects that belong to others.
 
-use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use serde_json::json;
@@ -149,13 +148,9 @@ fn a_change_that_another_makes_during_a_preview_is_not_the_patchs() {
     let lab = Lab::new();
     let project = Project::new(&lab);
     lab.kubectl("create configmap auth --from-literal=theirs=old");
-    let edit = Mutex::new(Some(
-        lab.meanwhile(r#"patch configmap auth -p {"data":{"theirs":"new"}}"#),
-    ));
+    let edit = once(lab.meanwhile(r#"patch configmap auth -p {"data":{"theirs":"new"}}"#));
     let _proxy = lab.proxy(move |request, _| {
-        if request.target.contains("dryRun")
-            && let Some(edit) = edit.lock().unwrap().take()
-        {
+        if request.target.contains("dryRun") {
             edit();
         }
         Verdict::Relay
